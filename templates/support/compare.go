@@ -1,0 +1,151 @@
+package support
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// equalValue compares with ==. It is for passing to the functions below.
+func equalValue[V comparable](a, b V) bool {
+	return a == b
+}
+
+// equalFloat is == but for NaN, which equals itself.
+func equalFloat[F ~float32 | ~float64](a, b F) bool {
+	return cmp.Compare(a, b) == 0
+}
+
+// equalPointer compares what two pointers point at. Nil equals only nil.
+func equalPointer[V comparable](a, b *V) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return *a == *b
+}
+
+// equalOptional is equalPointer for values that == cannot compare.
+func equalOptional[V any](a, b *V, equal func(a, b *V) bool) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return equal(a, b)
+}
+
+// equalList compares two lists in order, without copying their items.
+func equalList[V any](a, b []V, equal func(a, b *V) bool) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range a {
+		if !equal(&a[i], &b[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// equalSelected compares, in order, the items of two lists that selects accepts.
+func equalSelected[V any](a, b []V, selects func(*V) bool, equal func(a, b *V) bool) bool {
+	for {
+		for len(a) > 0 && !selects(&a[0]) {
+			a = a[1:]
+		}
+		for len(b) > 0 && !selects(&b[0]) {
+			b = b[1:]
+		}
+		if len(a) == 0 || len(b) == 0 {
+			return len(a) == len(b)
+		}
+		if !equal(&a[0], &b[0]) {
+			return false
+		}
+		a, b = a[1:], b[1:]
+	}
+}
+
+// equalEntry compares the values of one key. A missing key differs from every value.
+func equalEntry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) bool) bool {
+	valueA, inA := a[key]
+	valueB, inB := b[key]
+	return inA == inB && (!inA || equal(valueA, valueB))
+}
+
+// equalEntries compares the entries of two maps whose keys are in keys.
+func equalEntries[K ~string, V any](a, b map[K]V, keys keyFilter, equal func(a, b V) bool) bool {
+	unmatched := 0
+	for key, valueA := range a {
+		if keys.accepts(string(key)) {
+			if valueB, ok := b[key]; !ok || !equal(valueA, valueB) {
+				return false
+			}
+			unmatched--
+		}
+	}
+	for key := range b {
+		if keys.accepts(string(key)) {
+			unmatched++
+		}
+	}
+	return unmatched == 0
+}
+
+// keyFilter is a set of map keys. A pattern is a key, or a prefix and a *.
+type keyFilter struct {
+	pattern    string
+	exceptions []string
+}
+
+// keysLike returns the keys that match pattern and none of the exceptions.
+func keysLike(pattern string, exceptions ...string) keyFilter {
+	return keyFilter{pattern, exceptions}
+}
+
+func (f keyFilter) accepts(key string) bool {
+	matches := func(pattern string) bool {
+		prefix, isPrefix := strings.CutSuffix(pattern, "*")
+		return key == pattern || isPrefix && strings.HasPrefix(key, prefix)
+	}
+	return matches(f.pattern) && !slices.ContainsFunc(f.exceptions, matches)
+}
+
+func hasMapKey[K comparable, V any](entries map[K]V, key K) bool {
+	_, ok := entries[key]
+	return ok
+}
+
+// equalQuantity compares by amount. It works on copies, because Cmp may rewrite its receiver.
+func equalQuantity(a, b resource.Quantity) bool {
+	return a == b || a.Cmp(b) == 0
+}
+
+// equalQuantities compares two resource lists by amount.
+func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	// Most lists hold only these keys, and two lookups cost less than starting an iteration.
+	left := len(a)
+	for _, key := range [...]K{"cpu", "memory"} {
+		if left == 0 {
+			break
+		}
+		if amountA, ok := a[key]; ok {
+			if amountB, ok := b[key]; !ok || !equalQuantity(amountA, amountB) {
+				return false
+			}
+			left--
+		}
+	}
+	if left == 0 {
+		return true
+	}
+	for key, amountA := range a {
+		if amountB, ok := b[key]; !ok || !equalQuantity(amountA, amountB) {
+			return false
+		}
+	}
+	return true
+}

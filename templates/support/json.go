@@ -1,0 +1,84 @@
+package support
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	k8sruntime "k8s.io/apimachinery/pkg/runtime"
+)
+
+// equalRawJSON compares two JSON documents by value, with exact numbers.
+// Anything that is not JSON is compared as bytes.
+func equalRawJSON(a, b []byte) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	valueA, okA := decodeExactJSON(a)
+	valueB, okB := decodeExactJSON(b)
+	return okA && okB && reflect.DeepEqual(valueA, valueB)
+}
+
+func equalRawExtension(a, b *k8sruntime.RawExtension) bool {
+	return equalRawJSON(a.Raw, b.Raw) && (len(a.Raw) > 0 || reflect.DeepEqual(a.Object, b.Object))
+}
+
+// decodeExactJSON decodes data so that equal documents are deeply equal. It
+// fails where decoding could make different documents alike.
+func decodeExactJSON(data []byte) (value any, ok bool) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if !json.Valid(data) || decoder.Decode(&value) != nil {
+		return nil, false
+	}
+	return canonicalJSON(value)
+}
+
+func canonicalJSON(value any) (canonical any, ok bool) {
+	switch value := value.(type) {
+	case json.Number:
+		return canonicalNumber(value), true
+	case string:
+		// The decoder turns all broken text into this one rune.
+		return value, !strings.ContainsRune(value, utf8.RuneError)
+	case []any:
+		for i := range value {
+			if value[i], ok = canonicalJSON(value[i]); !ok {
+				return nil, false
+			}
+		}
+	case map[string]any:
+		for key := range value {
+			if value[key], ok = canonicalJSON(value[key]); !ok || strings.ContainsRune(key, utf8.RuneError) {
+				return nil, false
+			}
+		}
+	}
+	return value, true
+}
+
+// canonicalNumber spells a number as its significant digits and an exponent,
+// so that 1.50 and 15e-1 are alike. It works on the text: no digit is rounded
+// away, and a huge exponent costs nothing.
+func canonicalNumber(number json.Number) json.Number {
+	mantissa, exponentText, hasExponent := strings.Cut(strings.ToLower(string(number)), "e")
+	exponent, err := strconv.ParseInt(exponentText, 10, 32)
+	if hasExponent && err != nil {
+		return number
+	}
+	sign := ""
+	if unsigned, negative := strings.CutPrefix(mantissa, "-"); negative {
+		sign, mantissa = "-", unsigned
+	}
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	digits := strings.TrimLeft(whole+fraction, "0")
+	significant := strings.TrimRight(digits, "0")
+	if significant == "" {
+		return "0"
+	}
+	exponent += int64(len(digits) - len(significant) - len(fraction))
+	return json.Number(sign + significant + "e" + strconv.FormatInt(exponent, 10))
+}

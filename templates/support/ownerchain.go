@@ -1,0 +1,133 @@
+package support
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// ownerChain is the links from an owner down to a child. A direct relation has one.
+type ownerChain []ownerLink
+
+func (c ownerChain) indexName() string {
+	var kinds []string
+	for _, link := range c {
+		kind := link.owner.gvk.GroupKind().String()
+		if !link.owner.namespaced {
+			kind += "(cluster)"
+		}
+		kinds = append(kinds, kind)
+	}
+	name := "predicate-gen/owner/" + strings.Join(kinds, "/")
+	if c[0].anyOwner {
+		name += "/any"
+	}
+	if c[0].recordKey != "" {
+		name += "/recorded"
+	}
+	return name
+}
+
+// indexKeys serves every kind in the chain, so that one name and one function describe all its indexes.
+func (c ownerChain) indexKeys(child client.Object) (keys []string) {
+	if isNilObject(child) {
+		return nil
+	}
+	for i := range c {
+		for _, owner := range c[i].appendOwners(nil, child) {
+			keys = appendDistinct(keys, c.indexKey(i, owner.key))
+		}
+	}
+	return keys
+}
+
+func (c ownerChain) indexKey(level int, owner types.NamespacedName) string {
+	if len(c) == 1 {
+		return indexKeyOf(owner)
+	}
+	return c[level].owner.gvk.Kind + ":" + indexKeyOf(owner)
+}
+
+// router routes the events of the chain's last kind to the owners at its top.
+func (c ownerChain) router(reader client.Reader) *eventRouter {
+	last := &c[len(c)-1]
+	return &eventRouter{
+		kind: last.child,
+		find: func(ctx context.Context, child client.Object, keys []types.NamespacedName) (_ []types.NamespacedName, err error) {
+			var buffer [2]ownerID
+			owners := last.appendOwners(buffer[:0], child)
+			if len(c) > 1 {
+				owners, err = c[:len(c)-1].climb(ctx, reader, owners)
+			}
+			for _, owner := range owners {
+				keys = appendDistinct(keys, owner.key)
+			}
+			return keys, err
+		},
+	}
+}
+
+// climb follows objects of the chain's last kind up to the owners at its top.
+// It takes one step for each link, so a cycle of owners cannot hold it.
+func (c ownerChain) climb(ctx context.Context, reader client.Reader, objects []ownerID) (owners []ownerID, failure error) {
+	for level := len(c) - 1; level >= 0; level-- {
+		link := &c[level]
+		if reader == nil {
+			return nil, fmt.Errorf("via needs a reader for %s", link.child.gvk.Kind)
+		}
+		owners = nil
+		for _, id := range objects {
+			obj := link.child.newObject()
+			switch err := reader.Get(ctx, id.key, obj); {
+			case client.IgnoreNotFound(err) != nil:
+				failure = fmt.Errorf("reading %s %s: %w", link.child.gvk.Kind, indexKeyOf(id.key), err)
+			case err == nil && obj.GetUID() == id.uid:
+				owners = link.appendOwners(owners, obj)
+			}
+		}
+		objects = owners
+	}
+	return owners, failure
+}
+
+// listDescendants follows the chain down from owner, whose UID counts only if byUID.
+func listDescendants[C client.Object](ctx context.Context, reader client.Reader, chain ownerChain, owner ownerID, byUID bool) ([]C, error) {
+	index, parents := chain.indexName(), []ownerID{owner}
+	var descendants []C
+	for level := range chain {
+		link := &chain[level]
+		var next []ownerID
+		seen := map[types.NamespacedName]bool{}
+		for _, parent := range parents {
+			var within client.InNamespace
+			if link.recordKey == "" {
+				within = client.InNamespace(parent.key.Namespace)
+			}
+			children, err := listIndexed[client.Object](ctx, reader, link.child, index, chain.indexKey(level, parent.key), within)
+			if err != nil {
+				return nil, err
+			}
+			for _, child := range children {
+				key := client.ObjectKeyFromObject(child)
+				if seen[key] || !slices.ContainsFunc(link.appendOwners(nil, child), func(named ownerID) bool {
+					return named == parent || named.key == parent.key && level == 0 && !byUID
+				}) {
+					continue
+				}
+				seen[key] = true
+				if level < len(chain)-1 {
+					next = append(next, chain[level+1].idOf(child))
+				} else {
+					descendants = append(descendants, child.(C))
+				}
+			}
+		}
+		parents = next
+	}
+	sortObjects(descendants)
+	return descendants, nil
+}

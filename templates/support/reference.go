@@ -1,0 +1,187 @@
+package support
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+)
+
+// Reference connects each R with the Ts that it names. It is immutable and safe for concurrent use.
+type Reference[R, T client.Object] struct {
+	rules     referenceRules[R, T]
+	predicate Predicate[T]
+}
+
+// referenceRules is the arguments of a reference's markers, as code.
+type referenceRules[R, T client.Object] struct {
+	referrer     *objectKind
+	index        string
+	metadataOnly bool
+	// names returns the references as they are written, empty ones too.
+	names  func(R) []types.NamespacedName
+	target predicateRules[T]
+}
+
+func newReference[R, T client.Object](rules referenceRules[R, T]) Reference[R, T] {
+	return Reference[R, T]{rules, newPredicate(rules.target)}
+}
+
+// Targets returns the distinct objects that referrer names, sorted.
+func (r Reference[R, T]) Targets(referrer R) (targets []types.NamespacedName) {
+	if isNilObject(referrer) {
+		return nil
+	}
+	for _, target := range r.rules.names(referrer) {
+		if !r.rules.target.kind.namespaced {
+			target.Namespace = ""
+		} else if target.Namespace = cmp.Or(target.Namespace, referrer.GetNamespace()); target.Namespace == "" && !r.rules.referrer.namespaced {
+			continue
+		}
+		if target.Name != "" {
+			targets = append(targets, target)
+		}
+	}
+	slices.SortFunc(targets, compareKeys)
+	return slices.Compact(targets)
+}
+
+// Referrers returns the objects that name target, sorted by namespace and name.
+// The reader must be backed by a cache that has the index.
+func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, target types.NamespacedName) ([]R, error) {
+	return r.referrers(ctx, reader, target)
+}
+
+// Handler returns a handler for the events of Ts that queues their referrers.
+// It can only log a failed read, which Source retries.
+func (r Reference[R, T]) Handler(reader client.Reader) handler.EventHandler {
+	return newRoutingHandler[client.Object](r.toReferrers(reader))
+}
+
+// TypedHandler is Handler for a typed source.
+func (r Reference[R, T]) TypedHandler(reader client.Reader) handler.TypedEventHandler[T, reconcile.Request] {
+	return newRoutingHandler[T](r.toReferrers(reader))
+}
+
+// TargetHandler returns a handler for the events of Rs that queues what they
+// name, and what they named before. It is for a controller of Ts.
+func (r Reference[R, T]) TargetHandler() handler.EventHandler {
+	return newRoutingHandler[client.Object](r.toTargets())
+}
+
+// TypedTargetHandler is TargetHandler for a typed source.
+func (r Reference[R, T]) TypedTargetHandler() handler.TypedEventHandler[R, reconcile.Request] {
+	return newRoutingHandler[R](r.toTargets())
+}
+
+// Predicate returns the predicate for the events of Ts.
+func (r Reference[R, T]) Predicate() Predicate[T] {
+	return r.predicate
+}
+
+// Source returns the complete watch for a controller of Rs: index, handler and predicate.
+func (r Reference[R, T]) Source(informers cache.Cache) source.SyncingSource {
+	return r.newSource(informers)
+}
+
+// IndexName returns the name of the index on Rs, which changes whenever its definition does.
+func (r Reference[R, T]) IndexName() string {
+	return r.rules.index
+}
+
+// IndexFunc returns the function of the index on Rs, as a fake client's WithIndex takes it.
+func (r Reference[R, T]) IndexFunc() client.IndexerFunc {
+	return func(obj client.Object) (keys []string) {
+		for _, target := range r.untypedTargets(obj) {
+			keys = append(keys, indexKeyOf(target))
+		}
+		return keys
+	}
+}
+
+// Register adds the index to a cache. It may be called more than once.
+func (r Reference[R, T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
+	return registerIndex(ctx, indexer, r.rules.referrer, r.rules.index, r.IndexFunc())
+}
+
+func (r Reference[R, T]) untypedTargets(obj client.Object) []types.NamespacedName {
+	referrer, _, _ := objectAs[R](r.rules.referrer, obj)
+	return r.Targets(referrer)
+}
+
+func (r Reference[R, T]) referrers(ctx context.Context, reader client.Reader, target types.NamespacedName, opts ...client.ListOption) ([]R, error) {
+	if !r.rules.target.kind.namespaced {
+		target.Namespace = ""
+	}
+	return listIndexed[R](ctx, reader, r.rules.referrer, r.rules.index, indexKeyOf(target), opts...)
+}
+
+func (r Reference[R, T]) toReferrers(reader client.Reader) *eventRouter {
+	return &eventRouter{
+		kind: r.rules.target.kind,
+		find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			if len(keys) > 0 {
+				return keys, nil // An update's old object has the same name, and was looked up.
+			}
+			referrers, err := r.referrers(ctx, reader, client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
+			for _, referrer := range referrers {
+				keys = append(keys, client.ObjectKeyFromObject(referrer))
+			}
+			return keys, err
+		},
+	}
+}
+
+func (r Reference[R, T]) toTargets() *eventRouter {
+	return &eventRouter{
+		kind: r.rules.referrer,
+		find: func(_ context.Context, referrer client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			keys = append(keys, r.untypedTargets(referrer)...)
+			slices.SortFunc(keys, compareKeys)
+			return slices.Compact(keys), nil
+		},
+	}
+}
+
+func (r Reference[R, T]) newSource(informers cache.Cache) *relationSource {
+	kind := r.rules.target.kind
+	target := kind.newObject()
+	if r.rules.metadataOnly {
+		target = &metav1.PartialObjectMetadata{}
+		target.GetObjectKind().SetGroupVersionKind(kind.gvk)
+	}
+	return &relationSource{
+		name:     r.rules.referrer.gvk.Kind + " refers to " + kind.gvk.Kind,
+		cache:    informers,
+		register: r.Register,
+		reads:    []*objectKind{r.rules.referrer},
+		watches:  []kindWatch{{target, r.toReferrers(informers), r.predicate, r.predicate.untypedPathsOf}},
+	}
+}
+
+// textOr returns *text, or fallback if it is not set.
+func textOr[S ~string](text *S, fallback string) string {
+	if text == nil {
+		return fallback
+	}
+	return string(*text)
+}
+
+// isOneOf reports whether a reference's kind or group is among the accepted ones.
+func isOneOf(text string, accepted ...string) bool {
+	return slices.Contains(accepted, text)
+}
+
+// refersToGroup reports whether a reference's apiVersion is empty or in group.
+func refersToGroup(apiVersion, group string) bool {
+	prefix, _, hasGroup := strings.Cut(apiVersion, "/")
+	return apiVersion == "" || prefix == group || !hasGroup && group == ""
+}

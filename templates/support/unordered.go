@@ -1,0 +1,168 @@
+package support
+
+import (
+	"hash/maphash"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// equalMultiset reports whether two lists hold the same values, each as often.
+func equalMultiset[V comparable](a, b []V) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	if slices.Equal(a, b) {
+		return true
+	}
+	counts := make(map[V]int, len(a))
+	for _, value := range a {
+		counts[value]++
+	}
+	for _, value := range b {
+		if counts[value]--; counts[value] < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// equalUnordered is equalMultiset for items that == cannot compare.
+func equalUnordered[V any](a, b []V, hash itemHash, equal func(a, b *V) bool) bool {
+	return len(a) == len(b) && equalUnorderedSelected(a, b, func(*V) bool { return true }, hash, equal)
+}
+
+// equalUnorderedSelected compares, in any order, the items that selects
+// accepts. Lists in the same order need no hashing. Others are matched within
+// buckets of one hash, which keeps the time linear. A poor hash can cost time
+// or report a change too many, but only equal can find two items equal.
+func equalUnorderedSelected[V any](a, b []V, selects func(*V) bool, hash itemHash, equal func(a, b *V) bool) bool {
+	if equalSelected(a, b, selects, equal) {
+		return true
+	}
+	hash.seed = maphash.MakeSeed()
+	buckets, unmatched := make(map[uint64][]*V, len(a)), 0
+	for i := range a {
+		if item := &a[i]; selects(item) {
+			sum := hash.ofItem(reflect.ValueOf(item))
+			buckets[sum] = append(buckets[sum], item)
+			unmatched++
+		}
+	}
+	for i := range b {
+		if item := &b[i]; selects(item) {
+			sum := hash.ofItem(reflect.ValueOf(item))
+			bucket := buckets[sum]
+			match := slices.IndexFunc(bucket, func(other *V) bool { return equal(other, item) })
+			if match < 0 {
+				return false
+			}
+			bucket[match] = bucket[0]
+			buckets[sum] = bucket[1:]
+			unmatched--
+		}
+	}
+	return unmatched == 0
+}
+
+// itemHash gives equal list items the same hash. Fields go by their Go names.
+type itemHash struct {
+	keys, skipped []string
+	seed          maphash.Seed
+}
+
+// hashByKeys hashes the fields that identify an item.
+func hashByKeys(keys ...string) itemHash {
+	return itemHash{keys: keys}
+}
+
+// hashByContent hashes an item but for the given fields, at any depth.
+func hashByContent(skipped ...string) itemHash {
+	return itemHash{skipped: skipped}
+}
+
+func (h *itemHash) ofItem(item reflect.Value) uint64 {
+	const maxDepth = 16
+	if len(h.keys) == 0 {
+		return h.ofValue(item, maxDepth)
+	}
+	var sum uint64
+	for _, key := range h.keys {
+		sum = mixHash(sum, h.ofValue(fieldOrZero(item, key), maxDepth))
+	}
+	return sum
+}
+
+func (h *itemHash) ofValue(value reflect.Value, depth int) (sum uint64) {
+	if depth <= 0 {
+		return 0
+	}
+	switch kind := value.Kind(); {
+	case kind == reflect.String:
+		return maphash.String(h.seed, value.String())
+	case kind == reflect.Bool && value.Bool():
+		return 1
+	case value.CanInt():
+		return uint64(value.Int())
+	case value.CanUint():
+		return value.Uint()
+	case value.CanFloat() && value.Float() != 0 && !math.IsNaN(value.Float()):
+		return math.Float64bits(value.Float())
+	case kind == reflect.Pointer, kind == reflect.Interface:
+		return h.ofValue(value.Elem(), depth-1)
+	case kind == reflect.Struct:
+		return h.ofStruct(value, depth)
+	case kind == reflect.Slice && value.Type().Elem().Kind() == reflect.Uint8:
+		if document, ok := decodeExactJSON(value.Bytes()); ok {
+			return h.ofValue(reflect.ValueOf(document), depth-1)
+		}
+		return maphash.Bytes(h.seed, value.Bytes())
+	case kind == reflect.Slice, kind == reflect.Array:
+		// A sum, because this list may be unordered too.
+		for i := range value.Len() {
+			sum += mixHash(1, h.ofValue(value.Index(i), depth-1))
+		}
+	case kind == reflect.Map:
+		for entry := value.MapRange(); entry.Next(); {
+			sum += mixHash(h.ofValue(entry.Key(), depth-1), h.ofValue(entry.Value(), depth-1))
+		}
+	}
+	return sum
+}
+
+func (h *itemHash) ofStruct(value reflect.Value, depth int) (sum uint64) {
+	structType := value.Type()
+	if value.CanInterface() {
+		switch structType {
+		case reflect.TypeFor[time.Time]():
+			return uint64(value.Interface().(time.Time).UnixNano())
+		case reflect.TypeFor[resource.Quantity]():
+			amount := value.Interface().(resource.Quantity).DeepCopy()
+			digits, exponent := amount.AsCanonicalBytes(nil)
+			if amount.IsZero() {
+				return 0
+			}
+			return mixHash(maphash.Bytes(h.seed, digits), uint64(exponent))
+		}
+	}
+	// A struct with no API fields keeps its state in the others. They may
+	// hold cycles, so the walk does not go far into them.
+	hidden := len(apiFields(structType)) == 0
+	if hidden {
+		depth = min(depth, 6)
+	}
+	for i := range structType.NumField() {
+		if field := structType.Field(i); (hidden || isAPIField(field)) && !slices.Contains(h.skipped, field.Name) {
+			sum = mixHash(sum, h.ofValue(value.Field(i), depth-1))
+		}
+	}
+	return sum
+}
+
+func mixHash(sum, next uint64) uint64 {
+	sum = (sum*0x100000001b3 + next + 1) * 0x9e3779b97f4a7c15
+	return sum ^ sum>>29
+}
