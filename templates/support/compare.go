@@ -47,6 +47,19 @@ func equalList[V any](a, b []V, equal func(a, b *V) bool) bool {
 	return true
 }
 
+// equalByPosition is equalList for items whose type cannot be named here.
+func equalByPosition(lenA, lenB int, equalAt func(int) bool) bool {
+	if lenA != lenB {
+		return false
+	}
+	for i := range lenA {
+		if !equalAt(i) {
+			return false
+		}
+	}
+	return true
+}
+
 // equalSelected compares, in order, the items of two lists that selects accepts.
 func equalSelected[V any](a, b []V, selects func(*V) bool, equal func(a, b *V) bool) bool {
 	for {
@@ -75,10 +88,15 @@ func equalEntry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) boo
 
 // equalEntries compares the entries of two maps whose keys are in keys.
 func equalEntries[K ~string, V any](a, b map[K]V, keys keyFilter, equal func(a, b V) bool) bool {
+	return equalByKey(a, b, keys, func(key K) bool { return equal(a[key], b[key]) })
+}
+
+// equalByKey is equalEntries for a caller that looks the values up itself.
+func equalByKey[K ~string, V any](a, b map[K]V, keys keyFilter, equalAt func(K) bool) bool {
 	unmatched := 0
-	for key, valueA := range a {
+	for key := range a {
 		if keys.accepts(string(key)) {
-			if valueB, ok := b[key]; !ok || !equal(valueA, valueB) {
+			if !hasMapKey(b, key) || !equalAt(key) {
 				return false
 			}
 			unmatched--
@@ -114,6 +132,11 @@ func (f keyFilter) accepts(key string) bool {
 func hasMapKey[K comparable, V any](entries map[K]V, key K) bool {
 	_, ok := entries[key]
 	return ok
+}
+
+// addressOfCopy gives a map's value the address that it lacks.
+func addressOfCopy[V any](value V) *V {
+	return &value
 }
 
 // equalQuantity compares by amount. It works on copies, because Cmp may rewrite its receiver.

@@ -1,0 +1,208 @@
+package load
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+// Marker is a marker and where it stands.
+type Marker struct {
+	*markers.Marker
+	Pos   token.Pos
+	Place markers.Place
+	// TypeName is the marked type, or the type around the marked field.
+	TypeName, FieldName string
+}
+
+// At returns the position of an offset into an argument's value, or into an item of its list.
+func (m *Marker) At(arg string, item, offset int) token.Pos {
+	return m.Pos + token.Pos(m.Offset(arg, item)+offset)
+}
+
+// Notes is what the comments above a type or a field say.
+type Notes struct {
+	Markers []*Marker
+	// Tags holds the lines of other tools that start with a +.
+	Tags []string
+
+	problems []problem
+}
+
+type problem struct {
+	pos     token.Pos
+	message string
+	warning bool
+}
+
+// fileComments is what the comments of one file say.
+type fileComments struct {
+	markers  []*Marker
+	problems []problem
+	// notes goes by the position of a type's or a field's name.
+	notes map[token.Pos]*Notes
+}
+
+// markerLine is a line of a comment that is a marker, or tries to be.
+type markerLine struct {
+	text    string
+	pos     token.Pos
+	inBlock bool
+}
+
+var (
+	markerStart = regexp.MustCompile(`(?i)^\+[\s\pZ]*kube:`)
+	missingPlus = regexp.MustCompile(`^kube:(` + strings.Join(markers.Names(), "|") + `)($|[:=])`)
+)
+
+// markerComments returns every line of a file that is a marker, or tries to be.
+func markerComments(file *ast.File) (lines []markerLine) {
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			lines = append(lines, markerLines(comment)...)
+		}
+	}
+	return lines
+}
+
+func markerLines(comment *ast.Comment) (lines []markerLine) {
+	inBlock := strings.HasPrefix(comment.Text, "/*")
+	offset := len("//")
+	for line := range strings.Lines(comment.Text[offset:]) {
+		text := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || inBlock && r == '*' })
+		if markerStart.MatchString(text) || missingPlus.MatchString(text) {
+			lines = append(lines, markerLine{strings.TrimSpace(text), comment.Pos() + token.Pos(offset+len(line)-len(text)), inBlock})
+		}
+		offset += len(line)
+	}
+	return lines
+}
+
+// tagLine returns a comment's text if it is a tag or a marker of any tool.
+func tagLine(comment *ast.Comment) (string, bool) {
+	text, ok := strings.CutPrefix(comment.Text, "//")
+	text = strings.TrimSpace(text)
+	return text, ok && strings.HasPrefix(text, "+")
+}
+
+func (l *Loader) commentsOf(f *file) *fileComments {
+	if f.comments != nil {
+		return f.comments
+	}
+	f.comments = &fileComments{notes: map[token.Pos]*Notes{}}
+	sites := attachComments(l.fset, f.syntax)
+	for _, group := range f.syntax.Comments {
+		at, notes := sites[group], &Notes{}
+		if len(at.names) > 0 && f.comments.notes[at.names[0]] != nil {
+			notes = f.comments.notes[at.names[0]]
+		}
+		for _, name := range at.names {
+			f.comments.notes[name] = notes
+		}
+		for _, comment := range group.List {
+			if text, ok := tagLine(comment); ok {
+				notes.Tags = append(notes.Tags, text)
+			}
+			if !f.hasMarkers {
+				continue
+			}
+			for _, line := range markerLines(comment) {
+				marker, problems := parseMarker(line, at)
+				f.comments.problems = append(f.comments.problems, problems...)
+				notes.problems = append(notes.problems, problems...)
+				if marker == nil {
+					continue
+				}
+				f.comments.markers = append(f.comments.markers, marker)
+				if marker.Place != markers.OnPackage {
+					notes.Markers = append(notes.Markers, marker)
+				}
+			}
+		}
+	}
+	return f.comments
+}
+
+func parseMarker(line markerLine, at site) (_ *Marker, problems []problem) {
+	switch {
+	case line.text[0] != '+':
+		return nil, []problem{{line.pos, "this looks like a marker without its +, and has no effect; write +" + line.text, true}}
+	case line.inBlock:
+		return nil, []problem{{line.pos, "a marker has no effect inside /* */; put it on a // line of its own, above its type or field", false}}
+	}
+	parsed, errs := markers.Parse(line.text)
+	for _, err := range errs {
+		problems = append(problems, problem{line.pos + token.Pos(err.Offset), err.Message, false})
+	}
+	if parsed == nil {
+		return nil, problems
+	}
+	place, misplaced := placeOf(parsed, at)
+	if misplaced != "" {
+		return nil, []problem{{line.pos, markers.Prefix + parsed.Name + " " + misplaced, false}}
+	}
+	return &Marker{parsed, line.pos, place, at.typeName, at.fieldName}, nil
+}
+
+// placeOf returns what a marker is attached to, or why it cannot act where it stands.
+func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string) {
+	onField, onType := slices.Contains(marker.Places, markers.OnField), slices.Contains(marker.Places, markers.OnType)
+	advice := "put it directly above the struct field"
+	switch {
+	case marker.Has("for"):
+		advice = "a marker with for= is package-level: put it outside every declaration, with a blank line after it"
+	case onField && onType:
+		advice = "put it directly above the struct field, or with path= above the object's type"
+	case onType:
+		advice = "put it directly above the object's type"
+	}
+
+	var where string
+	switch at.kind {
+	case siteField:
+		if onField && !marker.Has("for") {
+			return markers.OnField, ""
+		}
+		where = "on a field"
+	case siteType:
+		if marker.Has("for") && !at.isDoc {
+			return markers.OnPackage, ""
+		}
+		if onType && !marker.Has("for") {
+			return markers.OnType, ""
+		}
+		where = "on a type"
+	case siteFree:
+		if marker.Has("for") {
+			return markers.OnPackage, ""
+		}
+		where = "here, where it belongs to no type or field"
+		if onType && at.typeName != "" {
+			where = fmt.Sprintf("two or more comment blocks above %s", at.typeName)
+			advice = "put it in the type's doc comment or in the block just above that"
+		}
+		if onType {
+			advice += ", or add for=TYPE"
+		}
+	case siteLineEnd:
+		where, advice = "at the end of a line", "it needs a line of its own: "+advice
+	case siteFunc:
+		where = "on or in a func"
+	case siteTypeGroup:
+		where = "on a type ( ... ) group"
+		if !marker.Has("for") {
+			advice += ", inside the parentheses"
+		}
+	case siteOther:
+		where = "on or in a const, var or import declaration"
+	case siteLooseInType:
+		where = "here, where it belongs to no type or field"
+	}
+	return 0, "has no effect " + where + "; " + advice
+}

@@ -1,0 +1,124 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+// Input is a package that the patterns match.
+type Input struct {
+	ImportPath, Dir string
+	// Markers holds the well-formed, well-placed markers, in source order.
+	Markers []*Marker
+	// Editable is false for a package in the module cache or a vendor directory.
+	Editable bool
+
+	goFiles []string
+}
+
+// Inputs returns the packages that patterns match, by import path, and reports
+// every mistake in the syntax and placement of their markers.
+func (l *Loader) Inputs(ctx context.Context, patterns []string) (inputs []*Input) {
+	listed, err := l.list(ctx, l.dir, patterns)
+	if err != nil {
+		l.diags.Errorf(token.Position{}, "cannot list packages: %s", goListMessage(err.Error()))
+		return nil
+	}
+	if len(listed) == 0 {
+		l.diags.Errorf(token.Position{}, "no package matches %s; patterns mean what they do to go list, which does not enter other modules", strings.Join(patterns, " "))
+	}
+	var all []string
+	for _, pkg := range listed {
+		all = append(all, pkg.GoFiles...)
+	}
+	l.parse(all, mayHoldMarkers)
+
+	for _, pkg := range listed {
+		switch {
+		case pkg.PkgPath == "command-line-arguments":
+			l.diags.Errorf(token.Position{}, "arguments name packages, not files; pass the directory, such as ./api/v1")
+		case len(pkg.GoFiles) == 0 && len(pkg.IgnoredFiles) == 0 && len(pkg.Errors) > 0:
+			l.diags.Errorf(token.Position{}, "cannot load %s: %s", pkg.ID, goListMessage(pkg.Errors[0].Msg))
+		default:
+			inputs = append(inputs, l.input(pkg))
+		}
+	}
+	return inputs
+}
+
+// StillMarked returns those of the packages that exist in the module at dir and hold markers.
+func (l *Loader) StillMarked(ctx context.Context, dir string, importPaths []string) (marked []string, err error) {
+	listed, err := l.list(ctx, dir, importPaths)
+	for _, pkg := range listed {
+		files := l.parse(slices.Concat(pkg.GoFiles, goFilesAmong(pkg.IgnoredFiles)), mayHoldMarkers)
+		if slices.ContainsFunc(files, func(f *file) bool { return len(markerComments(f.syntax)) > 0 }) {
+			marked = append(marked, pkg.PkgPath)
+		}
+	}
+	return marked, err
+}
+
+func (l *Loader) list(ctx context.Context, dir string, patterns []string) ([]*packages.Package, error) {
+	listed, err := packages.Load(l.config(ctx, dir, packages.NeedName|packages.NeedFiles|packages.NeedModule), patterns...)
+	slices.SortFunc(listed, func(a, b *packages.Package) int { return cmp.Compare(a.ID, b.ID) })
+	return listed, err
+}
+
+func (l *Loader) input(pkg *packages.Package) *Input {
+	input := &Input{ImportPath: pkg.PkgPath, Dir: pkg.Dir, goFiles: pkg.GoFiles}
+	if module := pkg.Module; module != nil {
+		input.Editable = module.Main || module.Dir != "" && module.Replace != nil && module.Replace.Version == ""
+	}
+	for _, path := range pkg.GoFiles {
+		if f := l.files[path]; f != nil && l.parsedWell(f) {
+			comments := l.commentsOf(f)
+			input.Markers = append(input.Markers, comments.markers...)
+			l.report(comments.problems)
+		}
+	}
+
+	l.warnOfUnread(goFilesAmong(pkg.IgnoredFiles), "build constraints exclude this file; pass its tags with --tags")
+	entries, _ := os.ReadDir(pkg.Dir) // go list has just read it.
+	var tests []string
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), "_test.go") {
+			tests = append(tests, filepath.Join(pkg.Dir, entry.Name()))
+		}
+	}
+	l.warnOfUnread(tests, "test files are not read; move it to another file")
+	return input
+}
+
+// goFilesAmong returns the Go files that are not tests.
+func goFilesAmong(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go")
+	})
+}
+
+func (l *Loader) warnOfUnread(paths []string, why string) {
+	for _, f := range l.parse(paths, mayHoldMarkers) {
+		for _, line := range markerComments(f.syntax) {
+			l.diags.Warnf(l.Position(line.pos), "this %s marker has no effect: %s", markers.Prefix, why)
+		}
+	}
+}
+
+func (l *Loader) report(problems []problem) {
+	for _, p := range problems {
+		if p.warning {
+			l.diags.Warnf(l.Position(p.pos), "%s", p.message)
+		} else {
+			l.diags.Errorf(l.Position(p.pos), "%s", p.message)
+		}
+	}
+}

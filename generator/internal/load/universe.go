@@ -1,0 +1,208 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+
+	"github.com/predicategen/predicate-gen/generator/internal/diag"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+// Universe is the types that some inputs reach, as one module sees them.
+type Universe struct {
+	*Loader
+	roots   map[string]*loader.Package
+	sources map[string]*source
+}
+
+// Types loads what the inputs' markers reach, from the module in moduleDir. It
+// returns nil after reporting why, if it cannot.
+func (l *Loader) Types(ctx context.Context, moduleDir string, inputs []*Input) *Universe {
+	wanted := map[string][]string{}
+	for _, input := range inputs {
+		for _, marker := range input.Markers {
+			if marker.Place != markers.OnPackage {
+				wanted[input.ImportPath] = append(wanted[input.ImportPath], everyType)
+			}
+			for _, name := range marker.TypeNames() {
+				if name.ImportPath == "" {
+					name.ImportPath = input.ImportPath
+				}
+				wanted[name.ImportPath] = append(wanted[name.ImportPath], name.Name)
+			}
+		}
+	}
+	u := &Universe{Loader: l, roots: map[string]*loader.Package{}, sources: map[string]*source{}}
+	if len(wanted) == 0 {
+		return u
+	}
+
+	// The loader asks for compiled files, for which go list hashes every
+	// dependency and runs cgo. Declarations need only the files as written.
+	config := l.config(ctx, moduleDir, 0)
+	config.BuildFlags = append(config.BuildFlags, "-compiled=false")
+	paths := slices.Sorted(maps.Keys(wanted))
+	roots, err := loader.LoadRootsWithConfig(config, paths...)
+	if err != nil {
+		l.diags.Errorf(token.Position{}, "cannot load packages: %s", goListMessage(err.Error()))
+		return nil
+	}
+	for _, root := range roots {
+		u.roots[root.ID] = root
+	}
+	for _, input := range inputs {
+		if root := u.roots[input.ImportPath]; root != nil && !u.adopt(root, input, moduleDir) {
+			return nil
+		}
+	}
+
+	errorsBefore := l.diags.Errors()
+	for _, importPath := range paths {
+		if root := u.roots[importPath]; root != nil && len(root.GoFiles) > 0 {
+			for _, name := range wanted[importPath] {
+				u.reach(u.sourceOf(root), name)
+			}
+		}
+	}
+	if l.diags.Errors() > errorsBefore {
+		return nil
+	}
+	for _, importPath := range slices.Sorted(maps.Keys(u.sources)) {
+		u.sources[importPath].check()
+	}
+	return u
+}
+
+// adopt makes the output's module read an input's own files, where it would read a copy.
+func (u *Universe) adopt(root *loader.Package, input *Input, moduleDir string) bool {
+	goMod := diag.File(filepath.Join(moduleDir, "go.mod"))
+	if len(root.GoFiles) == 0 {
+		u.diags.Errorf(goMod, "the output's module cannot import %s: %s; require its module here, with a replace line or a go.work file", input.ImportPath, whyMissing(root))
+		return false
+	}
+	sameContent := func(a, b string) bool {
+		contentA, errA := os.ReadFile(a)
+		contentB, errB := os.ReadFile(b)
+		return errA == nil && errB == nil && bytes.Equal(contentA, contentB)
+	}
+	if !slices.Equal(root.GoFiles, input.goFiles) && !slices.EqualFunc(root.GoFiles, input.goFiles, sameContent) {
+		u.diags.Warnf(goMod, "this module builds with another version of %s than the one that was read, so the output may not compile; run go mod vendor, or add a replace line or a go.work file", input.ImportPath)
+	}
+	root.GoFiles = input.goFiles
+	return true
+}
+
+func whyMissing(pkg *loader.Package) string {
+	if pkg == nil || len(pkg.Errors) == 0 {
+		return "it has no Go files"
+	}
+	return goListMessage(pkg.Errors[0].Msg)
+}
+
+// Lookup returns a type that a marker names, or an error that suggests another.
+func (u *Universe) Lookup(importPath, name string) (*types.TypeName, error) {
+	src := u.sources[importPath]
+	if src == nil {
+		return nil, fmt.Errorf("cannot load package %s: %s%s", importPath, whyMissing(u.roots[importPath]), suggestPackage(importPath))
+	}
+	if typeName, ok := src.pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
+		return typeName, nil
+	}
+	advice := markers.Suggest(name, src.typeNames)
+	if _, ok := markers.Closest(name, src.typeNames); !ok {
+		advice = "a type of another package is written like apps/v1.Deployment, or with its full import path"
+	}
+	return nil, fmt.Errorf("package %s has no type %s; %s", importPath, name, advice)
+}
+
+// suggestPackage recognises an API group, or a misspelled one, in place of a directory of k8s.io/api.
+func suggestPackage(importPath string) string {
+	groups := strings.Fields("admissionregistration apps authentication authorization autoscaling batch certificates coordination " +
+		"core discovery events flowcontrol networking node policy rbac resource scheduling storage")
+	dir, version := path.Split(strings.TrimPrefix(importPath, "k8s.io/api/"))
+	group, _, _ := strings.Cut(strings.TrimSuffix(dir, "/"), ".")
+	if closest, ok := markers.Closest(group, groups); ok && strings.Count(dir, "/") == 1 && closest+"/" != dir {
+		return fmt.Sprintf("; did you mean %s/%s?", closest, version)
+	}
+	return ""
+}
+
+// TypesOf returns the exported types of an input that has markers on types or fields, by name.
+func (u *Universe) TypesOf(input *Input) (typeNames []*types.TypeName) {
+	if src := u.sources[input.ImportPath]; src != nil {
+		for _, name := range src.typeNames {
+			if typeName, ok := src.pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
+				typeNames = append(typeNames, typeName)
+			}
+		}
+	}
+	return typeNames
+}
+
+// HasType reports whether a package declares an exported type, loaded or not.
+func (u *Universe) HasType(pkg *types.Package, name string) bool {
+	return slices.Contains(u.sources[pkg.Path()].typeNames, name)
+}
+
+// Imports reports whether a loaded package imports another, directly or not.
+func (u *Universe) Imports(pkg *types.Package, importPath string) bool {
+	for imported := range packages.Postorder([]*packages.Package{u.sources[pkg.Path()].pkg.Package}) {
+		if imported.ID == importPath {
+			return true
+		}
+	}
+	return false
+}
+
+// NotesOn returns what the comments above a type or a field say. It reports the
+// mistakes in their markers, which for a package that is no input nothing else does.
+func (u *Universe) NotesOn(object types.Object) Notes {
+	if f := u.files[u.Position(object.Pos()).Filename]; f != nil {
+		if notes := u.commentsOf(f).notes[object.Pos()]; notes != nil {
+			u.report(notes.problems)
+			return *notes
+		}
+	}
+	return Notes{}
+}
+
+// PackageTags returns the lines of a package that can state its API group and version.
+func (u *Universe) PackageTags(pkg *types.Package) []string {
+	src := u.sources[pkg.Path()]
+	if src.tags != nil {
+		return src.tags
+	}
+	src.tags = []string{}
+	for _, f := range src.files {
+		for _, group := range f.syntax.Comments {
+			for _, comment := range group.List {
+				if text, ok := tagLine(comment); ok && (strings.HasPrefix(text, "+groupName") || strings.HasPrefix(text, "+versionName")) {
+					src.tags = append(src.tags, text)
+				}
+			}
+		}
+	}
+	return src.tags
+}
+
+// GroupNameOf returns the value of a package's const GroupName.
+func GroupNameOf(pkg *types.Package) (string, bool) {
+	declared, ok := pkg.Scope().Lookup(groupNameConst).(*types.Const)
+	if !ok || declared.Val().Kind() != constant.String {
+		return "", false
+	}
+	return constant.StringVal(declared.Val()), true
+}

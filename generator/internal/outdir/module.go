@@ -1,0 +1,63 @@
+package outdir
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+)
+
+// Module is the Go module that an output directory is in.
+type Module struct {
+	Dir, Path            string
+	HasControllerRuntime bool
+}
+
+// FindModule returns the module that holds dir, and the import path that dir has in it.
+func FindModule(dir string) (_ Module, importPath string, err error) {
+	root := dir
+	for {
+		if info, err := os.Stat(filepath.Join(root, "go.mod")); err == nil && !info.IsDir() {
+			break
+		}
+		if filepath.Dir(root) == root {
+			return Module{}, "", fmt.Errorf("the output directory is in no Go module; point --output-dir into your operator's module")
+		}
+		root = filepath.Dir(root)
+	}
+	found, err := readModule(root)
+	if err != nil {
+		return Module{}, "", err
+	}
+	relative, err := filepath.Rel(root, dir)
+	if err != nil {
+		return Module{}, "", err
+	}
+	importPath = path.Join(found.Path, filepath.ToSlash(relative))
+	if err := module.CheckImportPath(importPath); err != nil {
+		return Module{}, "", fmt.Errorf("the output directory cannot be a Go package: %w; choose another --output-dir", err)
+	}
+	return found, importPath, nil
+}
+
+func readModule(root string) (Module, error) {
+	const controllerRuntime = "sigs.k8s.io/controller-runtime"
+	name := filepath.Join(root, "go.mod")
+	content, err := os.ReadFile(name)
+	if err != nil {
+		return Module{}, err
+	}
+	file, err := modfile.ParseLax(name, content, nil)
+	if err != nil {
+		return Module{}, err
+	}
+	if file.Module == nil {
+		return Module{}, fmt.Errorf("%s has no module line", name)
+	}
+	requires := slices.ContainsFunc(file.Require, func(r *modfile.Require) bool { return r.Mod.Path == controllerRuntime })
+	return Module{root, file.Module.Mod.Path, requires || file.Module.Mod.Path == controllerRuntime}, nil
+}

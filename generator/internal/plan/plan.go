@@ -1,0 +1,169 @@
+// Package plan describes, as plain data, the code of one output package. It is
+// what analysis hands to emission: everything in it is checked, and nothing in
+// it refers to a marker's syntax or to go/types.
+package plan
+
+// Package is one output package.
+type Package struct {
+	Name string
+	// Sources lists the import paths of the packages whose markers it serves.
+	Sources  []string
+	Subjects []*Subject
+	Kinds    []*Kind
+	Helpers  []*Helper
+	// Imports maps the path of each package that the plan names to that package's name.
+	Imports map[string]string
+	// Layouts spells each struct that a Guard covers, as the support code's layoutOf does.
+	Layouts []string
+}
+
+// Kind is a Kubernetes object type.
+type Kind struct {
+	Type *Type
+	// List is nil unless the kind is listed.
+	List *Type
+	Name string
+	// Version is empty if the group is unknown.
+	Group, Version string
+	Plural         string
+	Namespaced     bool
+}
+
+// Subject is a kind, and what its markers ask for.
+type Subject struct {
+	Name       string
+	Kind       *Kind
+	Controller *Controller
+	Predicates []*Predicate
+	Normalizer *Func
+	Owns       []*Ownership
+	Refs       []*Reference
+	Indexes    []*Index
+}
+
+// Func is an exported function, and the markers to quote above it.
+type Func struct {
+	Name   string
+	Quotes []Quote
+}
+
+// Quote is a marker's text.
+type Quote struct {
+	Text string
+	// Field is the Go field that carries the marker, as Type.Field, if one does.
+	Field string
+}
+
+// Predicate is a +kube:predicate.
+type Predicate struct {
+	Func
+	Rules *Rules
+}
+
+// Rules decides which events of a kind pass.
+type Rules struct {
+	Kind                *Kind
+	Only, When, Becomes []Test
+	Skip                []string
+	DropDeletes         bool
+
+	IgnoreFinalizers, IgnoreOwnerReferences bool
+
+	// Watched and Ignored are the paths as the user would name them.
+	Watched, Ignored []string
+	// Lines compares them. It is unused if Watched is empty.
+	Lines []Line
+	// Guard is nil if no type can go stale.
+	Guard *Guard
+}
+
+// Line compares one watched path, or holds the lines of a struct that may be absent.
+type Line struct {
+	Path string
+	// Compare takes the two objects.
+	Compare *Helper
+	// Present leads to the struct whose fields Inner compares.
+	Present []Step
+	Inner   []Line
+}
+
+// Guard says what to compare by reflection if a type changes after generation.
+type Guard struct {
+	Watched []WatchedValue
+	// TopLevel lists the object's Go fields, if any that it gains are watched.
+	TopLevel   []string
+	WithStatus bool
+}
+
+// WatchedValue is a JSON path, and the Go fields that lead to it.
+type WatchedValue struct {
+	Path, Selector string
+}
+
+// Ownership is a +kube:owns.
+type Ownership struct {
+	Func
+	Via                []*Kind
+	Child              *Rules
+	AnyOwner, Recorded bool
+}
+
+// Reference is the +kube:ref markers of one name.
+type Reference struct {
+	Func
+	Index        string
+	Target       *Rules
+	MetadataOnly bool
+	Sites        []RefSite
+}
+
+// RefSite is one place where an object names a target.
+type RefSite struct {
+	Path  string
+	Steps []Step
+	// The rest starts at the value that Steps leads to.
+	Name      Text
+	Namespace *Text
+	Filters   []RefFilter
+}
+
+// Text is a string field, or with no steps the value itself.
+type Text struct {
+	Steps []Step
+	// Optional is set for a pointer, and Defined for a type other than string.
+	Optional, Defined bool
+	// Default stands in if the field is not set.
+	Default string
+}
+
+// RefFilter checks a reference's kind, group or apiVersion.
+type RefFilter struct {
+	Text Text
+	// Accepted lists the values that match. For an apiVersion, it holds only the group.
+	Accepted     []string
+	IsAPIVersion bool
+}
+
+// Index is the +kube:index markers of one name.
+type Index struct {
+	Func
+	Index string
+	Parts []IndexPart
+}
+
+// IndexPart is one place where an object holds keys.
+type IndexPart struct {
+	Path      string
+	Steps     []Step
+	Key       Scalar
+	When      []Test
+	KeepEmpty bool
+}
+
+// Controller is a +kube:controller.
+type Controller struct {
+	Func
+	Primary *Predicate
+	// RBAC lists the kinds to write rules for.
+	RBAC []*Kind
+}

@@ -1,0 +1,43 @@
+package plan
+
+// Type is a Go type that the output package can spell.
+type Type struct {
+	Form TypeForm
+	// ImportPath is empty for a predeclared type.
+	ImportPath, Name string
+	Args             []*Type
+	Key, Elem        *Type
+	Len              int64
+}
+
+// TypeForm says how a type is spelled.
+type TypeForm int
+
+// The forms of type.
+const (
+	NamedType TypeForm = iota
+	PointerType
+	SliceType
+	ArrayType
+	MapType
+)
+
+// Scalar says how a value is compared with a literal, or made into a key.
+type Scalar int
+
+// The scalars. NotScalar is every other type.
+const (
+	NotScalar Scalar = iota
+	String
+	// DefinedString is a type such as corev1.PodPhase.
+	DefinedString
+	Bool
+	Int
+	Uint
+	Float32
+	Float64
+	Bytes
+	IntOrString
+	Quantity
+	Duration
+)

@@ -1,0 +1,92 @@
+package markers
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// span is a piece of a marker, and where in the marker it starts.
+type span struct {
+	text   string
+	offset int
+}
+
+func (s span) slice(from, to int) span {
+	return span{s.text[from:to], s.offset + from}
+}
+
+func (s span) from(start int) span {
+	return s.slice(start, len(s.text))
+}
+
+func (s span) trimmed() span {
+	s = s.from(len(s.text) - len(strings.TrimLeft(s.text, " \t")))
+	return s.slice(0, len(strings.TrimRight(s.text, " \t")))
+}
+
+func isQuote(c byte) bool {
+	return c == '"' || c == '`'
+}
+
+// maskStrings returns text with the inside of each quoted string blanked out,
+// so that a search for punctuation finds only the marker's own.
+func maskStrings(text string) string {
+	masked := []byte(text)
+	for i := 0; i < len(text); i++ {
+		if !isQuote(text[i]) {
+			continue
+		}
+		if quoted, err := strconv.QuotedPrefix(text[i:]); err == nil {
+			copy(masked[i:], strings.Repeat("_", len(quoted)))
+			i += len(quoted) - 1
+		}
+	}
+	return string(masked)
+}
+
+// stripComment cuts a trailing // comment off a marker, and rejects the
+// characters that no marker may hold.
+func stripComment(text string) (string, *Error) {
+	masked := maskStrings(text)
+	if at := strings.Index(masked, "//"); at >= 0 {
+		text = strings.TrimRightFunc(text[:at], unicode.IsSpace)
+		masked = masked[:len(text)]
+	}
+	for at, r := range text {
+		if r == utf8.RuneError || r != '\t' && !unicode.IsPrint(r) {
+			return "", errorAt(at, "invisible or invalid character %U; remove it, or write it as an escape in a quoted string", r)
+		}
+	}
+	for at, r := range masked {
+		switch {
+		case strings.ContainsRune("“”‘’„«»", r):
+			return "", errorAt(at, `typographic quote %c; write straight double quotes, as in data["key"] (gofmt makes typographic quotes from '' and from two backticks)`, r)
+		case r == '\'':
+			return "", errorAt(at, `single quotes do not quote; write double quotes, as in data["key"]`)
+		case isQuote(masked[at]):
+			return "", errorAt(at, "this string has no closing quote, or an invalid escape; strings are written as in Go")
+		case strings.HasPrefix(masked[at:], "/*"):
+			return "", errorAt(at, `/* outside a string; quote a key prefix, as in labels["example.com/*"], and start a comment with //`)
+		}
+	}
+	return text, nil
+}
+
+// split cuts s at each separator that is outside strings and braces.
+func (s span) split(separator byte) (pieces []span) {
+	masked, start, depth := maskStrings(s.text), 0, 0
+	for i := range len(masked) {
+		switch c := masked[i]; {
+		case c == '{':
+			depth++
+		case c == '}' && depth > 0:
+			depth--
+		case c == separator && depth == 0:
+			pieces = append(pieces, s.slice(start, i).trimmed())
+			start = i + 1
+		}
+	}
+	return append(pieces, s.from(start).trimmed())
+}

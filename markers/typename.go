@@ -1,0 +1,88 @@
+package markers
+
+import (
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+)
+
+// TypeName names a Go type.
+type TypeName struct {
+	// ImportPath is empty for a type of the marker's own package.
+	ImportPath string
+	Name       string
+}
+
+var (
+	builtinPackage = regexp.MustCompile(`^[a-z]+/v\d[a-z\d]*$`)
+	importAlias    = regexp.MustCompile(`^([a-z]*?)(v\d[a-z\d]*)$`)
+)
+
+// ParseTypeName parses Widget, apps/v1.Deployment, or an import path and a name.
+func ParseTypeName(text string) (TypeName, *Error) {
+	const forms = "write Widget for a type of this package, apps/v1.Deployment for one under k8s.io/api, or example.com/operator/api/v1.Widget"
+	dot := strings.LastIndex(text, ".")
+	name := TypeName{ImportPath: text[:max(dot, 0)], Name: text[dot+1:]}
+	if !token.IsIdentifier(name.Name) {
+		return TypeName{}, errorAt(0, "%q is not a type; %s", text, forms)
+	}
+	if dot < 0 {
+		return name, nil
+	}
+	if alias := importAlias.FindStringSubmatch(name.ImportPath); alias != nil {
+		if alias[1] == "" {
+			alias[1] = "core"
+		}
+		return TypeName{}, errorAt(0, "a type goes by its package's path, not by an import name; write %s/%s.%s, or the full import path", alias[1], alias[2], name.Name)
+	}
+	isPattern := strings.Contains(name.ImportPath, "...") || slices.Contains([]string{"all", "cmd", "main", "std", "tool", "work"}, name.ImportPath)
+	if isPattern || strings.HasPrefix(text, ".") || module.CheckImportPath(name.ImportPath) != nil {
+		return TypeName{}, errorAt(0, "%q is not an import path; %s", name.ImportPath, forms)
+	}
+	if builtinPackage.MatchString(name.ImportPath) {
+		name.ImportPath = "k8s.io/api/" + name.ImportPath
+	}
+	return name, nil
+}
+
+// TypeNames returns the types that the marker's arguments name, but for any that do not parse.
+func (m *Marker) TypeNames() (names []TypeName) {
+	texts := []string{m.For()}
+	switch args := m.Args.(type) {
+	case Owns:
+		texts = append(append(texts, args.Type), args.Via...)
+	case Ref:
+		texts = append(texts, args.Type)
+	}
+	for _, text := range texts {
+		if name, err := ParseTypeName(text); err == nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// For returns the marker's for= argument, or "" if it has none.
+func (m *Marker) For() string {
+	switch args := m.Args.(type) {
+	case Predicate:
+		return args.For
+	case Normalize:
+		return args.For
+	case Owns:
+		return args.For
+	case Ref:
+		return args.For
+	case Index:
+		return args.For
+	case Controller:
+		return args.For
+	case Resource:
+		return args.For
+	default:
+		return ""
+	}
+}
