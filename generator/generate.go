@@ -1,0 +1,181 @@
+// Package generator turns +kube: markers into Go code. Generate works in
+// memory; Write and Check compare its result with the files on disk.
+package generator
+
+import (
+	"context"
+	"go/token"
+	"path/filepath"
+	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/analyze"
+	"github.com/predicategen/predicate-gen/generator/internal/diag"
+	"github.com/predicategen/predicate-gen/generator/internal/emit"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/generator/internal/outdir"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/generator/internal/report"
+)
+
+// Config says what to generate. The zero value generates for the package in the working directory.
+type Config struct {
+	// Dir is what patterns and paths are relative to.
+	Dir string
+	// Patterns name the input packages, as go list reads them.
+	Patterns []string
+	// OutputDir is one package for all inputs. Without it, each input gets its own in watches/.
+	OutputDir string
+	// HeaderFile holds the text that heads each Go file, in which Year replaces the word YEAR.
+	HeaderFile, Year string
+	// Tags are build tags, in addition to those in GOFLAGS.
+	Tags []string
+	// Report is a Markdown file to write, which says what wakes each subject.
+	Report string
+}
+
+// Generate returns the files that the markers ask for, and every error and warning. It writes nothing.
+func Generate(ctx context.Context, config Config) *Result {
+	r := &run{diags: &diag.List{}, used: analyze.Used{}}
+	if dir, err := filepath.Abs(config.Dir); err != nil {
+		r.diags.Errorf(token.Position{}, "cannot find the working directory: %v", err)
+	} else {
+		r.diags.Dir = dir
+		r.generate(ctx, config)
+	}
+	return newResult(r.files, r.diags)
+}
+
+// run is the state of one call of Generate.
+type run struct {
+	diags  *diag.List
+	loader *load.Loader
+	used   analyze.Used
+	header string
+
+	plans []*plan.Package
+	files []File
+}
+
+func (r *run) generate(ctx context.Context, config Config) {
+	var err error
+	if config.HeaderFile != "" {
+		path := r.absolute(config.HeaderFile)
+		if r.header, err = readHeader(path, config.Year); err != nil {
+			r.diags.Errorf(diag.File(path), "%v", err)
+		}
+	}
+	if r.loader, err = load.New(ctx, r.diags.Dir, config.Tags, r.diags); err != nil {
+		r.diags.Errorf(token.Position{}, "%v", err)
+		return
+	}
+	patterns := config.Patterns
+	if len(patterns) == 0 {
+		patterns = []string{"."}
+	}
+	inputs := r.loader.Inputs(ctx, patterns)
+	if len(inputs) == 0 {
+		return
+	}
+	if r.diags.Errors() == 0 && !slices.ContainsFunc(inputs, hasMarkers) {
+		r.diags.Warnf(token.Position{}, "no +kube: marker in %s; name your API packages, such as ./api/..., and see --markers for what to write there", describeInputs(inputs))
+	}
+
+	outputs := r.outputsFor(inputs, config.OutputDir)
+	r.analyze(ctx, outputs)
+	if r.diags.Errors() == 0 {
+		analyze.WarnUnused(r.loader, inputs, r.used, r.diags)
+	}
+	for _, out := range outputs {
+		r.emit(ctx, out)
+	}
+	if config.Report != "" {
+		r.addReport(r.absolute(config.Report))
+	}
+}
+
+func (r *run) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(r.diags.Dir, path)
+}
+
+// analyze gives each output its plan, loading types once for each module.
+func (r *run) analyze(ctx context.Context, outputs []*output) {
+	inputs := map[outdir.Module][]*load.Input{}
+	for _, out := range outputs {
+		inputs[out.module] = append(inputs[out.module], out.inputs...)
+	}
+	universes := map[outdir.Module]*load.Universe{}
+	for _, out := range outputs {
+		if !slices.ContainsFunc(out.inputs, hasMarkers) {
+			continue
+		}
+		universe, loaded := universes[out.module]
+		if !loaded {
+			universe = r.loader.Types(ctx, out.module.Dir, inputs[out.module])
+			universes[out.module] = universe
+		}
+		if universe != nil {
+			target := analyze.Output{Name: out.PackageName, ImportPath: out.importPath, Declared: out.Declared}
+			out.plan = analyze.Package(universe, target, out.inputs, r.diags, r.used)
+		}
+	}
+}
+
+// emit adds an output's files, and the removal of those that it no longer needs.
+func (r *run) emit(ctx context.Context, out *output) {
+	if out.plan == nil && !out.shared && len(out.otherSources()) > 0 {
+		return // The directory is another run's --output-dir.
+	}
+	r.checkOtherSources(ctx, out)
+	var files []emit.File
+	if out.plan != nil {
+		r.checkModule(out)
+		r.plans = append(r.plans, out.plan)
+		var clashes []emit.Clash
+		var err error
+		if files, clashes, err = emit.Package(out.plan, r.header, out.Declared); err != nil {
+			r.diags.Errorf(diag.File(out.Path), "cannot generate this package, which is a bug in predicate-gen: %v", err)
+		}
+		for _, clash := range clashes {
+			r.diags.Errorf(clash.At, "%s is declared here, and the generated code in %s needs that name; rename yours, or choose another --output-dir",
+				clash.Name, diag.RelativePath(r.diags.Dir, filepath.Join(out.Path, "zz_generated.*.go")))
+		}
+	}
+
+	needed := map[string]bool{}
+	for _, file := range files {
+		path := filepath.Join(out.Path, file.Name)
+		needed[path] = true
+		// A file that has appeared since the directory was read is another run's, which Write finds out.
+		if out.Ours[path] == nil {
+			r.readOurs(path)
+		}
+		r.files = append(r.files, File{Path: path, Content: file.Content, previous: out.Ours[path]})
+	}
+	for path, content := range out.Ours {
+		if !needed[path] {
+			r.files = append(r.files, File{Path: path, previous: content})
+		}
+	}
+}
+
+func (r *run) addReport(path string) {
+	if filepath.Ext(path) == ".go" {
+		r.diags.Errorf(diag.File(path), "the report is Markdown; give --report a name such as watches.md")
+		return
+	}
+	r.files = append(r.files, File{Path: path, Content: report.Markdown(r.plans), previous: r.readOurs(path)})
+}
+
+// readOurs returns the content of a file that is about to be replaced, and reports it if it is not ours.
+func (r *run) readOurs(path string) []byte {
+	content, err := readIfExists(path)
+	if err != nil {
+		r.diags.Errorf(diag.File(path), "cannot write here: %v", cause(err))
+	} else if content != nil && !outdir.IsOurs(content) {
+		r.diags.Errorf(diag.File(path), "will not overwrite a file that lacks the line %q; move or delete it, or write elsewhere", outdir.Stamp)
+	}
+	return content
+}

@@ -1,0 +1,107 @@
+package generator
+
+import (
+	"context"
+	"fmt"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/predicategen/predicate-gen/generator/internal/diag"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/generator/internal/outdir"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+const defaultOutputDir = "watches"
+
+// output is a directory, and the inputs whose code goes there.
+type output struct {
+	*outdir.Dir
+	inputs []*load.Input
+	// shared is set for an --output-dir.
+	shared bool
+	// module and importPath are unset if the directory is only to be cleared.
+	module     outdir.Module
+	importPath string
+	// plan is nil if there is nothing to generate.
+	plan *plan.Package
+}
+
+// outputsFor returns the directories to write to or to clear.
+func (r *run) outputsFor(inputs []*load.Input, outputDir string) (outputs []*output) {
+	add := func(path string, inputs ...*load.Input) {
+		out := &output{inputs: inputs, shared: outputDir != ""}
+		var err error
+		if out.Dir, err = outdir.Read(path); err == nil && (out.shared || hasMarkers(inputs[0])) {
+			out.module, out.importPath, err = outdir.FindModule(path)
+		}
+		if err != nil {
+			r.diags.Errorf(diag.File(path), "%v", err)
+			return
+		}
+		outputs = append(outputs, out)
+	}
+	if outputDir != "" {
+		add(r.absolute(outputDir), inputs...)
+		return outputs
+	}
+	for _, input := range inputs {
+		path := filepath.Join(input.Dir, defaultOutputDir)
+		switch {
+		case input.Editable && (hasMarkers(input) || isDir(path)):
+			add(path, input)
+		case hasMarkers(input):
+			r.diags.Errorf(token.Position{}, "%s is a dependency, so its directory cannot take the output; pass --output-dir with a directory in your own module", input.ImportPath)
+		}
+	}
+	return outputs
+}
+
+// otherSources returns the packages that the directory's files came from, and that are not among its inputs now.
+func (o *output) otherSources() []string {
+	return slices.DeleteFunc(slices.Clone(o.Sources), func(source string) bool {
+		return slices.ContainsFunc(o.inputs, func(input *load.Input) bool { return input.ImportPath == source })
+	})
+}
+
+// checkOtherSources refuses to drop the code of a package that still has markers.
+func (r *run) checkOtherSources(ctx context.Context, out *output) {
+	others := out.otherSources()
+	if len(others) == 0 {
+		return
+	}
+	marked, err := r.loader.StillMarked(ctx, out.module.Dir, others)
+	if err != nil {
+		r.diags.Errorf(diag.File(out.Path), "cannot tell whether %s still needs its code here: %v", strings.Join(others, ", "), err)
+	} else if len(marked) > 0 {
+		r.diags.Errorf(diag.File(out.Path), "this run would drop the code generated here for %s; name all the packages in one run with --output-dir, "+
+			"or delete this directory's zz_generated.*.go files if that code should go", strings.Join(marked, ", "))
+	}
+}
+
+// checkModule refuses to write code that its module could not compile.
+func (r *run) checkModule(out *output) {
+	if !out.module.HasControllerRuntime {
+		r.diags.Errorf(diag.File(filepath.Join(out.module.Dir, "go.mod")), "the output imports sigs.k8s.io/controller-runtime, which module %s does not require; "+
+			"pass --output-dir with a directory in your operator's module, or run go get sigs.k8s.io/controller-runtime here", out.module.Path)
+	}
+}
+
+func hasMarkers(input *load.Input) bool {
+	return len(input.Markers) > 0
+}
+
+func describeInputs(inputs []*load.Input) string {
+	if len(inputs) == 1 {
+		return inputs[0].ImportPath
+	}
+	return fmt.Sprintf("any of the %d packages", len(inputs))
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
