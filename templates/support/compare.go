@@ -1,6 +1,7 @@
 package support
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -139,9 +140,21 @@ func addressOfCopy[V any](value V) *V {
 	return &value
 }
 
-// equalQuantity compares by amount. It works on copies, because Cmp may rewrite its receiver.
+// equalQuantity compares by amount.
 func equalQuantity(a, b resource.Quantity) bool {
-	return a == b || a.Cmp(b) == 0
+	return a == b || equalAmount(&a, &b)
+}
+
+// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
+// writes out every digit of a valid amount such as 1e999999999.
+func equalAmount(a, b *resource.Quantity) bool {
+	if a.IsZero() || b.IsZero() {
+		return a.IsZero() == b.IsZero()
+	}
+	var bufferA, bufferB [24]byte
+	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
+	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
+	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
 }
 
 // equalQuantities compares two resource lists by amount.

@@ -29,35 +29,42 @@ func equalRawExtension(a, b *k8sruntime.RawExtension) bool {
 // decodeExactJSON decodes data so that equal documents are deeply equal. It
 // fails where decoding could make different documents alike.
 func decodeExactJSON(data []byte) (value any, ok bool) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if !json.Valid(data) || decoder.Decode(&value) != nil {
+	if !json.Valid(data) {
 		return nil, false
 	}
-	return canonicalJSON(value)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return nextExactJSON(decoder)
 }
 
-func canonicalJSON(value any) (canonical any, ok bool) {
-	switch value := value.(type) {
+func nextExactJSON(decoder *json.Decoder) (value any, ok bool) {
+	token, err := decoder.Token()
+	switch token := token.(type) {
 	case json.Number:
-		return canonicalNumber(value), true
+		return canonicalNumber(token), true
 	case string:
 		// The decoder turns all broken text into this one rune.
-		return value, !strings.ContainsRune(value, utf8.RuneError)
-	case []any:
-		for i := range value {
-			if value[i], ok = canonicalJSON(value[i]); !ok {
+		return token, !strings.ContainsRune(token, utf8.RuneError)
+	case json.Delim:
+		// These are an array's items, or an object's keys and values in turn.
+		var items []any
+		for decoder.More() {
+			if value, ok = nextExactJSON(decoder); !ok {
 				return nil, false
 			}
+			items = append(items, value)
 		}
-	case map[string]any:
-		for key := range value {
-			if value[key], ok = canonicalJSON(value[key]); !ok || strings.ContainsRune(key, utf8.RuneError) {
-				return nil, false
-			}
+		if _, err := decoder.Token(); err != nil || token == '[' {
+			return items, err == nil
 		}
+		members := make(map[any]any, len(items)/2)
+		for i := 1; i < len(items); i += 2 {
+			members[items[i-1]] = items[i]
+		}
+		// Readers disagree on what a repeated key means.
+		return members, 2*len(members) == len(items)
 	}
-	return value, true
+	return token, err == nil
 }
 
 // canonicalNumber spells a number as its significant digits and an exponent,

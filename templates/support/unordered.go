@@ -1,6 +1,8 @@
 package support
 
 import (
+	"encoding"
+	"encoding/json"
 	"hash/maphash"
 	"math"
 	"reflect"
@@ -37,13 +39,14 @@ func equalUnordered[V any](a, b []V, hash itemHash, equal func(a, b *V) bool) bo
 
 // equalUnorderedSelected compares, in any order, the items that selects
 // accepts. Lists in the same order need no hashing. Others are matched within
-// buckets of one hash, which keeps the time linear. A poor hash can cost time
-// or report a change too many, but only equal can find two items equal.
+// buckets of one hash, which keeps the time linear. If long lists defeat the
+// hash, they count as changed. So a poor hash can report a change too many,
+// but only equal can find two items equal.
 func equalUnorderedSelected[V any](a, b []V, selects func(*V) bool, hash itemHash, equal func(a, b *V) bool) bool {
 	if equalSelected(a, b, selects, equal) {
 		return true
 	}
-	hash.seed = maphash.MakeSeed()
+	hash.seed, hash.fields = maphash.MakeSeed(), map[reflect.Type][]reflect.StructField{}
 	buckets, unmatched := make(map[uint64][]*V, len(a)), 0
 	for i := range a {
 		if item := &a[i]; selects(item) {
@@ -52,12 +55,14 @@ func equalUnorderedSelected[V any](a, b []V, selects func(*V) bool, hash itemHas
 			unmatched++
 		}
 	}
+	// This many failed comparisons are enough for 256 items in one bucket.
+	failuresLeft := 256*256/2 + 8*len(a)
 	for i := range b {
 		if item := &b[i]; selects(item) {
 			sum := hash.ofItem(reflect.ValueOf(item))
 			bucket := buckets[sum]
 			match := slices.IndexFunc(bucket, func(other *V) bool { return equal(other, item) })
-			if match < 0 {
+			if failuresLeft -= match; match < 0 || failuresLeft < 0 {
 				return false
 			}
 			bucket[match] = bucket[0]
@@ -71,7 +76,10 @@ func equalUnorderedSelected[V any](a, b []V, selects func(*V) bool, hash itemHas
 // itemHash gives equal list items the same hash. Fields go by their Go names.
 type itemHash struct {
 	keys, skipped []string
-	seed          maphash.Seed
+
+	seed maphash.Seed
+	// fields remembers the results of hashedFields.
+	fields map[reflect.Type][]reflect.StructField
 }
 
 // hashByKeys hashes the fields that identify an item.
@@ -85,7 +93,7 @@ func hashByContent(skipped ...string) itemHash {
 }
 
 func (h *itemHash) ofItem(item reflect.Value) uint64 {
-	const maxDepth = 16
+	const maxDepth = 32
 	if len(h.keys) == 0 {
 		return h.ofValue(item, maxDepth)
 	}
@@ -134,32 +142,55 @@ func (h *itemHash) ofValue(value reflect.Value, depth int) (sum uint64) {
 }
 
 func (h *itemHash) ofStruct(value reflect.Value, depth int) (sum uint64) {
-	structType := value.Type()
-	if value.CanInterface() {
-		switch structType {
-		case reflect.TypeFor[time.Time]():
-			return uint64(value.Interface().(time.Time).UnixNano())
-		case reflect.TypeFor[resource.Quantity]():
-			amount := value.Interface().(resource.Quantity).DeepCopy()
-			digits, exponent := amount.AsCanonicalBytes(nil)
-			if amount.IsZero() {
-				return 0
+	switch value.Type() {
+	case reflect.TypeFor[time.Time]():
+		if value.CanInterface() {
+			sum = uint64(value.Interface().(time.Time).UnixNano())
+		}
+		return sum
+	case reflect.TypeFor[resource.Quantity]():
+		if value.CanInterface() {
+			if amount := value.Interface().(resource.Quantity); !amount.IsZero() {
+				digits, exponent := amount.AsCanonicalBytes(nil)
+				sum = mixHash(maphash.Bytes(h.seed, digits), uint64(exponent))
 			}
-			return mixHash(maphash.Bytes(h.seed, digits), uint64(exponent))
+			return sum
 		}
 	}
-	// A struct with no API fields keeps its state in the others. They may
-	// hold cycles, so the walk does not go far into them.
-	hidden := len(apiFields(structType)) == 0
-	if hidden {
-		depth = min(depth, 6)
-	}
-	for i := range structType.NumField() {
-		if field := structType.Field(i); (hidden || isAPIField(field)) && !slices.Contains(h.skipped, field.Name) {
-			sum = mixHash(sum, h.ofValue(value.Field(i), depth-1))
+	for _, field := range h.hashedFields(value.Type()) {
+		fieldDepth := depth - 1
+		if !isAPIField(field) {
+			// Hidden state may hold cycles, so the walk does not go far into it.
+			fieldDepth = min(fieldDepth, 6)
 		}
+		sum = mixHash(sum, h.ofValue(value.FieldByIndex(field.Index), fieldDepth))
 	}
 	return sum
+}
+
+func (h *itemHash) hashedFields(structType reflect.Type) []reflect.StructField {
+	fields, known := h.fields[structType]
+	if !known {
+		all := hasHiddenState(structType)
+		for i := range structType.NumField() {
+			if field := structType.Field(i); (all || isAPIField(field)) && !slices.Contains(h.skipped, field.Name) {
+				fields = append(fields, field)
+			}
+		}
+		h.fields[structType] = fields
+	}
+	return fields
+}
+
+// hasHiddenState reports whether a struct's content may lie outside its API
+// fields. The other fields of a protobuf message are only caches.
+func hasHiddenState(structType reflect.Type) bool {
+	pointer := reflect.PointerTo(structType)
+	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
+		return false
+	}
+	return len(apiFields(structType)) == 0 ||
+		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 func mixHash(sum, next uint64) uint64 {
