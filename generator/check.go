@@ -13,6 +13,9 @@ import (
 func Check(result *Result) string {
 	var diff strings.Builder
 	for _, file := range result.stale() {
+		if file.Content == nil && isSelfRemoving(file.previous) {
+			continue
+		}
 		label := func(side string, content []byte) string {
 			if content == nil {
 				return "/dev/null"

@@ -31,6 +31,9 @@ type Config struct {
 	Tags []string
 	// Report is a Markdown file to write, which says what wakes each subject.
 	Report string
+	// InGoGenerate says that go generate started this run. A file that is no longer
+	// needed is then emptied, and deletes itself when go generate gets to it.
+	InGoGenerate bool
 }
 
 // Generate returns the files that the markers ask for, and every error and warning. It writes nothing.
@@ -86,7 +89,7 @@ func (r *run) generate(ctx context.Context, config Config) {
 		analyze.WarnUnused(r.loader, inputs, r.used, r.diags)
 	}
 	for _, out := range outputs {
-		r.emit(ctx, out)
+		r.emit(ctx, out, config.InGoGenerate)
 	}
 	if config.Report != "" {
 		r.addReport(r.absolute(config.Report))
@@ -124,7 +127,7 @@ func (r *run) analyze(ctx context.Context, outputs []*output) {
 }
 
 // emit adds an output's files, and the removal of those that it no longer needs.
-func (r *run) emit(ctx context.Context, out *output) {
+func (r *run) emit(ctx context.Context, out *output, inGoGenerate bool) {
 	if out.plan == nil && !out.shared && len(out.otherSources()) > 0 {
 		return // The directory is another run's --output-dir.
 	}
@@ -154,9 +157,14 @@ func (r *run) emit(ctx context.Context, out *output) {
 		}
 		r.files = append(r.files, File{Path: path, Content: file.Content, previous: out.Ours[path]})
 	}
+	var remains []byte
+	// go generate takes directories in order, so it is done with those that sort before its current one.
+	if inGoGenerate && out.Path >= r.diags.Dir {
+		remains = selfRemoving(out.PackageName)
+	}
 	for path, content := range out.Ours {
 		if !needed[path] {
-			r.files = append(r.files, File{Path: path, previous: content})
+			r.files = append(r.files, File{Path: path, Content: remains, previous: content})
 		}
 	}
 }

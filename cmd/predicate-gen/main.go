@@ -41,6 +41,8 @@ func run(args []string, s streams) int {
 		return s.print(markers.Reference())
 	}
 
+	opts.InGoGenerate = os.Getenv("GOFILE") != "" && !opts.check
+
 	// An interrupt must not leave staged files behind.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

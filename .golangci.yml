@@ -1,0 +1,28 @@
+version: "2"
+
+run:
+  relative-path-mode: cfg
+
+linters:
+  default: standard
+  enable: [errorlint, gocritic, misspell, revive, unconvert, unparam]
+  exclusions:
+    # Our own output is linted like any other code, with staticcheck and unused above all.
+    generated: disable
+    paths:
+      - zz_generated\.deepcopy\.go$
+      - \.pb\.go$
+    rules:
+      # Only generated code calls the entry points of the support code.
+      - path: ^templates/support/
+        linters: [unused, unparam]
+      # Generated code is held to the standard linters, and not to those of style.
+      - path: zz_generated\..*\.go$
+        linters: [gocritic, misspell, revive, unconvert, unparam]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,65 @@
+.DEFAULT_GOAL := help
+
+BIN := $(CURDIR)/bin
+MODULES := . testdata/operator testdata/cases testdata/conformance
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+CONTROLLER_GEN_VERSION := v0.23.0
+
+# The test modules run these two.
+export PREDICATE_GEN := $(BIN)/predicate-gen
+export CONTROLLER_GEN ?= $(BIN)/controller-gen
+
+# Each module stands alone, also in a checkout below a go.work file.
+export GOWORK := off
+
+WITH_CLUSTER = KUBEBUILDER_ASSETS="$$(.ci/envtest-assets)" && export KUBEBUILDER_ASSETS &&
+
+.PHONY: help build controller-gen demo test generate check lint bench install dist
+
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/predicate-gen.
+	go build -o "$(PREDICATE_GEN)" ./cmd/predicate-gen
+
+controller-gen:
+	@"$(CONTROLLER_GEN)" --version 2>/dev/null | grep -qF $(CONTROLLER_GEN_VERSION) || \
+		GOBIN="$(BIN)" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
+
+demo: build controller-gen ## Generate for the example operator, compile it, and show the result.
+	$(MAKE) -C testdata/operator generate
+	cd testdata/operator && go build ./...
+	@.ci/show-output testdata/operator
+
+test: build controller-gen ## Run all tests, those on a real API server too.
+	go test ./...
+	$(WITH_CLUSTER) cd testdata/operator && go test -race ./...
+	$(WITH_CLUSTER) cd testdata/cases && go test -race ./...
+	cd testdata/conformance && go test ./...
+
+generate: build controller-gen ## Regenerate all committed output.
+	$(MAKE) -C testdata/operator generate
+	cd testdata/cases && "$(PREDICATE_GEN)" ./...
+	cd testdata/conformance && "$(PREDICATE_GEN)" ./...
+	"$(PREDICATE_GEN)" --markers > docs/markers.md
+
+check: build controller-gen ## Fail if any committed output is out of date.
+	$(MAKE) -C testdata/operator check
+	cd testdata/cases && "$(PREDICATE_GEN)" --check ./...
+	cd testdata/conformance && "$(PREDICATE_GEN)" --check ./...
+	"$(PREDICATE_GEN)" --markers | diff -u docs/markers.md -
+
+lint: ## Run go vet and golangci-lint on every module.
+	.ci/lint $(MODULES)
+
+bench: build controller-gen ## Measure the generator and the generated code against their peers.
+	go test -run '^$$' -bench . -benchtime 5x -timeout 30m ./cmd/predicate-gen
+	$(WITH_CLUSTER) for module in $(filter-out .,$(MODULES)); do \
+		(cd $$module && go test -p 1 -run '^$$' -bench . -timeout 30m ./...) || exit; \
+	done
+
+install: ## Install predicate-gen in GOBIN.
+	go install -buildvcs=auto ./cmd/predicate-gen
+
+dist: ## Pack an archive for each of PLATFORMS into dist/.
+	.ci/dist $(PLATFORMS)
