@@ -9,8 +9,11 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
+
+var errCachedReader = errors.New("the live reader is a cache, which may lack a new child; pass mgr.GetAPIReader()")
 
 // childSweep deletes or releases one owner's children. It trusts no cache:
 // every object is read live, and every write holds only if the object is still
@@ -25,6 +28,9 @@ type childSweep struct {
 func (s childSweep) validate() error {
 	if s.live == nil || s.writer == nil {
 		return errors.New("the live reader or the writer is nil")
+	}
+	if _, cached := s.live.(cache.Informers); cached {
+		return errCachedReader
 	}
 	if s.owner.key.Name == "" || s.link.owner.namespaced && s.owner.key.Namespace == "" {
 		return fmt.Errorf("the %s needs its name and namespace", s.link.owner.gvk.Kind)
@@ -44,7 +50,7 @@ func (s childSweep) cleanup(ctx context.Context, owner client.Object) (done bool
 
 	found, conflict, err := s.eachChild(ctx, func(child client.Object) error {
 		switch {
-		case orphan || s.hasOtherOwners(child):
+		case orphan || s.hasOtherOwners(child) || s.waitsForOwner(child):
 			return s.release(ctx, child)
 		case child.GetDeletionTimestamp() != nil:
 			return nil
@@ -64,7 +70,7 @@ func (s childSweep) confirmDeleted(ctx context.Context) (orphan bool, err error)
 	name := s.link.owner.gvk.Kind + " " + indexKeyOf(s.owner.key)
 	current := s.link.owner.newObject()
 	switch err := s.live.Get(ctx, s.owner.key, current); {
-	case apierrors.IsNotFound(err):
+	case isObjectGone(err, s.owner.key.Name):
 		return false, nil
 	case err != nil:
 		return false, fmt.Errorf("reading %s: %w", name, err)
@@ -77,6 +83,17 @@ func (s childSweep) confirmDeleted(ctx context.Context) (orphan bool, err error)
 	default:
 		return hasOrphanFinalizer(current), nil
 	}
+}
+
+// isObjectGone tells "no such object" from "no such resource". The second is a
+// 404 too, and comes for a live object whose version is no longer served.
+func isObjectGone(err error, name string) bool {
+	var status apierrors.APIStatus
+	if !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) || !errors.As(err, &status) {
+		return false
+	}
+	details := status.Status().Details
+	return details != nil && details.Name == name
 }
 
 func (s childSweep) releaseAll(ctx context.Context) error {
@@ -98,21 +115,20 @@ func (s childSweep) releaseAll(ctx context.Context) error {
 // eachChild calls act on the owner's children, a page at a time. A child on
 // which it fails does not hold up the others.
 func (s childSweep) eachChild(ctx context.Context, act func(client.Object) error) (found, conflict bool, failure error) {
-	const pageSize = 500
 	for _, scope := range s.scopes() {
 		for token, more := "", true; more; more = token != "" {
-			page, next, err := listObjects[client.Object](ctx, s.live, s.link.child, scope, client.Limit(pageSize), client.Continue(token))
+			page, next, err := s.listPage(ctx, scope, token)
 			if err != nil {
 				return found, conflict, err
 			}
-			if token = next; token == "continue-not-supported" {
-				return found, conflict, errors.New("the live reader is a cache, which may lack a new child; pass mgr.GetAPIReader()")
-			}
+			token = next
 			for _, child := range page {
 				if ctx.Err() != nil {
 					return found, conflict, ctx.Err()
 				}
-				if !s.link.owns(s.owner, child) {
+				if owned, err := s.owns(child); err != nil {
+					return found, conflict, err
+				} else if !owned {
 					continue
 				}
 				found = true
@@ -127,22 +143,59 @@ func (s childSweep) eachChild(ctx context.Context, act func(client.Object) error
 	return found, conflict, failure
 }
 
+func (s childSweep) listPage(ctx context.Context, scope client.ListOption, token string) (page []client.Object, next string, err error) {
+	const pageSize = 500
+	page, next, err = listObjects[client.Object](ctx, s.live, s.link.child, scope, client.Limit(pageSize), client.Continue(token))
+	switch {
+	case next == "continue-not-supported":
+		return nil, "", errCachedReader
+	case len(page) == pageSize && token == "" && next == "":
+		// The cached client of an older controller-runtime stops at the limit without saying so.
+		return listObjects[client.Object](ctx, s.live, s.link.child, scope)
+	default:
+		return page, next, err
+	}
+}
+
+// owns reports whether child is the owner's. An owner without a UID, as a fake
+// client has them, must not pass for childless where the children have one.
+func (s childSweep) owns(child client.Object) (bool, error) {
+	owners := s.link.appendOwners(nil, child)
+	if s.owner.uid == "" && slices.ContainsFunc(owners, func(named ownerID) bool { return named.key == s.owner.key && named.uid != "" }) {
+		return false, fmt.Errorf("cannot tell the children of %s %s: the object passed has no UID", s.link.owner.gvk.Kind, indexKeyOf(s.owner.key))
+	}
+	return slices.Contains(owners, s.owner), nil
+}
+
 // scopes returns the lists that together hold every child. The API server
 // cannot select on ownerReferences.
 func (s childSweep) scopes() (scopes []client.ListOption) {
 	if s.link.child.namespaced || !s.link.owner.namespaced {
 		scopes = append(scopes, client.InNamespace(s.owner.key.Namespace))
 	}
-	if s.link.recordKey != "" {
-		scopes = append(scopes, client.MatchingLabels{ownerLabelKey(s.link.recordKey): string(s.owner.uid)})
+	switch label := ownerLabelKey(s.link.recordKey); {
+	case s.link.recordKey == "":
+		return scopes
+	case s.owner.uid == "":
+		return append(scopes, client.HasLabels{label})
+	default:
+		return append(scopes, client.MatchingLabels{label: string(s.owner.uid)})
 	}
-	return scopes
 }
 
 func (s childSweep) hasOtherOwners(child client.Object) bool {
 	rest := child.DeepCopyObject().(client.Object)
 	s.link.removeOwner(s.owner, rest)
 	return len(rest.GetOwnerReferences()) > 0 || len(ownerRecordsOf(rest, s.link.child)) > 0
+}
+
+// waitsForOwner reports whether child cannot go before the owner does, whose
+// finalizer would then wait for ever: it is the owner's Namespace, or the owner.
+func (s childSweep) waitsForOwner(child client.Object) bool {
+	if kind := s.link.child.gvk; kind.Group == "" && kind.Kind == "Namespace" && child.GetName() == s.owner.key.Namespace {
+		return true
+	}
+	return s.link.isOwnerItself(s.owner, child)
 }
 
 func (s childSweep) release(ctx context.Context, child client.Object) error {

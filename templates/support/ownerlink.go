@@ -78,8 +78,8 @@ func (l *ownerLink) appendOwners(owners []ownerID, child client.Object) []ownerI
 	return owners
 }
 
-func (l *ownerLink) owns(owner ownerID, child client.Object) bool {
-	return slices.Contains(l.appendOwners(nil, child), owner)
+func (l *ownerLink) isOwnerItself(owner ownerID, child client.Object) bool {
+	return l.owner.gvk.GroupKind() == l.child.gvk.GroupKind() && l.idOf(child).key == owner.key
 }
 
 // sameOwners reports whether two versions of a child name the same owners over this link.
@@ -95,15 +95,16 @@ func (l *ownerLink) setOwner(owner, child client.Object) error {
 		return fmt.Errorf("the %s needs its name and namespace", l.owner.gvk.Kind)
 	case l.child.namespaced && child.GetNamespace() == "":
 		return fmt.Errorf("the %s needs its namespace first", l.child.gvk.Kind)
-	case l.owner.gvk.GroupKind() == l.child.gvk.GroupKind() && l.idOf(child).key == id.key:
+	case l.isOwnerItself(id, child):
 		return fmt.Errorf("a %s cannot own itself", l.owner.gvk.Kind)
 	case !l.canRefer(child, id.key.Namespace) && l.recordKey == "":
 		return fmt.Errorf("the garbage collector would delete a child in namespace %q; add crossNamespace=true to the marker", child.GetNamespace())
 	}
 
 	// A predecessor of the same name counts as the owner itself, as after a restore from backup.
+	// Where a reference is illegal, only its UID can tell that it means this owner.
 	refersToOwner := func(ref metav1.OwnerReference) bool {
-		return l.isOwnerKind(&ref) && ref.Name == id.key.Name && l.canRefer(child, id.key.Namespace)
+		return l.isOwnerKind(&ref) && ref.Name == id.key.Name && (l.canRefer(child, id.key.Namespace) || ref.UID == id.uid && id.uid != "")
 	}
 	refs := child.GetOwnerReferences()
 	if !l.anyOwner {
@@ -119,7 +120,11 @@ func (l *ownerLink) setOwner(owner, child client.Object) error {
 		}
 	}
 	if !l.canRefer(child, id.key.Namespace) {
-		return writeOwnerRecord(child, l.child, l.recordKey, id)
+		if err := writeOwnerRecord(child, l.child, l.recordKey, id); err != nil {
+			return err
+		}
+		child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(refs), refersToOwner))
+		return nil
 	}
 
 	ref := metav1.OwnerReference{APIVersion: l.owner.gvk.GroupVersion().String(), Kind: l.owner.gvk.Kind, Name: id.key.Name, UID: id.uid}

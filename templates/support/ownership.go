@@ -134,9 +134,10 @@ func (o Ownership[O, C]) SetOwner(owner O, child C) error {
 // reports whether none is left. It is for a finalizer: call it until it is
 // done. live must read from the API server, as mgr.GetAPIReader() does.
 //
-// A child that has other owners is only released, and so is every child while
-// the owner carries the orphan finalizer. The garbage collector may remove that
-// finalizer first, so an operator that promises orphaning calls Release.
+// A child that has other owners is only released. So is the Namespace that holds
+// the owner, and so is every child while the owner carries the orphan finalizer.
+// The garbage collector may remove that finalizer first, so an operator that
+// promises orphaning calls Release.
 func (o Ownership[O, C]) Cleanup(ctx context.Context, live client.Reader, writer client.Writer, owner O) (done bool, err error) {
 	link, err := o.directLink("Cleanup", owner)
 	if err != nil {

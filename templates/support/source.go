@@ -74,10 +74,15 @@ func (s *relationSource) WaitForSync(ctx context.Context) error {
 	if synced == nil {
 		return fmt.Errorf("%s: not started", s.name)
 	}
-	var timeout error
 	select {
 	case <-synced:
 	case <-ctx.Done():
+	}
+	// If both happened, the sync counts: a working watch must not be stopped.
+	var timeout error
+	select {
+	case <-synced:
+	default:
 		defer stop()
 		timeout = ctx.Err()
 	}
