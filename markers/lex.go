@@ -26,6 +26,11 @@ func (s span) trimmed() span {
 	return s.slice(0, len(strings.TrimRight(s.text, " \t")))
 }
 
+// isEmpty reports whether s is nothing, or a quoted nothing.
+func (s span) isEmpty() bool {
+	return s.text == "" || s.text == `""` || s.text == "``"
+}
+
 func isQuote(c byte) bool {
 	return c == '"' || c == '`'
 }
@@ -46,14 +51,23 @@ func maskStrings(text string) string {
 	return string(masked)
 }
 
-// stripComment cuts a trailing // comment off a marker, and rejects the
-// characters that no marker may hold.
-func stripComment(text string) (string, *Error) {
-	masked := maskStrings(text)
-	if at := strings.Index(masked, "//"); at >= 0 {
-		text = strings.TrimRightFunc(text[:at], unicode.IsSpace)
-		masked = masked[:len(text)]
+// withoutSpaces removes the spaces and tabs that are outside strings.
+func withoutSpaces(text string) string {
+	var kept []byte
+	for i, c := range []byte(maskStrings(text)) {
+		if c != ' ' && c != '\t' {
+			kept = append(kept, text[i])
+		}
 	}
+	return string(kept)
+}
+
+// stripComment cuts trailing space and a // comment off a marker, and rejects
+// the characters that no marker may hold.
+func stripComment(text string) (string, *Error) {
+	masked, _, _ := strings.Cut(maskStrings(text), "//")
+	masked = strings.TrimRightFunc(masked, unicode.IsSpace)
+	text = text[:len(masked)]
 	for at, r := range text {
 		if r == utf8.RuneError || r != '\t' && !unicode.IsPrint(r) {
 			return "", errorAt(at, "invisible or invalid character %U; remove it, or write it as an escape in a quoted string", r)

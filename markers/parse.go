@@ -3,6 +3,7 @@ package markers
 import (
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -81,7 +82,8 @@ func Parse(text string) (*Marker, []*Error) {
 	if p.parse(rest.from(len(name))); len(p.errs) > 0 {
 		return nil, p.errs
 	}
-	args, parseErr := p.grammar.Parse(text)
+	// controller-tools loses a bare value that a space follows.
+	args, parseErr := p.grammar.Parse(withoutSpaces(text))
 	if parseErr != nil {
 		return nil, []*Error{errorAt(0, "cannot parse this marker: %v; see predicate-gen --markers", parseErr)}
 	}
@@ -199,7 +201,7 @@ func (p *argParser) parseList(name string, value span) []span {
 		items = value.slice(1, end).split(',')
 	}
 	for _, item := range items {
-		if item.text == "" {
+		if item.isEmpty() {
 			p.fail(item, "%s has an empty item; write a value, or remove it", name)
 		} else {
 			p.checkWord(item)
@@ -214,7 +216,7 @@ func (p *argParser) checkScalar(name string, value span, argType ctmarkers.Argum
 		p.fail(value, "%s is true or false, not %s", name, value.text)
 	case value.text[0] == '{':
 		p.fail(value, "%s takes one value; write a marker for each", name)
-	case len(value.text) == 2 && isQuote(value.text[0]) && name != "group":
+	case value.isEmpty() && name != "group":
 		p.fail(value, "%s needs a value; write %[1]s=VALUE, or remove it", name)
 	default:
 		p.checkWord(value)
@@ -224,7 +226,10 @@ func (p *argParser) checkScalar(name string, value span, argType ctmarkers.Argum
 // checkWord rejects what would make one value into several.
 func (p *argParser) checkWord(value span) {
 	masked := maskStrings(value.text)
+	quoted, _ := strconv.QuotedPrefix(value.text)
 	switch at := strings.IndexAny(masked, " \t{};"); {
+	case at < 0 && quoted != "" && quoted != value.text:
+		p.fail(value.from(len(quoted)), "unexpected text after the closing quote; quote all of the value, or only a key or a test's value inside it")
 	case at < 0:
 	case masked[at] == ' ' || masked[at] == '\t':
 		p.fail(value.from(at), "unexpected space in a value; separate values and arguments with a comma, quote a string that holds a space, and start a comment with //")

@@ -32,13 +32,18 @@ type Value struct {
 	Offset int
 }
 
+// String returns the value, quoted if a test needs it so.
+func (v Value) String() string {
+	return quoteIfNeeded(v.Text)
+}
+
 // String returns the test in its canonical spelling.
 func (t Test) String() string {
 	text := t.Path.String()
 	if t.Op == Equals {
 		values := make([]string, len(t.Values))
 		for i, value := range t.Values {
-			values[i] = quoteIfNeeded(value.Text)
+			values[i] = value.String()
 		}
 		if t.Negated {
 			return text + "!=" + strings.Join(values, "|")
