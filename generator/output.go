@@ -67,10 +67,24 @@ func (o *output) otherSources() []string {
 	})
 }
 
+// isCopy reports whether the directory came along when another input was
+// copied, as for a new API version. The original still has that input's code.
+func (o *output) isCopy() bool {
+	if o.shared || len(o.Sources) != 1 {
+		return false
+	}
+	relative, inModule := strings.CutPrefix(o.Sources[0]+"/", o.module.Path+"/")
+	if !inModule {
+		return false
+	}
+	original, err := outdir.Read(filepath.Join(o.module.Dir, filepath.FromSlash(relative), defaultOutputDir))
+	return err == nil && slices.Equal(original.Sources, o.Sources)
+}
+
 // checkOtherSources refuses to drop the code of a package that still has markers.
 func (r *run) checkOtherSources(ctx context.Context, out *output) {
 	others := out.otherSources()
-	if len(others) == 0 {
+	if len(others) == 0 || out.isCopy() {
 		return
 	}
 	marked, err := r.loader.StillMarked(ctx, out.module.Dir, others)
