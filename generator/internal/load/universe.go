@@ -152,11 +152,6 @@ func (u *Universe) TypesOf(input *Input) (typeNames []*types.TypeName) {
 	return typeNames
 }
 
-// HasType reports whether a package declares an exported type, loaded or not.
-func (u *Universe) HasType(pkg *types.Package, name string) bool {
-	return slices.Contains(u.sources[pkg.Path()].typeNames, name)
-}
-
 // Imports reports whether a loaded package imports another, directly or not.
 func (u *Universe) Imports(pkg *types.Package, importPath string) bool {
 	for imported := range packages.Postorder([]*packages.Package{u.sources[pkg.Path()].pkg.Package}) {

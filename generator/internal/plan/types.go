@@ -32,6 +32,7 @@ const (
 	// DefinedString is a type such as corev1.PodPhase.
 	DefinedString
 	Bool
+	DefinedBool
 	Int
 	Uint
 	Float32

@@ -1,0 +1,175 @@
+// Package analyze checks markers against Go types and turns them into a plan.
+// Every mistake that needs types to be seen is found here.
+package analyze
+
+import (
+	"cmp"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/diag"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+// Output is the package that is being planned.
+type Output struct {
+	Name, ImportPath string
+	// Declared holds the names that the user's own files in it declare.
+	Declared map[string]token.Position
+}
+
+// Used holds the field markers and +kube:resource markers that took effect in a run.
+type Used map[*load.Marker]bool
+
+// analyzer plans one output package.
+type analyzer struct {
+	universe *load.Universe
+	model    *apitype.Model
+	speller  apitype.Speller
+	layouts  apitype.Layouts
+	diags    *diag.List
+	used     Used
+	out      Output
+	plan     *plan.Package
+
+	// packageOf holds the import path of each input marker's package.
+	packageOf map[*load.Marker]string
+	resources map[*types.TypeName]*load.Marker
+	kinds     map[*types.TypeName]*kind
+	funcs     map[string]token.Pos
+	helpers   map[string]*plan.Helper
+	// inlining holds the structs without a usable name whose comparison is being written out.
+	inlining []*apitype.Type
+}
+
+// Package plans the output for some inputs. It returns nil if they have no subjects, or after reporting errors.
+func Package(universe *load.Universe, out Output, inputs []*load.Input, diags *diag.List, used Used) *plan.Package {
+	errorsBefore := diags.Errors()
+	model, imports := apitype.NewModel(universe), map[string]string{}
+	a := &analyzer{
+		universe: universe, model: model, diags: diags, used: used, out: out,
+		speller: apitype.Speller{From: out.ImportPath, Imports: imports}, layouts: apitype.Layouts{Model: model},
+		plan:      &plan.Package{Name: out.Name, Imports: imports},
+		packageOf: map[*load.Marker]string{}, resources: map[*types.TypeName]*load.Marker{}, kinds: map[*types.TypeName]*kind{},
+		funcs: map[string]token.Pos{}, helpers: map[string]*plan.Helper{},
+	}
+	for _, s := range a.subjects(inputs) {
+		if planned := a.planSubject(s); planned != nil {
+			a.plan.Subjects = append(a.plan.Subjects, planned)
+			a.plan.Sources = append(a.plan.Sources, s.sources...)
+		}
+	}
+	if diags.Errors() > errorsBefore || len(a.plan.Subjects) == 0 {
+		return nil
+	}
+	for _, marker := range a.resources {
+		if source, isInput := a.packageOf[marker]; isInput && used[marker] {
+			a.plan.Sources = append(a.plan.Sources, source)
+		}
+	}
+	slices.Sort(a.plan.Sources)
+	a.plan.Sources = slices.Compact(a.plan.Sources)
+	a.plan.Layouts = slices.Sorted(maps.Keys(a.layouts.Spelled))
+	slices.SortFunc(a.plan.Kinds, func(x, y *plan.Kind) int {
+		return cmp.Or(cmp.Compare(x.Name, y.Name), cmp.Compare(x.Type.ImportPath, y.Type.ImportPath))
+	})
+	return a.plan
+}
+
+// WarnUnused reports the markers of a run's inputs that took no effect.
+func WarnUnused(loader *load.Loader, inputs []*load.Input, used Used, diags *diag.List) {
+	for _, input := range inputs {
+		for _, marker := range input.Markers {
+			why := "no predicate of this run compares this field; it must be an exported JSON field under a watched path"
+			switch marker.Args.(type) {
+			case markers.Resource:
+				why = "no other marker of this output uses the type"
+			case markers.Watch:
+				why = "no subject of this run both reaches this field and has an unnamed predicate; add +kube:predicate to the object's type"
+			case markers.Ref, markers.Index:
+				why = "no subject of this run reaches this field; it must be an exported JSON field inside an object of this package, or inside a marked one"
+			}
+			if _, isResource := marker.Args.(markers.Resource); !used[marker] && (isResource || marker.Place == markers.OnField) {
+				diags.Warnf(loader.Position(marker.Pos), "%s%s has no effect: %s", markers.Prefix, marker.Name, why)
+			}
+		}
+	}
+}
+
+func (a *analyzer) errorf(pos token.Pos, format string, args ...any) {
+	a.diags.Errorf(a.universe.Position(pos), format, args...)
+}
+
+func (a *analyzer) warnf(pos token.Pos, format string, args ...any) {
+	a.diags.Warnf(a.universe.Position(pos), format, args...)
+}
+
+// place returns a position as a message quotes it.
+func (a *analyzer) place(pos token.Pos) token.Position {
+	return a.diags.Relative(a.universe.Position(pos))
+}
+
+// declare claims an exported function's name for some markers.
+func (a *analyzer) declare(name string, by ...*load.Marker) plan.Func {
+	marker := by[0]
+	advice := "give one of them a name="
+	if marker.Name == "normalize" || marker.Name == "controller" {
+		advice = "remove one, or mark an alias of another name"
+	}
+	if other, taken := a.funcs[name]; taken {
+		a.errorf(marker.Pos, "this marker generates %s, and so does the one at %s; %s", name, a.place(other), advice)
+	} else if at, taken := a.out.Declared[name]; taken {
+		a.errorf(marker.Pos, "this marker generates %s, which %s declares already; rename that, or choose another --output-dir", name, a.diags.Relative(at))
+	} else {
+		a.funcs[name] = marker.Pos
+	}
+	return plan.Func{Name: name, Quotes: quotesOf(by)}
+}
+
+func quotesOf(all []*load.Marker) (quotes []plan.Quote) {
+	for _, marker := range all {
+		quote := plan.Quote{Text: marker.Text}
+		if marker.Place == markers.OnField {
+			quote.Field = marker.TypeName + "." + marker.FieldName
+		}
+		if !slices.Contains(quotes, quote) {
+			quotes = append(quotes, quote)
+		}
+	}
+	return quotes
+}
+
+// nameOf returns a marker's name= argument, or fallback.
+func (a *analyzer) nameOf(marker *load.Marker, name, fallback string) string {
+	if name == "" {
+		return fallback
+	}
+	if !token.IsIdentifier("X" + name) {
+		a.errorf(marker.At("name", 0, 0), "name becomes part of a Go function's name, so it holds only letters and digits; write name=%s", cmp.Or(apitype.ExportedName(name), "Name"))
+	}
+	if name[0] >= 'a' && name[0] <= 'z' {
+		return string(name[0]-'a'+'A') + name[1:]
+	}
+	return name
+}
+
+// markerOn returns a field's marker of one kind, or nil.
+func markerOn[A markers.Args](field *apitype.Field) *load.Marker {
+	if field != nil {
+		for _, marker := range field.Markers {
+			if _, ok := marker.Args.(A); ok {
+				return marker
+			}
+		}
+	}
+	return nil
+}
+
+func hasMarker[A markers.Args](field *apitype.Field) bool {
+	return markerOn[A](field) != nil
+}

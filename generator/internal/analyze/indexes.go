@@ -1,0 +1,67 @@
+package analyze
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path"
+
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+func (a *analyzer) indexes(s *subject, sites []site) (indexes []*plan.Index) {
+	for _, group := range groupSites(sites, func(at site) string {
+		return a.nameOf(at.marker, at.marker.Args.(markers.Index).Name, defaultIndexName(at.route))
+	}) {
+		a.needList(s.kind, group.markers[0].Pos)
+		index := &plan.Index{Func: a.declare(s.name+"By"+group.name, group.markers...)}
+		for _, at := range group.sites {
+			index.Parts = append(index.Parts, a.indexPart(s, at))
+		}
+		index.Index = indexName("by/"+group.name, index.Parts)
+		indexes = append(indexes, index)
+	}
+	return indexes
+}
+
+func defaultIndexName(route apitype.Route) string {
+	if last := route[len(route)-1]; last.Kind == plan.StepKey || last.Kind == plan.StepPrefix {
+		if name := apitype.ExportedName(path.Base(last.Key)); name != "" {
+			return name
+		}
+	}
+	return route.LastField().Var.Name()
+}
+
+func (a *analyzer) indexPart(s *subject, at site) plan.IndexPart {
+	args := at.marker.Args.(markers.Index)
+	route := at.route.Dereferenced()
+	for t := route.End(); t.Kind == apitype.List && !t.ContainsItself(); t = route.End() {
+		route = route.Then(apitype.EachHop(t)).Dereferenced()
+	}
+	words := route.String()
+	if t := route.End(); t.Kind == apitype.Map {
+		route, words = route.Then(apitype.Hop{Kind: plan.StepKeys, From: t, To: t.Key}), "the keys of "+words
+	}
+	switch t := route.End(); t.Scalar {
+	case plan.NotScalar, plan.Bytes, plan.Quantity, plan.Duration:
+		advice := "index another field"
+		if members := t.Members(); members != nil {
+			advice = "index a field inside it, as in path=" + route.Then(members[0].Route...).String()
+		}
+		a.errorf(at.marker.At("path", 0, 0), "%s has type %s, and an index key is a string, a number or a boolean; %s", route, t, advice)
+	}
+	when := a.conditions(s.kind, at.marker, "when", args.When)
+	a.checkConsistent(when)
+	return plan.IndexPart{Path: words, Steps: route.Steps(), Key: route.End().Scalar, When: testsOf(when), KeepEmpty: args.KeepEmpty}
+}
+
+// indexName returns a name that changes whenever the definition does. Caches
+// take two indexes of one name for the same.
+func indexName[P plan.IndexPart | plan.RefSite](label string, parts []P, context ...string) string {
+	definition, _ := json.Marshal(parts) // A plan is plain data.
+	sum := sha256.Sum256(fmt.Append(definition, context))
+	return fmt.Sprintf("predicate-gen/%s/%x", label, sum[:6])
+}

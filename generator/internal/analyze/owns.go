@@ -1,0 +1,76 @@
+package analyze
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+func (a *analyzer) ownership(s *subject, marker *load.Marker, args markers.Owns) *plan.Ownership {
+	if len(args.Via) > markers.MaxViaKinds {
+		a.errorf(marker.At("via", markers.MaxViaKinds, 0), "via lists %d kinds, and the limit is %d; watch a kind that is nearer to the owner", len(args.Via), markers.MaxViaKinds)
+		return nil
+	}
+	chain, positions := []*kind{s.kind}, []token.Pos{marker.Pos}
+	for i, text := range args.Via {
+		chain, positions = append(chain, a.kindIn(marker, "via", i, text)), append(positions, marker.At("via", i, 0))
+	}
+	child := a.kindIn(marker, "type", 0, args.Type)
+	chain, positions = append(chain, child), append(positions, marker.At("type", 0, 0))
+	if child == nil {
+		return nil
+	}
+
+	errorsBefore := a.diags.Errors()
+	w := &watchList{kind: child, at: marker.Pos}
+	a.watchRelated(w, marker, args.Fields)
+	a.addIgnored(w, marker, args.Ignore)
+	ownership := &plan.Ownership{
+		Child:    a.rules(w, a.diags.Errors() == errorsBefore),
+		Func:     a.declare(s.name+"Owns"+a.nameOf(marker, args.Name, child.Name), marker),
+		AnyOwner: args.Controller != nil && !*args.Controller,
+	}
+	// An owner that missed a change of owners would keep a child it has lost.
+	ownership.Child.IgnoreOwnerReferences = false
+	for _, m := range w.modifiers {
+		if w.metadata("ownerReferences").Covers(m.route) {
+			a.errorf(m.pos, "an owner must see its children change hands, so ownerReferences cannot be ignored here; remove this path")
+		}
+	}
+	if slices.Contains(chain, nil) {
+		return nil
+	}
+
+	for i, k := range chain {
+		a.needGroup(k.Kind, positions[i])
+		if i > 0 {
+			a.needList(k, positions[i])
+		}
+		if i > 0 && i < len(chain)-1 {
+			ownership.Via = append(ownership.Via, k.Kind)
+		}
+		if i > 1 && chain[i-1].Namespaced && !k.Namespaced {
+			a.errorf(positions[i], "%s is cluster-scoped, so it cannot have an ownerReference to the namespaced %s before it; let %s own it directly, with +kube:owns:type=%s and no via",
+				k.Name, chain[i-1].Name, s.name, append(slices.Clone(args.Via), args.Type)[i-1])
+		}
+	}
+	ownership.Recorded = s.kind.Namespaced && (args.CrossNamespace || !chain[1].Namespaced)
+	a.checkRecord(s, marker, ownership)
+	return ownership
+}
+
+// checkRecord reports what cannot go with recorded ownership, or with its absence.
+func (a *analyzer) checkRecord(s *subject, marker *load.Marker, ownership *plan.Ownership) {
+	const maxKindLength = 63 - len("-owner-uid")
+	switch {
+	case marker.Args.(markers.Owns).CrossNamespace && !s.kind.Namespaced:
+		a.errorf(marker.At("crossNamespace", 0, 0), "%s is cluster-scoped, so an ownerReference reaches it from any namespace; remove crossNamespace", s.kind.Name)
+	case ownership.Recorded && ownership.AnyOwner:
+		a.errorf(marker.At("controller", 0, 0), "a child outside the namespace of a %s names one owner, in a label and an annotation, so that owner is its controller; remove controller=false, or use +kube:ref for an object that is shared", s.kind.Name)
+	case ownership.Recorded && len(s.kind.Name) > maxKindLength:
+		a.errorf(marker.Pos, "the owner's kind becomes part of a label's name, so it can have at most %d characters; shorten it", maxKindLength)
+	}
+}

@@ -1,0 +1,102 @@
+package analyze
+
+import (
+	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+func (a *analyzer) predicate(s *subject, marker *load.Marker, args markers.Predicate) *plan.Predicate {
+	errorsBefore := a.diags.Errors()
+	quoted := []*load.Marker{marker}
+	w := &watchList{kind: s.kind, at: marker.Pos}
+	a.watchFields(w, marker, args.Fields)
+	if len(args.Fields) == 0 && len(args.Becomes) == 0 {
+		a.watchDesiredState(w)
+	}
+	if args.Name == "" {
+		for _, field := range s.kind.object.ReachableFields(hasMarker[markers.Watch]) {
+			watch := markerOn[markers.Watch](field)
+			quoted = append(quoted, watch)
+			for _, route := range a.routesTo(s, field, watch) {
+				w.add(watchedPath{route, watch.Pos, true}, route.String())
+			}
+		}
+	}
+	a.addIgnored(w, marker, args.Ignore)
+	a.addUnordered(w, marker, args.Unordered)
+
+	rules := a.rules(w, a.diags.Errors() == errorsBefore)
+	only, when := a.conditions(s.kind, marker, "only", args.Only), a.conditions(s.kind, marker, "when", args.When)
+	becomes := a.conditions(s.kind, marker, "becomes", args.Becomes)
+	a.checkConsistent(slices.Concat(only, when, becomes))
+	rules.Only, rules.When, rules.Becomes = testsOf(only), testsOf(when), testsOf(becomes)
+	rules.Skip, rules.DropDeletes = a.skipped(marker, args), args.DropDeletes
+	if args.Name == "" && a.diags.Errors() == errorsBefore {
+		a.checkObservedGeneration(s, w, marker)
+	}
+	return &plan.Predicate{Func: a.declare(s.name+a.nameOf(marker, args.Name, "")+"Predicate", quoted...), Rules: rules}
+}
+
+func (a *analyzer) skipped(marker *load.Marker, args markers.Predicate) (kinds []string) {
+	known := []string{"create", "update", "generic", "resync"}
+	for i, name := range args.Skip {
+		switch at := marker.At("skip", i, 0); {
+		case name == "delete":
+			a.errorf(at, "skip never drops a deletion; if you must drop Delete events, write dropDeletes=true")
+		case !slices.Contains(known, name):
+			a.errorf(at, "unknown kind of event %q; %s", name, markers.Suggest(name, known))
+		case name == "update" && len(args.Fields)+len(args.Becomes) > 0:
+			a.errorf(at, "skip=update drops the updates that fields= and becomes= are there to pass; remove one, or write skip=resync")
+		case !slices.Contains(kinds, name):
+			kinds = append(kinds, name)
+		}
+	}
+	return kinds
+}
+
+// checkObservedGeneration warns if the generation can go up without a reconcile.
+func (a *analyzer) checkObservedGeneration(s *subject, w *watchList, marker *load.Marker) {
+	object := s.kind.object
+	spec, status := object.Member("spec"), object.Member("status")
+	if spec == nil || status == nil || status.Dereferenced().End().Member("observedGeneration") == nil {
+		return
+	}
+	if generation := w.metadata("generation"); w.covers(generation) && !w.ignores(generation) {
+		return
+	}
+	if part := w.unwatchedPart(spec); part != "" {
+		a.warnf(marker.Pos, "%s has status.observedGeneration, but this predicate does not watch %s: after an edit there, tools that wait for the generation to be observed wait for ever; watch all of spec, or add metadata.generation to fields", s.name, part)
+	}
+}
+
+// unwatchedPart names something at or under route that is not watched, or returns "".
+func (w *watchList) unwatchedPart(route apitype.Route) string {
+	for _, m := range w.modifiers {
+		if !m.unordered && m.route.Overlaps(route) {
+			return m.route.String()
+		}
+	}
+	if w.covers(route) {
+		for _, field := range route.End().ReachableFields(hasMarker[markers.Ignore]) {
+			if !slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.named && p.route.LastField() == field }) {
+				return "the ignored field " + field.Var.Name()
+			}
+		}
+		return ""
+	}
+	inner := route.Dereferenced()
+	members := inner.End().Members()
+	if members == nil || !slices.ContainsFunc(w.paths, func(p watchedPath) bool { return route.Covers(p.route) }) {
+		return route.String()
+	}
+	for _, member := range members {
+		if part := w.unwatchedPart(inner.Then(member.Route...)); part != "" {
+			return part
+		}
+	}
+	return ""
+}

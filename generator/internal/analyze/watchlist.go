@@ -1,0 +1,166 @@
+package analyze
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+// watchList is what one predicate watches of a kind.
+type watchList struct {
+	kind      *kind
+	at        token.Pos
+	paths     []watchedPath
+	modifiers []modifier
+	// summary names the paths for a reader.
+	summary []string
+	// open says that top-level fields added later are watched, and withStatus that a status is too.
+	open, withStatus bool
+}
+
+type watchedPath struct {
+	route apitype.Route
+	pos   token.Pos
+	// named is set for a path that the user wrote, which overrules +kube:ignore.
+	named bool
+}
+
+// modifier is an ignore= or unordered= path. It gets shorter as a comparison goes deeper.
+type modifier struct {
+	route     apitype.Route
+	unordered bool
+	pos       token.Pos
+}
+
+func (w *watchList) add(path watchedPath, summary string) {
+	w.paths = append(w.paths, path)
+	if summary != "" && !slices.Contains(w.summary, summary) {
+		w.summary = append(w.summary, summary)
+	}
+}
+
+func (w *watchList) covers(route apitype.Route) bool {
+	return slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.route.Covers(route) })
+}
+
+func (w *watchList) ignores(route apitype.Route) bool {
+	return slices.ContainsFunc(w.modifiers, func(m modifier) bool { return !m.unordered && m.route.Covers(route) })
+}
+
+// metadata returns the route to a field of the object's metadata.
+func (w *watchList) metadata(name string) apitype.Route {
+	for _, member := range w.kind.object.Members() {
+		if member.Route.End().IsMeta("ObjectMeta") {
+			return member.Route.Then(member.Route.End().Member(name)...)
+		}
+	}
+	return nil
+}
+
+// hasPlainMetadata reports an object whose fields cannot be told apart.
+func (a *analyzer) hasPlainMetadata(w *watchList) bool {
+	if route := w.metadata("labels"); route == nil || !route.InMetadata() {
+		a.errorf(w.at, "cannot watch %s field by field: it encodes itself from hidden state, or its ObjectMeta lacks the tag json:\"metadata\"; add the tag, or move the custom encoding to a field's type", w.kind.Name)
+		return false
+	}
+	return true
+}
+
+func (a *analyzer) watchDesiredState(w *watchList) {
+	if !a.hasPlainMetadata(w) {
+		return
+	}
+	w.open = true
+	for _, name := range []string{"labels", "annotations"} {
+		w.add(watchedPath{route: w.metadata(name), pos: w.at}, "metadata."+name)
+	}
+	for _, member := range w.kind.object.Members() {
+		if !isTypeMeta(member.Route) && member.Name != "metadata" && member.Name != "status" && !a.isIgnored(member.Route) {
+			w.add(watchedPath{route: member.Route, pos: w.at}, member.Route.String())
+		}
+	}
+}
+
+func (a *analyzer) watchEverything(w *watchList) {
+	if !a.hasPlainMetadata(w) {
+		return
+	}
+	w.open, w.withStatus, w.summary = true, true, append(w.summary, "*")
+	for _, member := range w.kind.object.Members() {
+		if member.Name == "metadata" {
+			for _, inner := range member.Route.End().Members() {
+				if inner.Name != "resourceVersion" && inner.Name != "managedFields" {
+					w.add(watchedPath{route: member.Route.Then(inner.Route...), pos: w.at}, "")
+				}
+			}
+		} else if !isTypeMeta(member.Route) && !a.isIgnored(member.Route) {
+			w.add(watchedPath{route: member.Route, pos: w.at}, "")
+		}
+	}
+}
+
+func (a *analyzer) watchFields(w *watchList, marker *load.Marker, fields []string) {
+	for i, text := range fields {
+		if text == "*" {
+			a.watchEverything(w)
+		} else if route := a.route(w.kind, marker, "fields", i, text); route != nil {
+			w.add(watchedPath{route, marker.At("fields", i, 0), true}, route.String())
+			if route.String() == "metadata" {
+				a.warnf(marker.At("fields", i, 0), "metadata holds resourceVersion, so every update passes; name its fields, such as metadata.labels")
+			}
+		}
+	}
+}
+
+// watchRelated fills in what an owns or ref marker watches of the other object.
+func (a *analyzer) watchRelated(w *watchList, marker *load.Marker, fields []string) {
+	if a.watchFields(w, marker, fields); len(fields) == 0 {
+		a.watchEverything(w)
+	}
+}
+
+func (a *analyzer) addIgnored(w *watchList, marker *load.Marker, paths []string) {
+	for i, text := range paths {
+		if route := a.route(w.kind, marker, "ignore", i, text); route != nil {
+			a.addModifier(w, modifier{route: route, pos: marker.At("ignore", i, 0)}, route[:len(route)-1])
+		}
+	}
+}
+
+func (a *analyzer) addUnordered(w *watchList, marker *load.Marker, paths []string) {
+	for i, text := range paths {
+		route, at := a.route(w.kind, marker, "unordered", i, text), marker.At("unordered", i, 0)
+		if route == nil {
+			continue
+		}
+		if route = route.Dereferenced(); route.End().Kind != apitype.List {
+			a.errorf(at, "%s has type %s, and only a list has an order; end the path at the list", route, route.End())
+			continue
+		}
+		a.addModifier(w, modifier{route, true, at}, route)
+	}
+}
+
+// addModifier adds m, unless a function of the user's compares one of the fields around it.
+func (a *analyzer) addModifier(w *watchList, m modifier, around apitype.Route) {
+	for i, hop := range around {
+		if custom := markerOn[markers.Compare](hop.Field); custom != nil {
+			a.errorf(m.pos, "%s is compared by %s, at %s, which this path cannot reach into; change that function instead", around[:i+1], custom.Args, a.place(custom.Pos))
+			return
+		}
+	}
+	w.modifiers = append(w.modifiers, m)
+}
+
+// isIgnored reports whether a route passes a field with +kube:ignore.
+func (a *analyzer) isIgnored(route apitype.Route) (ignored bool) {
+	for _, hop := range route {
+		if marker := markerOn[markers.Ignore](hop.Field); marker != nil {
+			a.used[marker], ignored = true, true
+		}
+	}
+	return ignored
+}

@@ -1,0 +1,101 @@
+package apitype
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gobuffalo/flect"
+	"k8s.io/gengo/v2/codetags"
+	"k8s.io/gengo/v2/namer"
+	gengotypes "k8s.io/gengo/v2/types"
+)
+
+// This is the only file that uses gengo, whose API is not promised to be stable.
+
+// TagValues returns the value of each tag of one name, in its + and +k8s: forms.
+func TagValues(lines []string, name string) (values []string) {
+	for _, prefix := range []string{"+", "+k8s:"} {
+		// controller-gen also writes name:=value.
+		extracted := codetags.Extract(prefix, lines)
+		for _, text := range slices.Concat(extracted[name], extracted[name+":"]) {
+			_, value, _ := strings.Cut(text, "=")
+			if tag, err := codetags.Parse(text); err == nil && tag.ValueTag == nil {
+				value = tag.Value
+			}
+			if value = unquote(value); !slices.Contains(values, value) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// Tag returns the value of the first tag of one name.
+func Tag(lines []string, name string) (string, bool) {
+	if values := TagValues(lines, name); len(values) > 0 {
+		return values[0], true
+	}
+	return "", false
+}
+
+var resourceArgument = regexp.MustCompile(`[:,]\s*(\w+)="?([\w.-]+)`)
+
+// ResourceArgument returns an argument of +kubebuilder:resource, or "".
+func ResourceArgument(lines []string, name string) string {
+	for _, line := range lines {
+		if strings.HasPrefix(line, "+kubebuilder:resource:") {
+			for _, argument := range resourceArgument.FindAllStringSubmatch(line, -1) {
+				if argument[1] == name {
+					return argument[2]
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// enumValues returns the values of +kubebuilder:validation:Enum.
+func enumValues(lines []string) (values []string) {
+	for _, line := range lines {
+		if list, ok := strings.CutPrefix(line, "+kubebuilder:validation:Enum"); ok {
+			for _, value := range strings.FieldsFunc(strings.Trim(list, ":={}"), func(r rune) bool { return r == ';' || r == ',' }) {
+				values = append(values, unquote(value))
+			}
+		}
+	}
+	return values
+}
+
+func unquote(text string) string {
+	text = strings.TrimSpace(text)
+	if unquoted, err := strconv.Unquote(text); err == nil {
+		return unquoted
+	}
+	return text
+}
+
+// Plural returns a kind's default resource name: client-gen's for Kubernetes'
+// own types, and controller-gen's for the others.
+func Plural(importPath, kind string) string {
+	if !strings.HasPrefix(importPath, "k8s.io/") {
+		return flect.Pluralize(strings.ToLower(kind))
+	}
+	return namer.NewAllLowercasePluralNamer(map[string]string{"Endpoints": "Endpoints"}).Name(&gengotypes.Type{Name: gengotypes.Name{Name: kind}})
+}
+
+var wordInName = regexp.MustCompile(`[\pL\pN]+`)
+
+// ExportedName joins the words of a path or a key into part of a Go name.
+func ExportedName(text string) string {
+	return namer.Joiner(namer.IC, namer.IC)("", wordInName.FindAllString(strings.Map(asciiOnly, text), -1), "")
+}
+
+// asciiOnly is there because gengo's namer capitalizes bytes.
+func asciiOnly(r rune) rune {
+	if r > 127 {
+		return ' '
+	}
+	return r
+}

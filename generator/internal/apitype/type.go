@@ -1,0 +1,307 @@
+// Package apitype shows Go types as the Kubernetes API sees them: JSON names,
+// inline structs, list keys, and types that keep their state to themselves. It
+// resolves paths against them, and knows nothing of what is generated.
+package apitype
+
+import (
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+// MetaPackage is the import path of metav1.
+const MetaPackage = "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Kind is the shape of a type.
+type Kind int
+
+// The shapes.
+const (
+	// Leaf is compared as a whole.
+	Leaf Kind = iota
+	Pointer
+	List
+	Map
+	Struct
+	// Unsupported cannot be encoded, or did not resolve.
+	Unsupported
+)
+
+// Type is a Go type as the API sees it.
+type Type struct {
+	Go   types.Type
+	Kind Kind
+	// Scalar is set for the types that a literal can stand for.
+	Scalar plan.Scalar
+	// Whole says how a Leaf is compared, and Inside names the field to apply that to, if any.
+	Whole  plan.Whole
+	Inside string
+
+	Elem, Key *Type
+	Fields    []*Field
+	// Sealed marks a struct that encodes itself, so that its fields are not JSON fields.
+	Sealed bool
+	// Tags holds the tags above a named type.
+	Tags []string
+
+	// alias is a name for a type that may have no usable one of its own.
+	alias *types.Alias
+}
+
+// Field is a struct field that is part of the API.
+type Field struct {
+	load.Notes
+	Var      *types.Var
+	JSONName string
+	Inline   bool
+	Type     *Type
+}
+
+// Model makes each Type once.
+type Model struct {
+	universe *load.Universe
+	named    typeutil.Map
+	// unnamed goes by identity: anonymous structs that look alike can carry different markers.
+	unnamed map[types.Type]*Type
+}
+
+// NewModel returns a model of a universe's types.
+func NewModel(universe *load.Universe) *Model {
+	return &Model{universe: universe, unnamed: map[types.Type]*Type{}}
+}
+
+// wellKnown holds the types whose equality is not that of their fields.
+var wellKnown = map[string]Type{
+	"time.Time":                                                          {Whole: plan.ByTime},
+	"math/big.Int":                                                       {Whole: plan.ByBigInt},
+	"encoding/json.RawMessage":                                           {Whole: plan.ByRawJSON},
+	"encoding/json/jsontext.Value":                                       {Whole: plan.ByRawJSON},
+	MetaPackage + ".Time":                                                {Whole: plan.ByMetaTime},
+	MetaPackage + ".MicroTime":                                           {Whole: plan.ByMetaTime},
+	MetaPackage + ".Duration":                                            {Whole: plan.Identical, Scalar: plan.Duration},
+	"k8s.io/apimachinery/pkg/api/resource.Quantity":                      {Whole: plan.ByQuantity, Scalar: plan.Quantity},
+	"k8s.io/apimachinery/pkg/runtime.RawExtension":                       {Whole: plan.ByRawExtension},
+	"k8s.io/apimachinery/pkg/util/intstr.IntOrString":                    {Whole: plan.Identical, Scalar: plan.IntOrString},
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1.JSON":      {Whole: plan.ByRawJSON, Inside: "Raw"},
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1.JSON": {Whole: plan.ByRawJSON, Inside: "Raw"},
+}
+
+// Of returns the API's view of a Go type.
+func (m *Model) Of(written types.Type) *Type {
+	goType := types.Unalias(written)
+	named, isNamed := goType.(*types.Named)
+	t := m.unnamed[goType]
+	if isNamed {
+		t, _ = m.named.At(named).(*Type)
+	}
+	if t == nil {
+		known, isKnown := wellKnown[qualifiedName(goType)]
+		t = &known
+		t.Go = goType
+		if isNamed {
+			m.named.Set(named, t)
+			t.Tags = m.universe.NotesOn(named.Obj()).Tags
+		} else {
+			m.unnamed[goType] = t
+		}
+		if !isKnown {
+			m.describe(t)
+		}
+	}
+	if alias, ok := written.(*types.Alias); ok && t.alias == nil && alias.Obj().Exported() && alias.TypeArgs() == nil {
+		t.alias = alias
+	}
+	return t
+}
+
+func (m *Model) describe(t *Type) {
+	switch underlying := t.Go.Underlying().(type) {
+	case *types.Basic:
+		describeBasic(t, underlying)
+	case *types.Pointer:
+		t.Kind = Pointer
+		t.Elem = m.Of(underlying.Elem())
+	case *types.Slice:
+		if types.Identical(underlying.Elem(), types.Typ[types.Byte]) {
+			t.Whole, t.Scalar = plan.ByBytes, plan.Bytes
+			return
+		}
+		t.Kind = List
+		t.Elem = m.Of(underlying.Elem())
+	case *types.Array:
+		t.Kind = List
+		t.Elem = m.Of(underlying.Elem())
+	case *types.Map:
+		t.Kind = Map
+		t.Key, t.Elem = m.Of(underlying.Key()), m.Of(underlying.Elem())
+		// Go finds other keys equal by address or by representation, which the API does not.
+		if _, isBasic := underlying.Key().Underlying().(*types.Basic); !isBasic {
+			t.Kind, t.Whole = Leaf, plan.ByReflection
+		}
+	case *types.Struct:
+		m.describeStruct(t, underlying)
+	case *types.Interface:
+		t.Whole = plan.ByReflection
+	default:
+		t.Kind = Unsupported
+	}
+}
+
+func describeBasic(t *Type, basic *types.Basic) {
+	t.Whole = plan.Identical
+	switch info := basic.Info(); {
+	case t.Go == types.Typ[types.String]:
+		t.Scalar = plan.String
+	case info&types.IsString != 0:
+		t.Scalar = plan.DefinedString
+	case t.Go == types.Typ[types.Bool]:
+		t.Scalar = plan.Bool
+	case info&types.IsBoolean != 0:
+		t.Scalar = plan.DefinedBool
+	case info&types.IsUnsigned != 0:
+		t.Scalar = plan.Uint
+	case info&types.IsInteger != 0:
+		t.Scalar = plan.Int
+	case basic.Kind() == types.Float32:
+		t.Whole, t.Scalar = plan.ByFloat, plan.Float32
+	case basic.Kind() == types.Float64:
+		t.Whole, t.Scalar = plan.ByFloat, plan.Float64
+	default:
+		t.Kind = Unsupported
+	}
+	// The API's spelling of such a number is up to its own code.
+	if !t.IsString() && encodesItself(t.Go) {
+		t.Scalar = plan.NotScalar
+	}
+}
+
+func (m *Model) describeStruct(t *Type, structType *types.Struct) {
+	if _, index, _ := types.LookupFieldOrMethod(t.Go, true, nil, load.ProtoMethod); len(index) == 1 {
+		t.Whole = plan.ByProto
+		return
+	}
+	visible, hasHidden, nameable := visibleFields(t.Go, structType)
+	encodes := encodesItself(t.Go)
+	if !nameable || hasHidden && (encodes || len(visible) == 0) {
+		t.Whole = plan.ByReflection
+		return
+	}
+	t.Kind = Struct
+	t.Sealed = encodes && !slices.ContainsFunc(visible, func(f *Field) bool { return f.JSONName != "" })
+	for _, field := range visible {
+		field.Notes, field.Type = m.universe.NotesOn(field.Var), m.Of(field.Var.Type())
+		if field.JSONName == "" {
+			field.JSONName = field.Var.Name()
+			_, isStruct := derefGo(field.Var.Type()).Underlying().(*types.Struct)
+			field.Inline = field.Var.Embedded() && isStruct && m.Of(derefGo(field.Var.Type())).Kind == Struct
+		}
+	}
+	t.Fields = visible
+}
+
+// visibleFields returns the API fields of a struct within outer. Another package
+// cannot name an unexported embedded struct, so its fields take its place;
+// nameable is false if they cannot be named either.
+func visibleFields(outer types.Type, structType *types.Struct) (visible []*Field, hasHidden, nameable bool) {
+	for i := range structType.NumFields() {
+		field := structType.Field(i)
+		name, _, _ := strings.Cut(reflect.StructTag(structType.Tag(i)).Get("json"), ",")
+		switch embedded, isStruct := field.Type().Underlying().(*types.Struct); {
+		case !isAPIField(structType, i):
+			hasHidden = true
+		case field.Exported():
+			if found, _, _ := types.LookupFieldOrMethod(outer, true, nil, field.Name()); found != field {
+				return nil, false, false
+			}
+			visible = append(visible, &Field{Var: field, JSONName: name})
+		case isStruct && name == "":
+			promoted, hidden, ok := visibleFields(outer, embedded)
+			if !ok {
+				return nil, false, false
+			}
+			visible, hasHidden = append(visible, promoted...), hasHidden || hidden
+		default:
+			return nil, false, false
+		}
+	}
+	return visible, hasHidden, true
+}
+
+// isAPIField reports whether encoding/json reads and writes a struct's field.
+func isAPIField(structType *types.Struct, i int) bool {
+	field := structType.Field(i)
+	_, isStruct := derefGo(field.Type()).Underlying().(*types.Struct)
+	return reflect.StructTag(structType.Tag(i)).Get("json") != "-" && (field.Exported() || field.Embedded() && isStruct)
+}
+
+func derefGo(t types.Type) types.Type {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		return pointer.Elem()
+	}
+	return t
+}
+
+func encodesItself(t types.Type) bool {
+	return slices.ContainsFunc(load.TellingMethods, func(name string) bool {
+		method, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+		return method != nil && name != load.ProtoMethod
+	})
+}
+
+// qualifiedName returns a named type's import path and name, or "".
+func qualifiedName(t types.Type) string {
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil {
+		return named.Obj().Pkg().Path() + "." + named.Obj().Name()
+	}
+	return ""
+}
+
+// IsMeta reports whether t is the type of that name in metav1.
+func (t *Type) IsMeta(name string) bool {
+	return qualifiedName(t.Go) == MetaPackage+"."+name
+}
+
+// IsObject reports whether t is a Kubernetes object. It goes by the embedded
+// metadata, because DeepCopyObject may not be generated yet.
+func (t *Type) IsObject() bool {
+	embeds := func(name string) bool {
+		found, _, indirect := types.LookupFieldOrMethod(t.Go, false, nil, name)
+		field, ok := found.(*types.Var)
+		return ok && !indirect && field.Embedded() && qualifiedName(field.Type()) == MetaPackage+"."+name
+	}
+	return embeds("ObjectMeta") && embeds("TypeMeta")
+}
+
+// IsString reports whether t's values are strings.
+func (t *Type) IsString() bool {
+	return t.Scalar == plan.String || t.Scalar == plan.DefinedString
+}
+
+// IsArray reports whether t is a List of fixed length.
+func (t *Type) IsArray() bool {
+	_, ok := t.Go.Underlying().(*types.Array)
+	return ok
+}
+
+// ContainsItself reports whether t is its own item, as in type Tree map[string]Tree.
+func (t *Type) ContainsItself() bool {
+	var seen []*Type
+	for elem := t.Elem; elem != nil && !slices.Contains(seen, elem); elem = elem.Elem {
+		seen = append(seen, elem)
+	}
+	return slices.Contains(seen, t)
+}
+
+// String returns the type as a message shows it.
+func (t *Type) String() string {
+	if _, ok := t.Go.(*types.Struct); ok {
+		return "struct{...}"
+	}
+	return types.TypeString(t.Go, (*types.Package).Name)
+}

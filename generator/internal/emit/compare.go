@@ -1,0 +1,190 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+// body returns the statements that end a function with the result of a comparison.
+func (f *file) body(c plan.Comparison, a, b operand) (statements []jen.Code) {
+	switch c := c.(type) {
+	case plan.At:
+		if f.entryShortcut(c, a, b) != nil || c.Then == plan.Unwatched {
+			break
+		}
+		a, inA, _ := f.follow(a, c.Steps)
+		b, inB, _ := f.follow(b, c.Steps)
+		if len(inA) > 0 {
+			statements = append(statements, jen.If(
+				jen.List(jen.Id("hasA"), jen.Id("hasB")).Op(":=").List(allHold(inA), allHold(inB)), jen.Id("!hasA || !hasB"),
+			).Block(jen.Return(jen.Id("hasA == hasB"))))
+		}
+		return append(statements, f.body(c.Then, a, b)...)
+	case plan.Switch:
+		for _, special := range c.Cases {
+			both := slices.Concat(f.testTerms(a, special.Match), f.testTerms(b, special.Match))
+			statements = append(statements, jen.If(allHold(both)).Block(f.body(special.Then, a, b)...))
+		}
+		return append(statements, f.body(c.Default, a, b)...)
+	}
+	return []jen.Code{jen.Return(f.equal(c, a, b))}
+}
+
+// equal returns an expression that is true if a and b are equal. It needs no parentheses next to &&.
+func (f *file) equal(c plan.Comparison, a, b operand) jen.Code {
+	switch c := c.(type) {
+	case plan.Whole:
+		return f.equalWhole(c, a, b)
+	case plan.Custom:
+		return f.qualified(c.ImportPath, c.Name).Call(a.value(), b.value())
+	case *plan.Helper:
+		return f.helper(c).Call(f.address(a), f.address(b))
+	case plan.All:
+		if len(c) == 0 {
+			return jen.True()
+		}
+		all := jen.Add(f.equal(c[0], a, b))
+		for _, part := range c[1:] {
+			f.literals++ // Like a literal, this takes several lines.
+			all.Op("&&").Line().Add(f.equal(part, a, b))
+		}
+		return all
+	case plan.At:
+		return f.equalAt(c, a, b)
+	case plan.Pointer:
+		return f.equalPointers(c, a, b)
+	case plan.List:
+		return f.equalLists(c, a, b)
+	case plan.Map:
+		return f.equalMaps(c, a, b)
+	default:
+		return f.literal(nil, jen.Bool(), f.body(c, a, b)).Call()
+	}
+}
+
+// helper returns a helper's name, and sees to it that the helper is emitted.
+func (f *file) helper(h *plan.Helper) *jen.Statement {
+	if !f.isCalled[h] {
+		f.isCalled[h], f.called = true, append(f.called, h)
+	}
+	return jen.Id(f.names.helpers[h])
+}
+
+func (f *file) equalWhole(how plan.Whole, a, b operand) jen.Code {
+	if function := f.wholeFunc(how, true); function != nil {
+		return function.Call(a.value(), b.value())
+	}
+	switch how {
+	case plan.Unwatched:
+		return jen.True()
+	case plan.Identical:
+		return a.value().Op("==").Add(b.value())
+	case plan.ByTime:
+		return a.field("Equal").value().Call(b.value())
+	case plan.ByMetaTime:
+		return f.method(a, "Equal", f.address(b))
+	case plan.ByBigInt:
+		return f.method(a, "Cmp", f.address(b)).Op("==").Lit(0)
+	case plan.ByRawExtension:
+		return f.support("equalRawExtension").Call(f.address(a), f.address(b))
+	case plan.ByProto:
+		return f.qualified(protoPackage, "Equal").Call(f.address(a), f.address(b))
+	default:
+		return f.qualified("reflect", "DeepEqual").Call(f.address(a), f.address(b))
+	}
+}
+
+// wholeFunc returns the function that compares two values, if there is one. Some
+// take an unnamed type, and serve only where the values are assignable to it.
+func (f *file) wholeFunc(how plan.Whole, assignable bool) *jen.Statement {
+	switch {
+	case how == plan.ByFloat:
+		return f.support("equalFloat")
+	case how == plan.ByQuantity:
+		return f.support("equalQuantity")
+	case how == plan.ByQuantities && assignable:
+		return f.support("equalQuantities")
+	case how == plan.ByBytes && assignable:
+		return f.qualified("bytes", "Equal")
+	case how == plan.ByRawJSON && assignable:
+		return f.support("equalRawJSON")
+	default:
+		return nil
+	}
+}
+
+// entryShortcut returns one call for a key of a map that is always there, or nil.
+func (f *file) entryShortcut(c plan.At, a, b operand) jen.Code {
+	last := len(c.Steps) - 1
+	if c.Steps[last].Kind != plan.StepKey || c.Steps[last].Known || c.Then != plan.Identical ||
+		slices.ContainsFunc(c.Steps[:last], func(step plan.Step) bool { return step.Kind != plan.StepField && !step.Known }) {
+		return nil
+	}
+	a, _, _ = f.follow(a, c.Steps[:last])
+	b, _, _ = f.follow(b, c.Steps[:last])
+	return f.support("equalEntry").Call(a.value(), b.value(), jen.Lit(c.Steps[last].Name), f.support("equalValue"))
+}
+
+func (f *file) equalAt(c plan.At, a, b operand) jen.Code {
+	if call := f.entryShortcut(c, a, b); call != nil {
+		return call
+	}
+	a, inA, _ := f.follow(a, c.Steps)
+	b, inB, _ := f.follow(b, c.Steps)
+	if len(inA) == 0 {
+		return f.equal(c.Then, a, b)
+	}
+	bothOrNeither := jen.Parens(allHold(inA)).Op("==").Parens(allHold(inB))
+	if c.Then == plan.Unwatched {
+		return bothOrNeither
+	}
+	f.literals++ // Like a literal, this takes several lines.
+	return bothOrNeither.Op("&&").Line().Parens(jen.Add(anyFails(inA)).Op("||").Add(f.equal(c.Then, a, b)))
+}
+
+func (f *file) equalPointers(c plan.Pointer, a, b operand) jen.Code {
+	switch c.Elem {
+	case plan.Identical:
+		return f.support("equalPointer").Call(a.value(), b.value())
+	case plan.ByProto, plan.ByReflection:
+		// These know what to do with nil.
+		return f.equal(c.Elem, a.deref(), b.deref())
+	case plan.Unwatched:
+		return f.equalAt(plan.At{Steps: []plan.Step{{Kind: plan.StepDeref}}, Then: c.Elem}, a, b)
+	default:
+		return f.support("equalOptional").Call(a.value(), b.value(), f.funcOfPointers(c.Elem, c.Type))
+	}
+}
+
+// funcOfPointers returns a func(a, b *T) bool.
+func (f *file) funcOfPointers(c plan.Comparison, t *plan.Type) jen.Code {
+	if helper, ok := c.(*plan.Helper); ok {
+		return f.helper(helper)
+	}
+	switch c {
+	case plan.Identical:
+		return f.support("equalPointer")
+	case plan.ByRawExtension:
+		return f.support("equalRawExtension")
+	case plan.ByMetaTime:
+		return jen.Parens(f.pointerTo(t)).Dot("Equal")
+	default:
+		return f.literal(jen.Id("a, b").Add(f.pointerTo(t)), jen.Bool(), f.body(c, pointee("a"), pointee("b")))
+	}
+}
+
+// funcOfValues returns a func(a, b T) bool.
+func (f *file) funcOfValues(c plan.Comparison, t *plan.Type) jen.Code {
+	if c == plan.Identical {
+		return f.support("equalValue")
+	}
+	if how, ok := c.(plan.Whole); ok {
+		if function := f.wholeFunc(how, t.Form == plan.SliceType); function != nil {
+			return function
+		}
+	}
+	return f.literal(jen.Id("a, b").Add(f.typeCode(t)), jen.Bool(), f.body(c, variable("a"), variable("b")))
+}

@@ -1,0 +1,98 @@
+// Package emit renders a plan as Go source. It sees no marker and no go/types,
+// and finds no mistake in them: a plan is already checked.
+package emit
+
+import (
+	"bytes"
+	"fmt"
+	"go/format"
+	"go/token"
+	"maps"
+	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/outdir"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+// File is a generated file.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// Clash is a name that the support code needs, and that a file of the user's declares at At.
+type Clash struct {
+	Name string
+	At   token.Position
+}
+
+// emitter renders one package.
+type emitter struct {
+	plan  *plan.Package
+	names *names
+	// needs holds the names of the support code that the other files use.
+	needs map[string]bool
+	// called lists the helpers that are used, in the order of their first use.
+	called   []*plan.Helper
+	isCalled map[*plan.Helper]bool
+}
+
+// Package renders a plan. header is a Go comment or "", and declared holds the
+// names that the user's files in the output package declare.
+func Package(p *plan.Package, header string, declared map[string]token.Position) (files []File, clashes []Clash, err error) {
+	library, err := loadLibrary()
+	if err != nil {
+		return nil, nil, err
+	}
+	e := &emitter{plan: p, needs: map[string]bool{}, isCalled: map[*plan.Helper]bool{}}
+	e.names = chooseNames(p, func(name string) bool {
+		_, isDeclared := declared[name]
+		return isDeclared || library.byName[name] != nil
+	})
+
+	imported := map[string]bool{}
+	// The order matters: each file holds what those before it turned out to need.
+	for _, f := range []*file{e.watchesFile(), e.equalFile()} {
+		if len(f.decls) == 0 {
+			continue
+		}
+		var source bytes.Buffer
+		source.WriteString(preamble(p, header, f.sources) + importBlock(f.imports))
+		if err := f.render(&source); err != nil {
+			return nil, nil, err
+		}
+		content, err := format.Source(source.Bytes())
+		if err != nil {
+			return nil, nil, fmt.Errorf("predicate-gen made an invalid %s, which is a bug in it: %w", f.name, err)
+		}
+		files = append(files, File{f.name, content})
+		for _, name := range f.imports {
+			imported[name] = true
+		}
+	}
+
+	top, err := format.Source([]byte(preamble(p, header, nil)))
+	if err != nil {
+		return nil, nil, fmt.Errorf("the header is not a Go comment: %w", err)
+	}
+	support := library.selection(e.needs)
+	files = append(files, File{"zz_generated.support.go", append(top, support.source...)})
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		if support.names[name] || imported[name] {
+			clashes = append(clashes, Clash{name, declared[name]})
+		}
+	}
+	return files, clashes, nil
+}
+
+// preamble returns a file's text up to its imports.
+func preamble(p *plan.Package, header string, sources []string) string {
+	if header != "" {
+		header += "\n\n"
+	}
+	header += "// " + outdir.Stamp + "\n"
+	for _, source := range sources {
+		header += "// " + outdir.SourceLabel + source + "\n"
+	}
+	return header + "\npackage " + p.Name + "\n"
+}

@@ -1,0 +1,142 @@
+package emit
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+// file is a generated file in the making.
+type file struct {
+	*emitter
+	name    string
+	sources []string
+	// imports holds the name of each imported package, by path.
+	imports map[string]string
+	decls   []jen.Code
+	// literals counts the function literals so far, which gofmt may spread over several lines.
+	literals int
+}
+
+func (e *emitter) newFile(name string) *file {
+	return &file{emitter: e, name: name, imports: map[string]string{}}
+}
+
+// declare adds a declaration below its comment.
+func (f *file) declare(comment []string, decl jen.Code) {
+	for _, line := range comment {
+		f.decls = append(f.decls, jen.Comment(line))
+	}
+	f.decls = append(f.decls, decl, jen.Line())
+}
+
+// render writes the declarations, unformatted.
+func (f *file) render(to *bytes.Buffer) error {
+	body := jen.NewFile("body")
+	body.NoFormat = true
+	for _, decl := range f.decls {
+		body.Add(decl)
+	}
+	var text bytes.Buffer
+	if err := body.Render(&text); err != nil {
+		return err
+	}
+	_, decls, _ := bytes.Cut(text.Bytes(), []byte("package body\n"))
+	to.Write(decls)
+	return nil
+}
+
+// qualified returns a name in another package. Imports are tracked here and not
+// by jennifer, which can neither group them nor share them with the support code.
+func (f *file) qualified(importPath, name string) *jen.Statement {
+	f.imports[importPath] = f.names.packages[importPath]
+	return jen.Id(f.imports[importPath]).Dot(name)
+}
+
+// support returns a name that the support code declares.
+func (f *file) support(name string) *jen.Statement {
+	f.needs[name] = true
+	return jen.Id(name)
+}
+
+func (f *file) typeCode(t *plan.Type) *jen.Statement {
+	switch t.Form {
+	case plan.PointerType:
+		return f.pointerTo(t.Elem)
+	case plan.SliceType:
+		return jen.Index().Add(f.typeCode(t.Elem))
+	case plan.ArrayType:
+		return jen.Index(jen.Id(strconv.FormatInt(t.Len, 10))).Add(f.typeCode(t.Elem))
+	case plan.MapType:
+		return jen.Map(f.typeCode(t.Key)).Add(f.typeCode(t.Elem))
+	}
+	if t.ImportPath == "" {
+		return jen.Id(t.Name)
+	}
+	var args []jen.Code
+	for _, arg := range t.Args {
+		args = append(args, f.typeCode(arg))
+	}
+	return f.qualified(t.ImportPath, t.Name).Types(args...)
+}
+
+func (f *file) pointerTo(t *plan.Type) *jen.Statement {
+	return jen.Op("*").Add(f.typeCode(t))
+}
+
+// literal returns a function literal.
+func (f *file) literal(params, result jen.Code, body []jen.Code) *jen.Statement {
+	f.literals++
+	return jen.Func().Params(params).Add(result).Block(body...)
+}
+
+// onLines returns the braces of a composite literal that has one element on each line.
+func onLines(elements ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, elements...)
+}
+
+func keyed(key string, value jen.Code) jen.Code {
+	return jen.Id(key).Op(":").Add(value)
+}
+
+func quoted(values []string) (literals []jen.Code) {
+	for _, value := range values {
+		literals = append(literals, jen.Lit(value))
+	}
+	return literals
+}
+
+// importBlock returns the imports in three groups: the standard library, Kubernetes, and the rest.
+func importBlock(imports map[string]string) string {
+	var groups [3]string
+	for _, importPath := range slices.Sorted(maps.Keys(imports)) {
+		line := strconv.Quote(importPath) + "\n"
+		if name := imports[importPath]; name != path.Base(importPath) || !isFixed(importPath) {
+			line = name + " " + line
+		}
+		switch host, _, _ := strings.Cut(importPath, "/"); {
+		case strings.HasSuffix(host, "k8s.io"):
+			groups[1] += "\t" + line
+		case !strings.Contains(host, "."):
+			groups[0] += "\t" + line
+		default:
+			groups[2] += "\t" + line
+		}
+	}
+	if len(imports) == 0 {
+		return ""
+	}
+	return "\nimport (\n" + strings.Join(slices.DeleteFunc(groups[:], func(group string) bool { return group == "" }), "\n") + ")\n"
+}
+
+// isFixed reports whether a package is known to be named after its directory.
+func isFixed(importPath string) bool {
+	return fixedImports[importPath] != "" || !strings.Contains(importPath, ".") || strings.HasPrefix(importPath, "k8s.io/") || strings.HasPrefix(importPath, "sigs.k8s.io/controller-runtime/")
+}

@@ -1,0 +1,198 @@
+package emit
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"go/token"
+	"go/types"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+// The packages that generated code uses of its own accord.
+const (
+	protoPackage    = "google.golang.org/protobuf/proto"
+	resourcePackage = "k8s.io/apimachinery/pkg/api/resource"
+	schemaPackage   = "k8s.io/apimachinery/pkg/runtime/schema"
+	typesPackage    = "k8s.io/apimachinery/pkg/types"
+)
+
+var fixedImports = map[string]string{
+	"bytes": "bytes", "cmp": "cmp", "maps": "maps", "reflect": "reflect", "slices": "slices", "strconv": "strconv", "strings": "strings", "time": "time",
+	protoPackage: "proto", resourcePackage: "resource", schemaPackage: "schema", typesPackage: "types",
+}
+
+// localNames are the variables of generated functions, which must hide nothing.
+var localNames = []string{"a", "b", "changes", "hasA", "hasB", "i", "item", "key", "keys", "names", "obj", layoutsName}
+
+const layoutsName = "generatedLayouts"
+
+// names holds the unexported names of one package. Each depends only on what it
+// names and on what it would collide with, so a new marker renames little.
+type names struct {
+	packages map[string]string
+	kinds    map[*plan.Kind]string
+	helpers  map[*plan.Helper]string
+	guards   map[*plan.Rules]string
+	taken    func(string) bool
+}
+
+func chooseNames(p *plan.Package, reserved func(string) bool) *names {
+	chosen := map[string]bool{}
+	for _, name := range slices.Concat(localNames, slices.Collect(maps.Values(fixedImports))) {
+		chosen[name] = true
+	}
+	n := &names{taken: func(name string) bool {
+		return chosen[name] || reserved(name) || !token.IsIdentifier(name) || types.Universe.Lookup(name) != nil || name == "init"
+	}}
+	imports := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Imports)), func(path string) bool { return fixedImports[path] != "" })
+	n.packages = assign(imports, chosen, n.taken, func(path string) []string { return importNames(path, p.Imports[path]) })
+	maps.Copy(n.packages, fixedImports)
+
+	n.kinds = assign(p.Kinds, chosen, n.taken, func(k *plan.Kind) []string {
+		return []string{unexported(k.Name) + "Kind", n.packages[k.Type.ImportPath] + k.Name + "Kind"}
+	})
+	n.helpers = assign(p.Helpers, chosen, n.taken, func(h *plan.Helper) []string {
+		const maxVariant = 60
+		variant := h.Variant[:min(len(h.Variant), maxVariant)]
+		plain := "equal" + typeWords(h.Type, nil) + variant
+		candidates := []string{plain, "equal" + typeWords(h.Type, n.packages) + variant}
+		if h.Path != "" && len(h.Ignored)+len(h.Unordered) > 0 {
+			candidates = []string{plain + "InPart"}
+		}
+		return append(candidates, plain+digest(fmt.Sprint(typeWords(h.Type, n.packages), h.Path, h.Ignored, h.Unordered)))
+	})
+
+	owners := map[*plan.Rules]string{}
+	var guarded []*plan.Rules
+	eachRules(p, func(owner string, rules *plan.Rules) {
+		if rules.Guard != nil {
+			owners[rules], guarded = owner, append(guarded, rules)
+		}
+	})
+	n.guards = assign(guarded, chosen, n.taken, func(rules *plan.Rules) []string { return []string{unexported(owners[rules]) + "Guard"} })
+	return n
+}
+
+// eachRules visits the rules of each exported function.
+func eachRules(p *plan.Package, visit func(owner string, rules *plan.Rules)) {
+	for _, s := range p.Subjects {
+		for _, predicate := range s.Predicates {
+			visit(predicate.Name, predicate.Rules)
+		}
+		for _, ownership := range s.Owns {
+			visit(ownership.Name, ownership.Child)
+		}
+		for _, reference := range s.Refs {
+			visit(reference.Name, reference.Target)
+		}
+	}
+}
+
+// assign gives each item the first of its candidates that is free and that no
+// other item wants as much. Items that run out are told apart by a suffix.
+func assign[T comparable](items []T, chosen map[string]bool, taken func(string) bool, candidatesOf func(T) []string) map[T]string {
+	assigned, candidates := map[T]string{}, map[T][]string{}
+	for _, item := range items {
+		candidates[item] = candidatesOf(item)
+	}
+	for round := 0; len(items) > 0; round++ {
+		wanted := map[string]int{}
+		wish := func(item T) string { return candidates[item][min(round, len(candidates[item])-1)] }
+		for _, item := range items {
+			wanted[wish(item)]++
+		}
+		items = slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+			name := wish(item)
+			if round < len(candidates[item])-1 && (wanted[name] > 1 || taken(name)) {
+				return false
+			}
+			for taken(name) {
+				name += "_"
+			}
+			assigned[item], chosen[name] = name, true
+			return true
+		})
+	}
+	return assigned
+}
+
+var (
+	versionName  = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
+	notInAlias   = regexp.MustCompile(`[^a-z0-9]`)
+	genericNames = []string{"api", "apis", "pkg", "internal"}
+)
+
+// importNames returns names for a package, from corev1 to ever longer ones.
+func importNames(importPath, name string) (candidates []string) {
+	dirs := strings.Split(importPath, "/")
+	if !versionName.MatchString(name) {
+		candidates = append(candidates, name)
+	}
+	alias := name
+	for _, dir := range slices.Backward(dirs[:len(dirs)-1]) {
+		if !slices.Contains(genericNames, dir) && !versionName.MatchString(dir) {
+			alias = notInAlias.ReplaceAllString(strings.ToLower(dir), "") + alias
+			candidates = append(candidates, alias)
+		}
+	}
+	return append(candidates, name+strings.ToLower(digest(importPath)))
+}
+
+// typeWords spells a type as part of a name, with its packages if they are given.
+func typeWords(t *plan.Type, packages map[string]string) string {
+	switch t.Form {
+	case plan.PointerType:
+		return typeWords(t.Elem, packages) + "Pointer"
+	case plan.SliceType:
+		return typeWords(t.Elem, packages) + "List"
+	case plan.ArrayType:
+		return typeWords(t.Elem, packages) + "ArrayOf" + strconv.FormatInt(t.Len, 10)
+	case plan.MapType:
+		return typeWords(t.Elem, packages) + "By" + typeWords(t.Key, packages)
+	}
+	words, joint := exported(packages[t.ImportPath])+exported(t.Name), "Of"
+	for _, arg := range t.Args {
+		words, joint = words+joint+typeWords(arg, packages), "And"
+	}
+	return words
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%X", sum[:2])
+}
+
+func exported(name string) string {
+	runes := []rune(name)
+	if len(runes) > 0 {
+		runes[0] = unicode.ToUpper(runes[0])
+	}
+	return string(runes)
+}
+
+// unexported lowers a name's first word: HTTPRoute becomes httpRoute.
+func unexported(name string) string {
+	runes := []rune(name)
+	for i := range runes {
+		if !unicode.IsUpper(runes[i]) || i > 0 && i+1 < len(runes) && unicode.IsLower(runes[i+1]) {
+			break
+		}
+		runes[i] = unicode.ToLower(runes[i])
+	}
+	return string(runes)
+}
+
+// loopVariable returns a name for a loop's item that hides nothing.
+func (n *names) loopVariable(wish string) string {
+	if name := unexported(wish); !n.taken(name) && name != "_" {
+		return name
+	}
+	return "item"
+}
