@@ -30,7 +30,7 @@ func (a *analyzer) ownership(s *subject, marker *load.Marker, args markers.Owns)
 	a.addIgnored(w, marker, args.Ignore)
 	ownership := &plan.Ownership{
 		Child:    a.rules(w, a.diags.Errors() == errorsBefore),
-		Func:     a.declare(s.name+"Owns"+a.nameOf(marker, args.Name, child.Name), marker),
+		Func:     a.declare(s.name+"Owns"+a.nameOf(marker, args.Name, child.Name), append([]*load.Marker{marker}, w.fieldMarkers()...)...),
 		AnyOwner: args.Controller != nil && !*args.Controller,
 	}
 	// An owner that missed a change of owners would keep a child it has lost.

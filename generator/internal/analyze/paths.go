@@ -95,15 +95,13 @@ func (a *analyzer) condition(test markers.Test, route apitype.Route, at token.Po
 			state = "true"
 		}
 	}
-	switch {
-	case route.IsSingle() && test.Negated:
-		c.Words = test.Path.String() + " is not " + state
-	case route.IsSingle():
-		c.Words = test.Path.String() + " is " + state
-	case test.Negated:
-		c.Words = "no " + test.Path.String() + " is " + state
-	default:
-		c.Words = "some " + test.Path.String() + " is " + state
+	path := test.Path.String()
+	c.Words, c.Opposite = "some "+path+" is "+state, "no "+path+" is "+state
+	if route.IsSingle() {
+		c.Words, c.Opposite = path+" is "+state, path+" is not "+state
+	}
+	if test.Negated {
+		c.Words, c.Opposite = c.Opposite, c.Words
 	}
 	return c, ok
 }

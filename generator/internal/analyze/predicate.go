@@ -38,7 +38,7 @@ func (a *analyzer) predicate(s *subject, marker *load.Marker, args markers.Predi
 	if args.Name == "" && a.diags.Errors() == errorsBefore {
 		a.checkObservedGeneration(s, w, marker)
 	}
-	return &plan.Predicate{Func: a.declare(s.name+a.nameOf(marker, args.Name, "")+"Predicate", quoted...), Rules: rules}
+	return &plan.Predicate{Func: a.declare(s.name+a.nameOf(marker, args.Name, "")+"Predicate", append(quoted, w.fieldMarkers()...)...), Rules: rules}
 }
 
 func (a *analyzer) skipped(marker *load.Marker, args markers.Predicate) (kinds []string) {
@@ -49,9 +49,10 @@ func (a *analyzer) skipped(marker *load.Marker, args markers.Predicate) (kinds [
 			a.errorf(at, "skip never drops a deletion; if you must drop Delete events, write dropDeletes=true")
 		case !slices.Contains(known, name):
 			a.errorf(at, "unknown kind of event %q; %s", name, markers.Suggest(name, known))
-		case name == "update" && len(args.Fields)+len(args.Becomes) > 0:
-			a.errorf(at, "skip=update drops the updates that fields= and becomes= are there to pass; remove one, or write skip=resync")
 		case !slices.Contains(kinds, name):
+			if name == "update" && len(args.Fields)+len(args.Becomes) > 0 {
+				a.warnf(at, "skip=update drops the updates that fields= and becomes= are there to pass; remove one, or write skip=resync")
+			}
 			kinds = append(kinds, name)
 		}
 	}

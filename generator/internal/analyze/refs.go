@@ -32,7 +32,8 @@ func (a *analyzer) references(s *subject, sites []site) (references []*plan.Refe
 		if metadataOnly {
 			a.needGroup(target.Kind, first.At("metadataOnly", 0, 0))
 		}
-		reference := &plan.Reference{Func: a.declare(s.name+"Refs"+group.name, group.markers...), Target: a.targetRules(target, group.markers), MetadataOnly: metadataOnly}
+		rules, fieldMarkers := a.targetRules(target, group.markers)
+		reference := &plan.Reference{Func: a.declare(s.name+"Refs"+group.name, slices.Concat(group.markers, fieldMarkers)...), Target: rules, MetadataOnly: metadataOnly}
 		for _, at := range group.sites {
 			reference.Sites = append(reference.Sites, a.refSite(s, target, at))
 		}
@@ -43,7 +44,7 @@ func (a *analyzer) references(s *subject, sites []site) (references []*plan.Refe
 }
 
 // targetRules watches what any of the markers watches: a path is ignored only if all of them ignore it.
-func (a *analyzer) targetRules(target *kind, all []*load.Marker) *plan.Rules {
+func (a *analyzer) targetRules(target *kind, all []*load.Marker) (_ *plan.Rules, fieldMarkers []*load.Marker) {
 	errorsBefore := a.diags.Errors()
 	merged := &watchList{kind: target, at: all[0].Pos}
 	var ignored []*watchList
@@ -72,7 +73,7 @@ func (a *analyzer) targetRules(target *kind, all []*load.Marker) *plan.Rules {
 	if merged.withStatus {
 		merged.summary = []string{"*"}
 	}
-	return a.rules(merged, a.diags.Errors() == errorsBefore)
+	return a.rules(merged, a.diags.Errors() == errorsBefore), merged.fieldMarkers()
 }
 
 func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {

@@ -50,6 +50,21 @@ func (w *watchList) ignores(route apitype.Route) bool {
 	return slices.ContainsFunc(w.modifiers, func(m modifier) bool { return !m.unordered && m.route.Covers(route) })
 }
 
+// fieldMarkers returns the markers that change how the insides of the watched paths are compared.
+func (w *watchList) fieldMarkers() (found []*load.Marker) {
+	for _, path := range w.paths {
+		fields := path.route.End().ReachableFields(func(f *apitype.Field) bool { return len(f.Markers) > 0 })
+		for _, field := range append(fields, path.route.LastField()) {
+			for _, marker := range field.Markers {
+				if marker.Name == "unordered" || marker.Name == "compare" || marker.Name == "ignore" && field != path.route.LastField() {
+					found = append(found, marker)
+				}
+			}
+		}
+	}
+	return found
+}
+
 // metadata returns the route to a field of the object's metadata.
 func (w *watchList) metadata(name string) apitype.Route {
 	for _, member := range w.kind.object.Members() {

@@ -106,7 +106,11 @@ func predicateDoc(s *plan.Subject, predicate *plan.Predicate) string {
 		doc += " It skips " + series(rules.Skip, "and") + " events, unless they are part of a deletion."
 	}
 	if len(rules.When) > 0 {
-		doc += " " + exported(one(kind)) + " is paused unless " + allOf(rules.When) + ": then only its deletion passes, and the updates that pause and resume it."
+		var paused []string
+		for _, test := range rules.When {
+			paused = append(paused, test.Opposite)
+		}
+		doc += " While " + series(paused, "or") + ", the " + kind + " is paused: only its deletion passes, and the updates that pause and resume it."
 	}
 	if len(rules.Only) > 0 {
 		doc += " All this holds only while " + allOf(rules.Only) + ", and for the updates that start or end that. Every event of any other " + kind + " drops."

@@ -52,7 +52,14 @@ func chooseNames(p *plan.Package, reserved func(string) bool) *names {
 		return chosen[name] || reserved(name) || !token.IsIdentifier(name) || types.Universe.Lookup(name) != nil || name == "init"
 	}}
 	imports := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Imports)), func(path string) bool { return fixedImports[path] != "" })
-	n.packages = assign(imports, chosen, n.taken, func(path string) []string { return importNames(path, p.Imports[path]) })
+	n.packages = assign(imports, chosen, n.taken, func(path string) []string {
+		candidates := importNames(path, p.Imports[path])
+		// An operator's own API needs no more of a name than this.
+		if name := p.Imports[path]; slices.Contains(p.Sources, path) && strings.HasSuffix(path, "/api/"+name) && versionName.MatchString(name) {
+			return append([]string{"api" + name}, candidates...)
+		}
+		return candidates
+	})
 	maps.Copy(n.packages, fixedImports)
 
 	n.kinds = assign(p.Kinds, chosen, n.taken, func(k *plan.Kind) []string {

@@ -31,12 +31,12 @@ const (
 // Test is a condition on the values that its steps lead to. It holds if any
 // passes, or when negated if none does.
 type Test struct {
-	// Text is the test as a user writes it, and Words as a sentence has it.
-	Text, Words string
-	InMetadata  bool
-	Steps       []Step
-	Negated     bool
-	Check       Check
+	// Text is the test as a user writes it. Words says in a sentence that it holds, and Opposite that it fails.
+	Text, Words, Opposite string
+	InMetadata            bool
+	Steps                 []Step
+	Negated               bool
+	Check                 Check
 	// Scalar and Values serve CheckEquals. A value is in its canonical spelling, and a Duration in nanoseconds.
 	Scalar Scalar
 	Values []string
