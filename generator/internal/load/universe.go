@@ -109,6 +109,9 @@ func whyMissing(pkg *loader.Package) string {
 	if pkg == nil || len(pkg.Errors) == 0 {
 		return "it has no Go files"
 	}
+	if strings.Contains(pkg.Errors[0].Msg, "disabled by -mod=vendor") {
+		return fmt.Sprintf("it is not vendored; add import _ %q to a Go file, and run go mod vendor", pkg.ID)
+	}
 	return goListMessage(pkg.Errors[0].Msg)
 }
 

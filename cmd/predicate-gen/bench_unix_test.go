@@ -1,0 +1,116 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// BenchmarkGenerate runs whole processes in turn: ours, controller-gen object,
+// and a bare go list, which is the floor. It reports ratios of medians.
+func BenchmarkGenerate(b *testing.B) {
+	controllerGen := os.Getenv("CONTROLLER_GEN")
+	if controllerGen == "" {
+		b.Fatal("CONTROLLER_GEN is not set; run make bench")
+	}
+	for _, count := range []int{1, 20, 200} {
+		b.Run(fmt.Sprintf("packages=%d", count), func(b *testing.B) {
+			dir := manyPackages(b, count)
+			ours := &process{args: []string{filepath.Join(binDir, "predicate-gen"), "./..."}}
+			peer := &process{args: []string{controllerGen, "object", "paths=./..."}}
+			floor := &process{args: []string{"go", "list", "-deps", "-json", "./..."}}
+			for b.Loop() {
+				// Each starts from the API packages alone, so that our output costs the others nothing.
+				for _, p := range []*process{peer, floor, ours} {
+					p.run(b, dir)
+				}
+				removeOutput(b, dir)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(median(ours.seconds)*1000, "ms")
+			b.ReportMetric(median(ours.seconds)/median(peer.seconds), "time/controller-gen")
+			b.ReportMetric(median(ours.seconds)/median(floor.seconds), "time/go-list")
+			b.ReportMetric(median(ours.peaks)/median(peer.peaks), "memory/controller-gen")
+			b.ReportMetric(float64(countGoCalls(b, dir)), "go-calls")
+		})
+	}
+}
+
+func TestGoCallsDoNotGrow(t *testing.T) {
+	one, many := countGoCalls(t, manyPackages(t, 1)), countGoCalls(t, manyPackages(t, 20))
+	if one == 0 || many != one {
+		t.Errorf("the go command ran %d times for 1 package, and %d times for 20", one, many)
+	}
+}
+
+// process is a command, and what its runs took.
+type process struct {
+	args []string
+	// peaks holds the resident size of the largest process of each run, in the system's unit.
+	seconds, peaks []float64
+}
+
+func (p *process) run(tb testing.TB, dir string, env ...string) {
+	var stderr bytes.Buffer
+	command := exec.Command(p.args[0], p.args[1:]...)
+	command.Dir, command.Stderr = dir, &stderr
+	command.Env = append(command.Environ(), env...)
+	start := time.Now()
+	if err := command.Run(); err != nil {
+		tb.Fatalf("%s: %v\n%s", command, err, &stderr)
+	}
+	p.seconds = append(p.seconds, time.Since(start).Seconds())
+	p.peaks = append(p.peaks, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
+}
+
+func median(values []float64) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
+
+func manyPackages(tb testing.TB, count int) (dir string) {
+	dir = tb.TempDir()
+	must(tb, writeModule(dir, "example.com/op"))
+	for i := range count {
+		must(tb, writeAPI(filepath.Join(dir, fmt.Sprintf("group%d", i), "v1"), "Widget"))
+	}
+	return dir
+}
+
+func removeOutput(tb testing.TB, dir string) {
+	outputs, err := filepath.Glob(filepath.Join(dir, "*", "v1", "watches"))
+	if err != nil || len(outputs) == 0 {
+		tb.Fatalf("found no output (error: %v)", err)
+	}
+	for _, output := range outputs {
+		must(tb, os.RemoveAll(output))
+	}
+}
+
+// countGoCalls runs predicate-gen with a go command that logs each call.
+func countGoCalls(tb testing.TB, dir string) int {
+	realGo, err := exec.LookPath("go")
+	must(tb, err)
+	shim := tb.TempDir()
+	calls := filepath.Join(shim, "calls")
+	must(tb, os.WriteFile(filepath.Join(shim, "go"), []byte("#!/bin/sh\necho >>\"$CALLS\"\nexec \"$REAL_GO\" \"$@\"\n"), 0o777))
+	ours := &process{args: []string{filepath.Join(binDir, "predicate-gen"), "./..."}}
+	ours.run(tb, dir, "PATH="+shim+":"+os.Getenv("PATH"), "CALLS="+calls, "REAL_GO="+realGo)
+	lines, err := os.ReadFile(calls)
+	must(tb, err)
+	return len(lines)
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
