@@ -39,12 +39,11 @@ func (a *analyzer) checkFieldMarkers(object *apitype.Type) {
 func (a *analyzer) customComparison(field *apitype.Field) plan.Comparison {
 	marker, pkg := markerOn[markers.Compare](field), field.Var.Pkg()
 	name, at := string(marker.Args.(markers.Compare)), marker.At("", 0, 0)
-	local := types.RelativeTo(pkg)
 	qualifier := func(other *types.Package) string {
-		if local(other) == "" {
+		if other == pkg {
 			return ""
 		}
-		return other.Name()
+		return apitype.ImportName(other)
 	}
 	want := "func(a, b " + types.TypeString(field.Var.Type(), qualifier) + ") bool"
 	function, isFunc := pkg.Scope().Lookup(name).(*types.Func)

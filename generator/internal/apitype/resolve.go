@@ -14,7 +14,7 @@ import (
 func (t *Type) Resolve(path markers.Path) (Route, *markers.Error) {
 	var route Route
 	for i, segment := range path {
-		at, where := t, t.String()
+		at, where := t, "the object"
 		if i > 0 {
 			route = route.Dereferenced()
 			at, where = route.End(), path[:i].String()

@@ -5,6 +5,7 @@ package apitype
 
 import (
 	"go/types"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -303,5 +304,13 @@ func (t *Type) String() string {
 	if _, ok := t.Go.(*types.Struct); ok {
 		return "struct{...}"
 	}
-	return types.TypeString(t.Go, (*types.Package).Name)
+	return types.TypeString(t.Go, ImportName)
+}
+
+// ImportName returns the name that a package is commonly imported by: metav1, and not v1.
+func ImportName(pkg *types.Package) string {
+	if dir := path.Base(path.Dir(pkg.Path())); strings.HasPrefix(pkg.Path(), "k8s.io/") && strings.HasPrefix(pkg.Name(), "v1") {
+		return dir + pkg.Name()
+	}
+	return pkg.Name()
 }

@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"go/constant"
@@ -31,20 +32,67 @@ type Universe struct {
 // Types loads what the inputs' markers reach, from the module in moduleDir. It
 // returns nil after reporting why, if it cannot.
 func (l *Loader) Types(ctx context.Context, moduleDir string, inputs []*Input) *Universe {
-	wanted := map[string][]string{}
+	wanted := wantedTypes{}
 	for _, input := range inputs {
 		for _, marker := range input.Markers {
 			if marker.Place != markers.OnPackage {
-				wanted[input.ImportPath] = append(wanted[input.ImportPath], everyType)
+				wanted.add(input.ImportPath, everyType)
+				wanted.add(input.ImportPath, marker.TypeName)
 			}
-			for _, name := range marker.TypeNames() {
-				if name.ImportPath == "" {
-					name.ImportPath = input.ImportPath
+			wanted.addNamedBy(marker, input.ImportPath)
+		}
+	}
+	for {
+		u := l.reachAll(ctx, moduleDir, inputs, wanted)
+		if u == nil {
+			return nil
+		}
+		// A field marker in a package that is no input can name a type that none of them does.
+		if !u.addNamedByFields(wanted) {
+			for _, importPath := range slices.Sorted(maps.Keys(u.sources)) {
+				u.sources[importPath].check()
+			}
+			return u
+		}
+	}
+}
+
+// wantedTypes holds the names of types to load, by import path.
+type wantedTypes map[string][]string
+
+func (w wantedTypes) add(importPath, name string) (isNew bool) {
+	if isNew = !slices.Contains(w[importPath], name); isNew {
+		w[importPath] = append(w[importPath], name)
+	}
+	return isNew
+}
+
+func (w wantedTypes) addNamedBy(marker *Marker, home string) (grew bool) {
+	for _, name := range marker.TypeNames() {
+		grew = w.add(cmp.Or(name.ImportPath, home), name.Name) || grew
+	}
+	return grew
+}
+
+// addNamedByFields adds the types that the markers on reached fields name.
+func (u *Universe) addNamedByFields(wanted wantedTypes) (grew bool) {
+	for importPath, src := range u.sources {
+		for _, f := range src.files {
+			if !f.hasMarkers {
+				continue
+			}
+			for _, marker := range u.commentsOf(f).markers {
+				if marker.Place == markers.OnField && src.reached[marker.TypeName] {
+					grew = wanted.addNamedBy(marker, importPath) || grew
 				}
-				wanted[name.ImportPath] = append(wanted[name.ImportPath], name.Name)
 			}
 		}
 	}
+	return grew
+}
+
+// reachAll lists the wanted packages, and parses what the wanted types need.
+func (l *Loader) reachAll(ctx context.Context, moduleDir string, inputs []*Input, wanted wantedTypes) *Universe {
 	u := &Universe{Loader: l, roots: map[string]*loader.Package{}, sources: map[string]*source{}}
 	if len(wanted) == 0 {
 		return u
@@ -79,9 +127,6 @@ func (l *Loader) Types(ctx context.Context, moduleDir string, inputs []*Input) *
 	}
 	if l.diags.Errors() > errorsBefore {
 		return nil
-	}
-	for _, importPath := range slices.Sorted(maps.Keys(u.sources)) {
-		u.sources[importPath].check()
 	}
 	return u
 }
