@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -38,6 +39,8 @@ type Cluster struct {
 
 	env         *envtest.Environment
 	controllers *controllerManager
+	// signing guards envtest's certificate authority.
+	signing sync.Mutex
 }
 
 // Start starts the binaries in $KUBEBUILDER_ASSETS. Call it from TestMain.
@@ -96,6 +99,8 @@ func (c *Cluster) Stop() error {
 
 // AddUser returns the configuration of a new user, who has no role yet.
 func (c *Cluster) AddUser(name string) (*rest.Config, error) {
+	c.signing.Lock()
+	defer c.signing.Unlock()
 	user, err := c.env.AddUser(envtest.User{Name: name}, &rest.Config{QPS: -1})
 	if err != nil {
 		return nil, err

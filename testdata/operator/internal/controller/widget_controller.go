@@ -1,0 +1,92 @@
+// Package controller reconciles Widgets.
+package controller
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	widgetv1 "example.com/widget-operator/api/v1"
+	"example.com/widget-operator/api/v1/watches"
+)
+
+// Finalizer holds a Widget until its dashboard is gone.
+const Finalizer = "example.com/dashboard"
+
+// The generated package asks for get, list and watch. These are the writes.
+//
+// +kubebuilder:rbac:groups=example.com,resources=widgets;widgets/status;widgets/finalizers,verbs=update
+// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=create;patch
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=create;patch
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=create;patch;delete
+
+// WidgetReconciler keeps a Widget's children and status up to date.
+type WidgetReconciler struct {
+	client.Client
+	// APIReader reads from the API server, not from the cache.
+	APIReader client.Reader
+	// DashboardNamespace is where every Widget's dashboard goes.
+	DashboardNamespace string
+}
+
+// SetupWithManager adds the watches and indexes that Widget's markers declare.
+func (r *WidgetReconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) error {
+	return watches.WidgetController().Complete(ctx, mgr, r)
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *WidgetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	widget := &widgetv1.Widget{}
+	if err := r.Get(ctx, req.NamespacedName, widget); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	// A child's event queues a paused Widget too.
+	if !watches.WidgetPredicate().Matches(widget) {
+		return ctrl.Result{}, nil
+	}
+	if widget.DeletionTimestamp != nil {
+		return r.finalize(ctx, widget)
+	}
+	if controllerutil.AddFinalizer(widget, Finalizer) {
+		// The predicate passes this update, so another reconcile follows.
+		return ctrl.Result{}, r.Update(ctx, widget)
+	}
+	if err := r.applyChildren(ctx, widget); err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, r.updateStatus(ctx, widget)
+}
+
+// finalize deletes the dashboard, which the garbage collector cannot reach in another namespace.
+func (r *WidgetReconciler) finalize(ctx context.Context, widget *widgetv1.Widget) (ctrl.Result, error) {
+	done, err := watches.WidgetOwnsConfigMap().Cleanup(ctx, r.APIReader, r.Client, widget)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if !done {
+		// A child's deletion wakes the Widget. The timer is for a delete that met a conflict.
+		return ctrl.Result{RequeueAfter: 10 * time.Second}, nil
+	}
+	controllerutil.RemoveFinalizer(widget, Finalizer)
+	return ctrl.Result{}, client.IgnoreNotFound(r.Update(ctx, widget))
+}
+
+func (r *WidgetReconciler) updateStatus(ctx context.Context, widget *widgetv1.Widget) error {
+	pods, err := watches.WidgetOwnsPod().List(ctx, r.Client, widget)
+	if err != nil {
+		return err
+	}
+	widget.Status = widgetv1.WidgetStatus{ObservedGeneration: widget.Generation}
+	for _, pod := range pods {
+		if pod.Status.Phase == corev1.PodRunning {
+			widget.Status.RunningPods++
+		}
+	}
+	// Write even what looks unchanged: the cached status may be stale, and no
+	// status event will come to correct it.
+	return r.Status().Update(ctx, widget)
+}
