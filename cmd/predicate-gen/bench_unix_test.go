@@ -21,9 +21,28 @@ func BenchmarkGenerate(b *testing.B) {
 	if controllerGen == "" {
 		b.Fatal("CONTROLLER_GEN is not set; run make bench")
 	}
-	for _, count := range []int{1, 20, 200} {
-		b.Run(fmt.Sprintf("packages=%d", count), func(b *testing.B) {
-			dir := manyPackages(b, count)
+	for _, size := range []struct {
+		name     string
+		packages int
+		// extra is one more file in the first package.
+		extra string
+	}{
+		{name: "packages=1", packages: 1},
+		{name: "packages=20", packages: 20},
+		{name: "packages=200", packages: 200},
+		{name: "packages=1,owns=Deployment", packages: 1, extra: `package v1
+
+import _ "k8s.io/api/apps/v1"
+
+// +kube:owns:for=Widget,type=apps/v1.Deployment
+// +kube:controller:for=Widget
+`},
+	} {
+		b.Run(size.name, func(b *testing.B) {
+			dir := manyPackages(b, size.packages)
+			if size.extra != "" {
+				must(b, writeFile(filepath.Join(dir, "group0", "v1", "extra.go"), []byte(size.extra)))
+			}
 			ours := &process{args: []string{filepath.Join(binDir, "predicate-gen"), "./..."}}
 			peer := &process{args: []string{controllerGen, "object", "paths=./..."}}
 			floor := &process{args: []string{"go", "list", "-deps", "-json", "./..."}}

@@ -27,6 +27,8 @@ type Universe struct {
 	*Loader
 	roots   map[string]*loader.Package
 	sources map[string]*source
+	// listed holds the import paths of the roots and of all that they import.
+	listed map[string]bool
 }
 
 // Types loads what the inputs' markers reach, from the module in moduleDir. It
@@ -93,7 +95,7 @@ func (u *Universe) addNamedByFields(wanted wantedTypes) (grew bool) {
 
 // reachAll lists the wanted packages, and parses what the wanted types need.
 func (l *Loader) reachAll(ctx context.Context, moduleDir string, inputs []*Input, wanted wantedTypes) *Universe {
-	u := &Universe{Loader: l, roots: map[string]*loader.Package{}, sources: map[string]*source{}}
+	u := &Universe{Loader: l, roots: map[string]*loader.Package{}, sources: map[string]*source{}, listed: map[string]bool{}}
 	if len(wanted) == 0 {
 		return u
 	}
@@ -108,8 +110,12 @@ func (l *Loader) reachAll(ctx context.Context, moduleDir string, inputs []*Input
 		l.diags.Errorf(token.Position{}, "cannot load packages: %s", goListMessage(err.Error()))
 		return nil
 	}
+	var graph []*packages.Package
 	for _, root := range roots {
-		u.roots[root.ID] = root
+		u.roots[root.ID], graph = root, append(graph, root.Package)
+	}
+	for pkg := range packages.Postorder(graph) {
+		u.listed[pkg.ID] = true
 	}
 	for _, input := range inputs {
 		if root := u.roots[input.ImportPath]; root != nil && !u.adopt(root, input, moduleDir) {
@@ -202,6 +208,9 @@ func (u *Universe) TypesOf(input *Input) (typeNames []*types.TypeName) {
 
 // Imports reports whether a loaded package imports another, directly or not.
 func (u *Universe) Imports(pkg *types.Package, importPath string) bool {
+	if !u.listed[importPath] {
+		return false
+	}
 	for imported := range packages.Postorder([]*packages.Package{u.sources[pkg.Path()].pkg.Package}) {
 		if imported.ID == importPath {
 			return true

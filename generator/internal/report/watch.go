@@ -74,9 +74,9 @@ func events(rules *plan.Rules) string {
 		lines = append(lines, updates(rules)...)
 	}
 	if rules.DropDeletes {
-		return strings.Join(append(lines, "termination, but not the Delete event"), "<br>")
+		return bullets(append(lines, "termination, but not the Delete event"))
 	}
-	return strings.Join(append(lines, "deletion"), "<br>")
+	return bullets(append(lines, "deletion"))
 }
 
 func updates(rules *plan.Rules) (lines []string) {
@@ -119,7 +119,12 @@ func conditions(rules *plan.Rules) string {
 	if len(lines) == 0 {
 		return "none"
 	}
-	return strings.Join(append(lines, "an update that flips a condition wakes it too"), "<br>")
+	return bullets(append(lines, "an update that flips a condition wakes it too"))
+}
+
+// bullets returns a list that fits in a table's cell.
+func bullets(items []string) string {
+	return "• " + strings.Join(items, "<br>• ")
 }
 
 func tests(all []plan.Test) string {
