@@ -112,6 +112,9 @@ func runMaze(t *testing.T, markers, functions string, objects []json.RawMessage)
 	if err != nil {
 		t.Fatal(err)
 	}
+	if output, err := exec.CommandContext(t.Context(), "go", "vet", "-C", dir, "./...").CombinedOutput(); err != nil {
+		t.Errorf("go vet: %v\n%s", err, output)
+	}
 	var stderr bytes.Buffer
 	run := exec.CommandContext(t.Context(), "go", "run", "-gcflags=-N -l", ".")
 	run.Dir, run.Stdin, run.Stderr = dir, bytes.NewReader(input), &stderr

@@ -114,6 +114,8 @@ func nonZeroCheck(t *apitype.Type) plan.Check {
 		return plan.CheckNotEmptyString
 	case t.Scalar == plan.Int, t.Scalar == plan.Uint, t.Scalar == plan.Float32, t.Scalar == plan.Float64:
 		return plan.CheckNotZeroNumber
+	case t.Scalar == plan.IntOrString:
+		return plan.CheckNotZeroIntOrString
 	case t.Kind == apitype.Map, t.Kind == apitype.List && !t.IsArray(), t.Scalar == plan.Bytes:
 		return plan.CheckHasItems
 	case t.Whole == plan.ByQuantity, t.Whole == plan.ByTime, t.Whole == plan.ByMetaTime:

@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,7 +126,7 @@ func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
 func refText(member apitype.Route) (_ plan.Text, ok bool) {
 	value := member.Dereferenced()
 	text := plan.Text{Steps: member.Steps(), Optional: len(value) > len(member), Defined: value.End().Scalar == plan.DefinedString}
-	text.Default, _ = apitype.Tag(slices.Concat(member.LastField().Tags, value.End().Tags), "kubebuilder:default")
+	text.Default, text.HasDefault = apitype.Tag(slices.Concat(member.LastField().Tags, value.End().Tags), "kubebuilder:default")
 	return text, value.End().IsString() && len(value) <= len(member)+1 && !member.CanBeAbsent()
 }
 
@@ -138,7 +137,7 @@ func refFilter(text plan.Text, want string) plan.RefFilter {
 	case want == "":
 		// The core group is the empty one, and some APIs also let it be spelled out.
 		filter.Accepted = append(filter.Accepted, "core")
-	case cmp.Or(text.Default, want) == want:
+	case !text.HasDefault || text.Default == want:
 		filter.Accepted = append(filter.Accepted, "")
 	}
 	return filter

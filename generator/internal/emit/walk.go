@@ -57,7 +57,14 @@ func (f *file) loop(container operand, steps []plan.Step, v visitor) jen.Code {
 	case plan.StepPrefix:
 		conditions = []term{boolean(f.qualified("strings", "HasPrefix").Call(jen.String().Call(jen.Id("key")), jen.Lit(step.Name)))}
 	case plan.StepSelect:
-		conditions = f.testTerms(item, *step.Match)
+		conditions, steps = f.testTerms(item, *step.Match), slices.Clone(steps)
+		// The selector has checked the pointers on its own way.
+		for i, own := range step.Match.Steps {
+			if i+1 == len(steps) || steps[i+1] != own {
+				break
+			}
+			steps[i+1].Known = true
+		}
 	}
 	body := f.walk(item, steps[1:], conditions, v)
 	variables := []jen.Code{jen.Id("_")}
@@ -118,6 +125,8 @@ func (f *file) check(o operand, test plan.Test) []term {
 		return []term{comparison(o.value(), "!=", "==", jen.Lit(""))}
 	case plan.CheckNotZeroNumber:
 		return []term{comparison(o.value(), "!=", "==", jen.Lit(0))}
+	case plan.CheckNotZeroIntOrString:
+		return []term{anyOf([]term{comparison(o.field("IntVal").value(), "!=", "==", jen.Lit(0)), comparison(o.field("StrVal").value(), "!=", "==", jen.Lit(""))})}
 	case plan.CheckHasItems:
 		return []term{comparison(jen.Len(o.value()), ">", "==", jen.Lit(0))}
 	case plan.CheckNotIsZero:

@@ -132,8 +132,9 @@ type Text struct {
 	Steps []Step
 	// Optional is set for a pointer, and Defined for a type other than string.
 	Optional, Defined bool
-	// Default stands in if the field is not set.
-	Default string
+	// Default stands in if the field is not set. HasDefault tells an empty default from none.
+	Default    string
+	HasDefault bool
 }
 
 // RefFilter checks a reference's kind, group or apiVersion.

@@ -52,6 +52,7 @@ const (
 	CheckTrue
 	CheckNotEmptyString
 	CheckNotZeroNumber
+	CheckNotZeroIntOrString
 	CheckHasItems
 	// CheckNotIsZero calls the value's IsZero method.
 	CheckNotIsZero
