@@ -29,7 +29,7 @@ func TestFieldTests(t *testing.T) {
 		`spec.unsigned==18446744073709551615`: {watches.SampleUnsignedPredicate(), specs{`{"unsigned":18446744073709551615}`}, specs{`{}`}},
 		`spec.ratio==0.1|1e3`:                 {watches.SampleRatioPredicate(), specs{`{"ratio":0.1}`, `{"ratio":1000}`}, specs{`{}`, `{"ratio":0.11}`}},
 		`spec.port==80|http`:                  {watches.SamplePortIsPredicate(), specs{`{"port":80}`, `{"port":"http"}`}, specs{`{}`, `{"port":81}`, `{"port":"https"}`}},
-		`spec.port`:                           {watches.SamplePortPredicate(), specs{`{"port":80}`, `{"port":"http"}`}, specs{`{}`, `{"port":0}`}},
+		`spec.port`:                           {watches.SamplePortPredicate(), specs{`{"port":80}`, `{"port":"http"}`}, specs{`{}`, `{"port":0}`, `{"port":""}`}},
 		`spec.size==4|1Ki`:                    {watches.SampleSizeIsPredicate(), specs{`{"size":"4000m"}`, `{"size":"1024"}`}, specs{`{}`, `{"size":"1k"}`}},
 		`spec.size`:                           {watches.SampleSizePredicate(), specs{`{"size":"1m"}`}, specs{`{}`, `{"size":"0Gi"}`}},
 		`spec.timeout==1m30s`:                 {watches.SampleTimeoutIsPredicate(), specs{`{"timeout":"90s"}`}, specs{`{}`, `{"timeout":"1m"}`}},

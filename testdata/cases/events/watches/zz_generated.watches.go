@@ -28,7 +28,7 @@ import (
 func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 	return newReference(referenceRules[*events.Issuer, *events.Issuer]{
 		referrer: issuerKind,
-		index:    "predicate-gen/ref/Issuer/e81e9ba3a581",
+		index:    "predicate-gen/ref/Issuer/aea31425fa0c",
 		names: func(obj *events.Issuer) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Parent})
 			return names
@@ -66,7 +66,7 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 	return newReference(referenceRules[*events.Issuer, *corev1.Secret]{
 		referrer: issuerKind,
-		index:    "predicate-gen/ref/Secret/e64983c75a17",
+		index:    "predicate-gen/ref/Secret/a768f021f53c",
 		names: func(obj *events.Issuer) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Namespace: obj.Key.Namespace, Name: obj.Key.Name})
 			return names
@@ -103,10 +103,11 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 // field.
 //
 //	+kube:ref:for=core/v1.Pod,type=Task,path=metadata.labels["example.com/task"]
+//	+kube:ignore // on TaskSpec.Description
 func PodRefsTask() Reference[*corev1.Pod, *events.Task] {
 	return newReference(referenceRules[*corev1.Pod, *events.Task]{
 		referrer: podKind,
-		index:    "predicate-gen/ref/Task/f93ec923730c",
+		index:    "predicate-gen/ref/Task/8f2334dfd36d",
 		names: func(obj *corev1.Pod) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Labels["example.com/task"]})
 			return names
@@ -163,14 +164,15 @@ func PodByNodeName() Index[*corev1.Pod] {
 // spec.rules[*].backendRefs[*] is created or deleted, or changes any field.
 //
 //	+kube:ref:type=Task,name=Backend,path=spec.rules[*].backendRefs[*]
+//	+kube:ignore // on TaskSpec.Description
 func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Backend/9dfd3b881d5b",
+		index:    "predicate-gen/ref/Backend/5eada754e108",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
-					if isOneOf(textOr(backendRef.Kind, "Service"), "Task") && isOneOf(textOr(backendRef.Group, ""), "events.example.com", "") {
+					if isOneOf(textOr(backendRef.Kind, "Service"), "Task") && isOneOf(textOr(backendRef.Group, ""), "events.example.com") {
 						names = append(names, types.NamespacedName{Namespace: textOr(backendRef.Namespace, ""), Name: string(backendRef.Name)})
 					}
 				}
@@ -217,7 +219,7 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 	return newReference(referenceRules[*events.Route, *corev1.ConfigMap]{
 		referrer:     routeKind,
-		index:        "predicate-gen/ref/ConfigMap/43fa6e5956ef",
+		index:        "predicate-gen/ref/ConfigMap/5faa7912ce2c",
 		metadataOnly: true,
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if obj.Spec.Settings != nil {
@@ -258,7 +260,7 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 	return newReference(referenceRules[*events.Route, *corev1.Secret]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/CoreObject/19eb854f9382",
+		index:    "predicate-gen/ref/CoreObject/defe61c86580",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if isOneOf(obj.Spec.Object.Kind, "Secret", "") && refersToGroup(obj.Spec.Object.APIVersion, "") {
 				names = append(names, types.NamespacedName{Namespace: obj.Spec.Object.Namespace, Name: obj.Spec.Object.Name})
@@ -296,10 +298,11 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 // is created or deleted, or changes any field.
 //
 //	+kube:ref:type=Task,name=Defaulted // on RouteSpec.Defaulted
+//	+kube:ignore // on TaskSpec.Description
 func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Defaulted/02b2f5b68f0d",
+		index:    "predicate-gen/ref/Defaulted/a26de479ebe6",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if isOneOf(cmp.Or(obj.Spec.Defaulted.Kind, "Issuer"), "Task") && isOneOf(cmp.Or(obj.Spec.Defaulted.Group, "events.example.com"), "events.example.com", "") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Defaulted.Name})
@@ -345,7 +348,7 @@ func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 	return newReference(referenceRules[*events.Route, *events.Issuer]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Issuer/e69dcf0561a2",
+		index:    "predicate-gen/ref/Issuer/4381f7aec8b2",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if isOneOf(obj.Spec.Object.Kind, "Issuer", "") && refersToGroup(obj.Spec.Object.APIVersion, "events.example.com") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Object.Name})
@@ -386,7 +389,7 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 	return newReference(referenceRules[*events.Route, *corev1.ConfigMap]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Layer/af9ecfb1d69e",
+		index:    "predicate-gen/ref/Layer/3443338f0bdf",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, layer := range obj.Spec.Layers {
 				for _, layer := range layer {
@@ -424,10 +427,11 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 // created or deleted, or changes any field.
 //
 //	+kube:ref:type=Task,name=Object // on RouteSpec.Object
+//	+kube:ignore // on TaskSpec.Description
 func RouteRefsObject() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Object/c49d75c73006",
+		index:    "predicate-gen/ref/Object/f3c4c40fdca9",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if isOneOf(obj.Spec.Object.Kind, "Task", "") && refersToGroup(obj.Spec.Object.APIVersion, "events.example.com") {
 				names = append(names, types.NamespacedName{Namespace: obj.Spec.Object.Namespace, Name: obj.Spec.Object.Name})
@@ -470,10 +474,11 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 // is created or deleted, or changes any field.
 //
 //	+kube:ref:type=Task,name=Parent // on RouteSpec.ParentRefs
+//	+kube:ignore // on TaskSpec.Description
 func RouteRefsParent() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Parent/2436734f886d",
+		index:    "predicate-gen/ref/Parent/c265c3d37ef3",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
 				if isOneOf(textOr(parentRef.Kind, "Task"), "Task", "") && isOneOf(textOr(parentRef.Group, "events.example.com"), "events.example.com", "") {
@@ -521,7 +526,7 @@ func RouteRefsParent() Reference[*events.Route, *events.Task] {
 func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 	return newReference(referenceRules[*events.Route, *corev1.Service]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/ParentService/783c41d741bd",
+		index:    "predicate-gen/ref/ParentService/bf4af89d4999",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
 				if isOneOf(textOr(parentRef.Kind, "Task"), "Service") && isOneOf(textOr(parentRef.Group, "events.example.com"), "", "core") {
@@ -586,7 +591,7 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 	return newReference(referenceRules[*events.Route, *corev1.Secret]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Secret/a83cbb2c0221",
+		index:    "predicate-gen/ref/Secret/b74c47ededb2",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			for _, pullSecret := range obj.Spec.PullSecrets {
@@ -621,7 +626,7 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 	return newReference(referenceRules[*events.Route, *corev1.Service]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Service/4389977fd3e1",
+		index:    "predicate-gen/ref/Service/ad9325760202",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
@@ -647,10 +652,11 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 // created or deleted, or changes any field.
 //
 //	+kube:ref:type=Task,name=Typed // on RouteSpec.Typed
+//	+kube:ignore // on TaskSpec.Description
 func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Typed/dea146851e68",
+		index:    "predicate-gen/ref/Typed/c867fe9bce7d",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if obj.Spec.Typed != nil && isOneOf(obj.Spec.Typed.Kind, "Task", "") && isOneOf(textOr(obj.Spec.Typed.APIGroup, ""), "events.example.com", "") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Typed.Name})
@@ -1039,7 +1045,7 @@ func SamplePortPredicate() Predicate[*events.Sample] {
 		kind: sampleKind,
 		only: fieldTests[*events.Sample]{
 			{holds: func(obj *events.Sample) bool {
-				return !isEmptyValue(&obj.Spec.Port)
+				return obj.Spec.Port.IntVal != 0 || obj.Spec.Port.StrVal != ""
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
@@ -1674,7 +1680,7 @@ func SampleSelectedPointerPredicate() Predicate[*events.Sample] {
 		only: fieldTests[*events.Sample]{
 			{holds: func(obj *events.Sample) bool {
 				for _, pointer := range obj.Spec.Pointers {
-					if pointer != nil && pointer.Name == "a" && pointer != nil && pointer.Port != 0 {
+					if pointer != nil && pointer.Name == "a" && pointer.Port != 0 {
 						return true
 					}
 				}
@@ -2020,7 +2026,7 @@ func SampleByCount() Index[*events.Sample] {
 func SampleByEither() Index[*events.Sample] {
 	return Index[*events.Sample]{
 		kind: sampleKind,
-		name: "predicate-gen/by/Either/a0ab5909f791",
+		name: "predicate-gen/by/Either/bf34a3aa1ee5",
 		parts: []indexPart[*events.Sample]{{
 			when: fieldTests[*events.Sample]{
 				{holds: func(obj *events.Sample) bool {
@@ -2208,7 +2214,7 @@ func SampleByRatio() Index[*events.Sample] {
 func SampleBySelectedPort() Index[*events.Sample] {
 	return Index[*events.Sample]{
 		kind: sampleKind,
-		name: "predicate-gen/by/SelectedPort/9398da68aeb4",
+		name: "predicate-gen/by/SelectedPort/2f67523e81d1",
 		parts: []indexPart[*events.Sample]{{
 			keys: func(obj *events.Sample) (keys []string) {
 				for _, item := range obj.Spec.Items {
@@ -2358,6 +2364,7 @@ func TaskController() *Controller[*events.Task] {
 // deletion.
 //
 //	+kube:predicate:for=Task,name=Mix00,ignore=metadata.ownerReferences,skip=update
+//	+kube:ignore // on TaskSpec.Description
 func TaskMix00Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind:                  taskKind,
@@ -2438,10 +2445,11 @@ func TaskMix03Predicate() Predicate[*events.Task] {
 
 // TaskMix04Predicate passes every step in the deletion of a Task, its creation,
 // and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. A Task is paused unless spec.paused is not true:
-// then only its deletion passes, and the updates that pause and resume it.
+// finalizers or its owners. While spec.paused is true, the Task is paused: only
+// its deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix04,when=!spec.paused
+//	+kube:ignore // on TaskSpec.Description
 func TaskMix04Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
@@ -2466,9 +2474,9 @@ func TaskMix04Predicate() Predicate[*events.Task] {
 
 // TaskMix05Predicate passes every step in the deletion of a Task, its creation,
 // and each update that changes spec.image, its finalizers or its owners. It
-// skips generic and resync events, unless they are part of a deletion. A Task
-// is paused unless spec.paused is not true: then only its deletion passes, and
-// the updates that pause and resume it.
+// skips generic and resync events, unless they are part of a deletion. While
+// spec.paused is true, the Task is paused: only its deletion passes, and the
+// updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix05,fields=spec.image,when=!spec.paused,skip={generic,resync}
 func TaskMix05Predicate() Predicate[*events.Task] {
@@ -2490,9 +2498,9 @@ func TaskMix05Predicate() Predicate[*events.Task] {
 // TaskMix06Predicate passes every step in the deletion of a Task, its creation
 // if status.phase is Done, and each update that changes nothing. Changes to
 // metadata.finalizers or metadata.ownerReferences do not count. It also passes
-// the update after which status.phase is Done. A Task is paused unless
-// spec.paused is not true: then only its deletion passes, and the updates that
-// pause and resume it.
+// the update after which status.phase is Done. While spec.paused is true, the
+// Task is paused: only its deletion passes, and the updates that pause and
+// resume it.
 //
 //	+kube:predicate:for=Task,name=Mix06,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix06Predicate() Predicate[*events.Task] {
@@ -2517,8 +2525,8 @@ func TaskMix06Predicate() Predicate[*events.Task] {
 // and each update that changes spec.image. Changes to metadata.finalizers or
 // metadata.ownerReferences do not count. It also passes the update after which
 // status.phase is Done. It skips resync events, unless they are part of a
-// deletion. A Task is paused unless spec.paused is not true: then only its
-// deletion passes, and the updates that pause and resume it.
+// deletion. While spec.paused is true, the Task is paused: only its deletion
+// passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix07,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=resync
 func TaskMix07Predicate() Predicate[*events.Task] {
@@ -2550,6 +2558,7 @@ func TaskMix07Predicate() Predicate[*events.Task] {
 // that start or end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix08,only=spec.class==mine,skip={create,update,generic}
+//	+kube:ignore // on TaskSpec.Description
 func TaskMix08Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
@@ -2656,12 +2665,13 @@ func TaskMix11Predicate() Predicate[*events.Task] {
 
 // TaskMix12Predicate passes every step in the deletion of a Task, its creation,
 // and no other update. It skips update and resync events, unless they are part
-// of a deletion. A Task is paused unless spec.paused is not true: then only its
+// of a deletion. While spec.paused is true, the Task is paused: only its
 // deletion passes, and the updates that pause and resume it. All this holds
 // only while spec.class is mine, and for the updates that start or end that.
 // Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix12,only=spec.class==mine,when=!spec.paused,skip={update,resync}
+//	+kube:ignore // on TaskSpec.Description
 func TaskMix12Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
@@ -2692,10 +2702,10 @@ func TaskMix12Predicate() Predicate[*events.Task] {
 
 // TaskMix13Predicate passes every step in the deletion of a Task, its creation,
 // and each update that changes spec.image. Changes to metadata.finalizers or
-// metadata.ownerReferences do not count. A Task is paused unless spec.paused is
-// not true: then only its deletion passes, and the updates that pause and
-// resume it. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// metadata.ownerReferences do not count. While spec.paused is true, the Task is
+// paused: only its deletion passes, and the updates that pause and resume it.
+// All this holds only while spec.class is mine, and for the updates that start
+// or end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix13,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix13Predicate() Predicate[*events.Task] {
@@ -2723,10 +2733,10 @@ func TaskMix13Predicate() Predicate[*events.Task] {
 // TaskMix14Predicate passes every step in the deletion of a Task, and each
 // update that changes its finalizers or its owners. It also passes the update
 // after which status.phase is Done. It skips create, generic and resync events,
-// unless they are part of a deletion. A Task is paused unless spec.paused is
-// not true: then only its deletion passes, and the updates that pause and
-// resume it. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// unless they are part of a deletion. While spec.paused is true, the Task is
+// paused: only its deletion passes, and the updates that pause and resume it.
+// All this holds only while spec.class is mine, and for the updates that start
+// or end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix14,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,skip={create,generic,resync}
 func TaskMix14Predicate() Predicate[*events.Task] {
@@ -2755,10 +2765,10 @@ func TaskMix14Predicate() Predicate[*events.Task] {
 // update that changes spec.image or its owners. Changes to metadata.finalizers
 // do not count. It also passes the update after which status.phase is Done. It
 // skips create, generic and resync events, unless they are part of a deletion.
-// A Task is paused unless spec.paused is not true: then only its deletion
-// passes, and the updates that pause and resume it. All this holds only while
-// spec.class is mine, and for the updates that start or end that. Every event
-// of any other Task drops.
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. All this holds only while spec.class is
+// mine, and for the updates that start or end that. Every event of any other
+// Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix15,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.finalizers,skip={create,generic,resync}
 func TaskMix15Predicate() Predicate[*events.Task] {
@@ -2793,6 +2803,7 @@ func TaskMix15Predicate() Predicate[*events.Task] {
 // unless they are part of a deletion.
 //
 //	+kube:predicate:for=Task,name=Mix16,ignore=metadata.finalizers,dropDeletes=true,skip=update
+//	+kube:ignore // on TaskSpec.Description
 func TaskMix16Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind:             taskKind,
@@ -2880,10 +2891,11 @@ func TaskMix19Predicate() Predicate[*events.Task] {
 
 // TaskMix20Predicate passes every step in the deletion of a Task but the final
 // Delete event, and no other update. It skips create and update events, unless
-// they are part of a deletion. A Task is paused unless spec.paused is not true:
-// then only its deletion passes, and the updates that pause and resume it.
+// they are part of a deletion. While spec.paused is true, the Task is paused:
+// only its deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix20,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,update}
+//	+kube:ignore // on TaskSpec.Description
 func TaskMix20Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
@@ -2912,8 +2924,8 @@ func TaskMix20Predicate() Predicate[*events.Task] {
 // TaskMix21Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation, and each update that changes spec.image, its
 // finalizers or its owners. It skips generic and resync events, unless they are
-// part of a deletion. A Task is paused unless spec.paused is not true: then
-// only its deletion passes, and the updates that pause and resume it.
+// part of a deletion. While spec.paused is true, the Task is paused: only its
+// deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix21,fields=spec.image,when=!spec.paused,dropDeletes=true,skip={generic,resync}
 func TaskMix21Predicate() Predicate[*events.Task] {
@@ -2936,9 +2948,9 @@ func TaskMix21Predicate() Predicate[*events.Task] {
 // TaskMix22Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation if status.phase is Done, and each update that
 // changes nothing. Changes to metadata.finalizers or metadata.ownerReferences
-// do not count. It also passes the update after which status.phase is Done. A
-// Task is paused unless spec.paused is not true: then only its deletion passes,
-// and the updates that pause and resume it.
+// do not count. It also passes the update after which status.phase is Done.
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix22,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true
 func TaskMix22Predicate() Predicate[*events.Task] {
@@ -2964,9 +2976,8 @@ func TaskMix22Predicate() Predicate[*events.Task] {
 // Delete event, its creation, and each update that changes spec.image. Changes
 // to metadata.finalizers or metadata.ownerReferences do not count. It also
 // passes the update after which status.phase is Done. It skips resync events,
-// unless they are part of a deletion. A Task is paused unless spec.paused is
-// not true: then only its deletion passes, and the updates that pause and
-// resume it.
+// unless they are part of a deletion. While spec.paused is true, the Task is
+// paused: only its deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix23,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=resync
 func TaskMix23Predicate() Predicate[*events.Task] {
@@ -3001,6 +3012,7 @@ func TaskMix23Predicate() Predicate[*events.Task] {
 // Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix24,only=spec.class==mine,ignore=metadata.ownerReferences,dropDeletes=true
+//	+kube:ignore // on TaskSpec.Description
 func TaskMix24Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
@@ -3110,12 +3122,13 @@ func TaskMix27Predicate() Predicate[*events.Task] {
 
 // TaskMix28Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation, and no other update. It skips update and generic
-// events, unless they are part of a deletion. A Task is paused unless
-// spec.paused is not true: then only its deletion passes, and the updates that
-// pause and resume it. All this holds only while spec.class is mine, and for
-// the updates that start or end that. Every event of any other Task drops.
+// events, unless they are part of a deletion. While spec.paused is true, the
+// Task is paused: only its deletion passes, and the updates that pause and
+// resume it. All this holds only while spec.class is mine, and for the updates
+// that start or end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix28,only=spec.class==mine,when=!spec.paused,ignore=metadata.ownerReferences,dropDeletes=true,skip={update,generic}
+//	+kube:ignore // on TaskSpec.Description
 func TaskMix28Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
@@ -3149,10 +3162,10 @@ func TaskMix28Predicate() Predicate[*events.Task] {
 // TaskMix29Predicate passes every step in the deletion of a Task but the final
 // Delete event, and each update that changes spec.image or its owners. Changes
 // to metadata.finalizers do not count. It skips create and generic events,
-// unless they are part of a deletion. A Task is paused unless spec.paused is
-// not true: then only its deletion passes, and the updates that pause and
-// resume it. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// unless they are part of a deletion. While spec.paused is true, the Task is
+// paused: only its deletion passes, and the updates that pause and resume it.
+// All this holds only while spec.class is mine, and for the updates that start
+// or end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix29,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,generic}
 func TaskMix29Predicate() Predicate[*events.Task] {
@@ -3181,10 +3194,10 @@ func TaskMix29Predicate() Predicate[*events.Task] {
 // TaskMix30Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation if status.phase is Done, and each update that
 // changes its finalizers or its owners. It also passes the update after which
-// status.phase is Done. A Task is paused unless spec.paused is not true: then
-// only its deletion passes, and the updates that pause and resume it. All this
-// holds only while spec.class is mine, and for the updates that start or end
-// that. Every event of any other Task drops.
+// status.phase is Done. While spec.paused is true, the Task is paused: only its
+// deletion passes, and the updates that pause and resume it. All this holds
+// only while spec.class is mine, and for the updates that start or end that.
+// Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix30,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,dropDeletes=true
 func TaskMix30Predicate() Predicate[*events.Task] {
@@ -3212,10 +3225,10 @@ func TaskMix30Predicate() Predicate[*events.Task] {
 // TaskMix31Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation, and each update that changes spec.image or its
 // finalizers. Changes to metadata.ownerReferences do not count. It also passes
-// the update after which status.phase is Done. A Task is paused unless
-// spec.paused is not true: then only its deletion passes, and the updates that
-// pause and resume it. All this holds only while spec.class is mine, and for
-// the updates that start or end that. Every event of any other Task drops.
+// the update after which status.phase is Done. While spec.paused is true, the
+// Task is paused: only its deletion passes, and the updates that pause and
+// resume it. All this holds only while spec.class is mine, and for the updates
+// that start or end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix31,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true
 func TaskMix31Predicate() Predicate[*events.Task] {
@@ -3251,6 +3264,7 @@ func TaskMix31Predicate() Predicate[*events.Task] {
 //
 //	+kube:predicate
 //	+kube:watch // on TaskStatus.Evicted
+//	+kube:ignore // on TaskSpec.Description
 func TaskPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
@@ -3324,11 +3338,11 @@ func TaskLimitsPredicate() Predicate[*events.Task] {
 
 // TaskLabelledPredicate passes every step in the deletion of a Task, its
 // creation, and each update that changes metadata.labels, its finalizers or its
-// owners. A Task is paused unless metadata.annotations["paused"] is not present
-// and spec.paused is not true: then only its deletion passes, and the updates
-// that pause and resume it. All this holds only while metadata.labels["team"]
-// is a and spec.class is mine, and for the updates that start or end that.
-// Every event of any other Task drops.
+// owners. While metadata.annotations["paused"] is present or spec.paused is
+// true, the Task is paused: only its deletion passes, and the updates that
+// pause and resume it. All this holds only while metadata.labels["team"] is a
+// and spec.class is mine, and for the updates that start or end that. Every
+// event of any other Task drops.
 //
 //	+kube:predicate:name=Labelled,fields=metadata.labels,only={metadata.labels["team"]==a,spec.class==mine},when={!metadata.annotations["paused"]?,!spec.paused}
 func TaskLabelledPredicate() Predicate[*events.Task] {
@@ -3399,6 +3413,7 @@ func TaskFinishedPredicate() Predicate[*events.Task] {
 // creation, and each update that changes any field.
 //
 //	+kube:predicate:name=Everything,fields=*
+//	+kube:ignore // on TaskSpec.Description
 func TaskEverythingPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,

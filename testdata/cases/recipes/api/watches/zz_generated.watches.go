@@ -79,9 +79,9 @@ func AppShardPredicate() Predicate[*api.App] {
 
 // AppActivePredicate passes every step in the deletion of an App, its creation,
 // and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. An App is paused unless
-// metadata.annotations["example.com/paused"] is not present: then only its
-// deletion passes, and the updates that pause and resume it.
+// finalizers or its owners. While metadata.annotations["example.com/paused"] is
+// present, the App is paused: only its deletion passes, and the updates that
+// pause and resume it.
 //
 //	+kube:predicate:name=Active,when=!metadata.annotations["example.com/paused"]?
 func AppActivePredicate() Predicate[*api.App] {
@@ -200,7 +200,7 @@ func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	return newReference(referenceRules[*api.App, *corev1.Secret]{
 		referrer: appKind,
-		index:    "predicate-gen/ref/Secret/4be749c96599",
+		index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
 		names: func(obj *api.App) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
@@ -223,7 +223,7 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 func PodRefsApp() Reference[*corev1.Pod, *api.App] {
 	return newReference(referenceRules[*corev1.Pod, *api.App]{
 		referrer: podKind,
-		index:    "predicate-gen/ref/App/57dd76be4b08",
+		index:    "predicate-gen/ref/App/1a9595aa4979",
 		names: func(obj *corev1.Pod) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Labels["example.com/app"]})
 			return names
