@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	ownershipv1 "example.com/widget-operator/test/ownership/api/v1"
+	apiv1 "example.com/widget-operator/test/ownership/api/v1"
 )
 
 // TenantOwnsNamespace wakes a Tenant when a Namespace that it controls is
@@ -23,8 +23,8 @@ import (
 // collector does not follow: a finalizer has to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Namespace
-func TenantOwnsNamespace() Ownership[*ownershipv1.Tenant, *corev1.Namespace] {
-	return newOwnership(ownershipRules[*ownershipv1.Tenant, *corev1.Namespace]{
+func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
+	return newOwnership(ownershipRules[*apiv1.Tenant, *corev1.Namespace]{
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*corev1.Namespace]{
@@ -59,8 +59,8 @@ func TenantOwnsNamespace() Ownership[*ownershipv1.Tenant, *corev1.Namespace] {
 // which the garbage collector does not follow: a finalizer has to call Cleanup.
 //
 //	+kube:owns:type=batch/v1.Job,crossNamespace=true,fields=status.succeeded
-func TenantOwnsJob() Ownership[*ownershipv1.Tenant, *batchv1.Job] {
-	return newOwnership(ownershipRules[*ownershipv1.Tenant, *batchv1.Job]{
+func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
+	return newOwnership(ownershipRules[*apiv1.Tenant, *batchv1.Job]{
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*batchv1.Job]{
@@ -80,8 +80,8 @@ func TenantOwnsJob() Ownership[*ownershipv1.Tenant, *batchv1.Job] {
 // call Cleanup.
 //
 //	+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas
-func TenantOwnsDeployment() Ownership[*ownershipv1.Tenant, *appsv1.Deployment] {
-	return newOwnership(ownershipRules[*ownershipv1.Tenant, *appsv1.Deployment]{
+func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
+	return newOwnership(ownershipRules[*apiv1.Tenant, *appsv1.Deployment]{
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*appsv1.Deployment]{
@@ -102,8 +102,8 @@ func TenantOwnsDeployment() Ownership[*ownershipv1.Tenant, *appsv1.Deployment] {
 // a finalizer has to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
-func TenantOwnsPod() Ownership[*ownershipv1.Tenant, *corev1.Pod] {
-	return newOwnership(ownershipRules[*ownershipv1.Tenant, *corev1.Pod]{
+func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
+	return newOwnership(ownershipRules[*apiv1.Tenant, *corev1.Pod]{
 		owner:    tenantKind,
 		via:      []*objectKind{deploymentKind, replicaSetKind},
 		recorded: true,
@@ -124,8 +124,8 @@ func TenantOwnsPod() Ownership[*ownershipv1.Tenant, *corev1.Pod] {
 // call Cleanup.
 //
 //	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields=data
-func TenantOwnsConfigMap() Ownership[*ownershipv1.Tenant, *corev1.ConfigMap] {
-	return newOwnership(ownershipRules[*ownershipv1.Tenant, *corev1.ConfigMap]{
+func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
+	return newOwnership(ownershipRules[*apiv1.Tenant, *corev1.ConfigMap]{
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*corev1.ConfigMap]{
@@ -146,8 +146,8 @@ func TenantOwnsConfigMap() Ownership[*ownershipv1.Tenant, *corev1.ConfigMap] {
 // has to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Secret,via=core/v1.ConfigMap,crossNamespace=true,fields=data
-func TenantOwnsSecret() Ownership[*ownershipv1.Tenant, *corev1.Secret] {
-	return newOwnership(ownershipRules[*ownershipv1.Tenant, *corev1.Secret]{
+func TenantOwnsSecret() Ownership[*apiv1.Tenant, *corev1.Secret] {
+	return newOwnership(ownershipRules[*apiv1.Tenant, *corev1.Secret]{
 		owner:    tenantKind,
 		via:      []*objectKind{configMapKind},
 		recorded: true,
@@ -213,5 +213,5 @@ var secretKind = &objectKind{
 var tenantKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "tenancy.example.com", Version: "v1", Kind: "Tenant"},
 	namespaced: true,
-	object:     &ownershipv1.Tenant{},
+	object:     &apiv1.Tenant{},
 }
