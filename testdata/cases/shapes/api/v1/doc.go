@@ -1,0 +1,3 @@
+// Package v1 holds a type of each shape, and a predicate for each form of path.
+// +groupName=shapes.example.com
+package v1

@@ -1,0 +1,61 @@
+// Package v1 holds the subjects of the benchmarks and of the protobuf test.
+// +groupName=conformance.example.com
+package v1
+
+import (
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// +kube:predicate:for=apps/v1.Deployment
+
+// Widget is a small custom resource.
+// +kubebuilder:object:generate=true
+// +kubebuilder:object:root=true
+// +kube:predicate
+type Widget struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec WidgetSpec `json:"spec"`
+}
+
+// WidgetSpec is a Widget's desired state.
+// +kubebuilder:object:generate=true
+type WidgetSpec struct {
+	Image     string                       `json:"image"`
+	Replicas  *int32                       `json:"replicas,omitempty"`
+	Paused    bool                         `json:"paused,omitempty"`
+	Args      []string                     `json:"args,omitempty"`
+	Secret    *corev1.LocalObjectReference `json:"secret,omitempty"`
+	Resources corev1.ResourceRequirements  `json:"resources,omitempty"`
+}
+
+// Mesh holds protobuf messages with a oneof, the spec by value as in Istio.
+// +kube:predicate
+type Mesh struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec     structpb.Value             `json:"spec"`
+	Optional *structpb.Value            `json:"optional"`
+	ByName   map[string]*structpb.Value `json:"byName"`
+	// +kube:unordered
+	Set []*structpb.Value `json:"set"`
+}
+
+// DeepCopyObject implements runtime.Object.
+func (m *Mesh) DeepCopyObject() runtime.Object {
+	out := &Mesh{TypeMeta: m.TypeMeta, ObjectMeta: *m.ObjectMeta.DeepCopy(), Optional: proto.CloneOf(m.Optional), ByName: map[string]*structpb.Value{}}
+	proto.Merge(&out.Spec, &m.Spec)
+	for name, value := range m.ByName {
+		out.ByName[name] = proto.CloneOf(value)
+	}
+	for _, value := range m.Set {
+		out.Set = append(out.Set, proto.CloneOf(value))
+	}
+	return out
+}

@@ -1,0 +1,69 @@
+package conformance_test
+
+import (
+	"slices"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	v1 "example.com/conformance/api/v1"
+	"example.com/conformance/api/v1/watches"
+)
+
+// oneofValues returns messages that all differ, many only in which case is set.
+func oneofValues() []*structpb.Value {
+	list := func(items ...*structpb.Value) *structpb.Value {
+		return structpb.NewListValue(&structpb.ListValue{Values: items})
+	}
+	return []*structpb.Value{
+		{}, structpb.NewNullValue(), structpb.NewBoolValue(false), structpb.NewNumberValue(0), structpb.NewNumberValue(1),
+		structpb.NewStringValue(""), structpb.NewStringValue("a"), structpb.NewStructValue(&structpb.Struct{}),
+		list(), list(structpb.NewBoolValue(false)), list(structpb.NewNumberValue(0)),
+	}
+}
+
+// usedValues returns oneofValues with their internal caches filled.
+func usedValues(t *testing.T) []*structpb.Value {
+	t.Helper()
+	values := oneofValues()
+	for _, value := range values {
+		if _, err := proto.Marshal(value); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return values
+}
+
+func TestProtobufOneof(t *testing.T) {
+	for path, mesh := range map[string]func(*structpb.Value) *v1.Mesh{
+		"spec":     func(v *structpb.Value) *v1.Mesh { return &v1.Mesh{Spec: structpb.Value{Kind: v.Kind}} },
+		"optional": func(v *structpb.Value) *v1.Mesh { return &v1.Mesh{Optional: v} },
+		"byName":   func(v *structpb.Value) *v1.Mesh { return &v1.Mesh{ByName: map[string]*structpb.Value{"a": v}} },
+		"set":      func(v *structpb.Value) *v1.Mesh { return &v1.Mesh{Set: []*structpb.Value{v}} },
+	} {
+		for i, a := range oneofValues() {
+			for j, b := range usedValues(t) {
+				var want []string
+				if i != j {
+					want = []string{path}
+				}
+				if got := watches.MeshPredicate().Changes(mesh(a), mesh(b)); !slices.Equal(got, want) {
+					t.Errorf("%s: {%v} to {%v}: changes = %q, want %q", path, a, b, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestProtobufAbsenceAndOrder(t *testing.T) {
+	p := watches.MeshPredicate()
+	if !p.Changed(&v1.Mesh{}, &v1.Mesh{Optional: &structpb.Value{}}) {
+		t.Error("nil equals an empty message")
+	}
+	reversed := usedValues(t)
+	slices.Reverse(reversed)
+	if p.Changed(&v1.Mesh{Set: oneofValues()}, &v1.Mesh{Set: reversed}) {
+		t.Error("an unordered list changed by its order")
+	}
+}

@@ -1,0 +1,62 @@
+package conformance_test
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// newScratch copies testdata/name to a directory that git and ./... pass over.
+// Its path is fixed, so that the build cache serves a second run.
+func newScratch(t *testing.T, name string) string {
+	t.Helper()
+	dir := filepath.Join("_scratch", name)
+	if err := cmp.Or(os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name)))); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the generated code is kept in %s", dir)
+		} else if err := os.RemoveAll(dir); err != nil {
+			t.Error(err)
+		}
+	})
+	return dir
+}
+
+// generate runs the binary that PREDICATE_GEN names, or else builds one.
+func generate(t *testing.T, dir string, args ...string) {
+	t.Helper()
+	tool := os.Getenv("PREDICATE_GEN")
+	if tool == "" {
+		tool = filepath.Join(t.TempDir(), "predicate-gen")
+		run(t, "../..", "go", "build", "-o", tool, "./cmd/predicate-gen")
+	}
+	run(t, dir, tool, args...)
+}
+
+// runTests runs the tests of the package in dir.
+func runTests(t *testing.T, dir string) {
+	t.Helper()
+	t.Log(run(t, dir, "go", "test", "-count=1", "-v"))
+}
+
+func run(t *testing.T, dir, program string, args ...string) (stdout string) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir, command.Stderr = dir, t.Output()
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, out)
+	}
+	return string(out)
+}
+
+func writeFile(t *testing.T, path, content string) {
+	t.Helper()
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+}
