@@ -273,6 +273,7 @@ func TestCausesMergeWhileARequestWaits(t *testing.T) {
 
 	text := strings.Join(logged.take("log"), "\n")
 	wantEqual(t, "the log names the paths", strings.Contains(text, "(metadata.annotations, metadata.labels)"), true)
+	wantEqual(t, "the log keeps causes apart", strings.Contains(text, want[0]+"; "+want[1]), true)
 	wantEqual(t, "the log counts what was left out", strings.Contains(text, `"omitted"=4`), true)
 	wantEqual(t, "the log holds a value", strings.Contains(text, "hunter2"), false)
 }

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	widgetoperatorv1 "example.com/widget-operator/api/v1"
+	apiv1 "example.com/widget-operator/api/v1"
 )
 
 func equalAWSElasticBlockStoreVolumeSource(a, b *corev1.AWSElasticBlockStoreVolumeSource) bool {
@@ -909,7 +909,7 @@ func equalWindowsSecurityContextOptions(a, b *corev1.WindowsSecurityContextOptio
 
 // widgetPredicateGuard keeps WidgetPredicate from missing a field that is added
 // after generation.
-var widgetPredicateGuard = &staleGuard[*widgetoperatorv1.Widget]{
+var widgetPredicateGuard = &staleGuard[*apiv1.Widget]{
 	layouts:  generatedLayouts,
 	watched:  []watchedValue{{"spec", "Spec"}},
 	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	widgetoperatorv1 "example.com/widget-operator/api/v1"
+	apiv1 "example.com/widget-operator/api/v1"
 )
 
 // +kubebuilder:rbac:groups=example.com,resources=widgets,verbs=get;list;watch
@@ -32,8 +32,8 @@ import (
 // predicate, or one of the relations below, passes an event.
 //
 //	+kube:controller:rbac=true
-func WidgetController() *Controller[*widgetoperatorv1.Widget] {
-	return &Controller[*widgetoperatorv1.Widget]{
+func WidgetController() *Controller[*apiv1.Widget] {
+	return &Controller[*apiv1.Widget]{
 		primary: WidgetPredicate(),
 		relations: []watchedRelation{
 			WidgetOwnsDeployment(),
@@ -50,19 +50,19 @@ func WidgetController() *Controller[*widgetoperatorv1.Widget] {
 
 // WidgetPredicate passes every step in the deletion of a Widget, its creation,
 // and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. A Widget is paused unless spec.paused is not true:
-// then only its deletion passes, and the updates that pause and resume it.
+// finalizers or its owners. While spec.paused is true, the Widget is paused:
+// only its deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:when=!spec.paused
-func WidgetPredicate() Predicate[*widgetoperatorv1.Widget] {
-	return newPredicate(predicateRules[*widgetoperatorv1.Widget]{
+func WidgetPredicate() Predicate[*apiv1.Widget] {
+	return newPredicate(predicateRules[*apiv1.Widget]{
 		kind: widgetKind,
-		when: fieldTests[*widgetoperatorv1.Widget]{
-			{holds: func(obj *widgetoperatorv1.Widget) bool {
+		when: fieldTests[*apiv1.Widget]{
+			{holds: func(obj *apiv1.Widget) bool {
 				return !obj.Spec.Paused
 			}},
 		},
-		fields: func(a, b *widgetoperatorv1.Widget, changes changeSet) changeSet {
+		fields: func(a, b *apiv1.Widget, changes changeSet) changeSet {
 			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
@@ -80,16 +80,16 @@ func WidgetPredicate() Predicate[*widgetoperatorv1.Widget] {
 // always reaches them with a deletion timestamp.
 //
 //	+kube:normalize
-func WidgetNormalizer() Normalizer[*widgetoperatorv1.Widget] {
-	return Normalizer[*widgetoperatorv1.Widget]{}
+func WidgetNormalizer() Normalizer[*apiv1.Widget] {
+	return Normalizer[*apiv1.Widget]{}
 }
 
 // WidgetOwnsDeployment wakes a Widget when a Deployment that it controls is
 // created or deleted, or changes spec, its finalizers or its owners.
 //
 //	+kube:owns:type=apps/v1.Deployment,fields=spec
-func WidgetOwnsDeployment() Ownership[*widgetoperatorv1.Widget, *appsv1.Deployment] {
-	return newOwnership(ownershipRules[*widgetoperatorv1.Widget, *appsv1.Deployment]{
+func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
+	return newOwnership(ownershipRules[*apiv1.Widget, *appsv1.Deployment]{
 		owner: widgetKind,
 		child: predicateRules[*appsv1.Deployment]{
 			kind: deploymentKind,
@@ -114,8 +114,8 @@ func WidgetOwnsDeployment() Ownership[*widgetoperatorv1.Widget, *appsv1.Deployme
 // owners.
 //
 //	+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec
-func WidgetOwnsPodDisruptionBudget() Ownership[*widgetoperatorv1.Widget, *policyv1.PodDisruptionBudget] {
-	return newOwnership(ownershipRules[*widgetoperatorv1.Widget, *policyv1.PodDisruptionBudget]{
+func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisruptionBudget] {
+	return newOwnership(ownershipRules[*apiv1.Widget, *policyv1.PodDisruptionBudget]{
 		owner: widgetKind,
 		child: predicateRules[*policyv1.PodDisruptionBudget]{
 			kind: podDisruptionBudgetKind,
@@ -138,8 +138,8 @@ func WidgetOwnsPodDisruptionBudget() Ownership[*widgetoperatorv1.Widget, *policy
 // call Cleanup.
 //
 //	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields=data
-func WidgetOwnsConfigMap() Ownership[*widgetoperatorv1.Widget, *corev1.ConfigMap] {
-	return newOwnership(ownershipRules[*widgetoperatorv1.Widget, *corev1.ConfigMap]{
+func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
+	return newOwnership(ownershipRules[*apiv1.Widget, *corev1.ConfigMap]{
 		owner:    widgetKind,
 		recorded: true,
 		child: predicateRules[*corev1.ConfigMap]{
@@ -158,8 +158,8 @@ func WidgetOwnsConfigMap() Ownership[*widgetoperatorv1.Widget, *corev1.ConfigMap
 // an object in between.
 //
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase
-func WidgetOwnsPod() Ownership[*widgetoperatorv1.Widget, *corev1.Pod] {
-	return newOwnership(ownershipRules[*widgetoperatorv1.Widget, *corev1.Pod]{
+func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
+	return newOwnership(ownershipRules[*apiv1.Widget, *corev1.Pod]{
 		owner: widgetKind,
 		via:   []*objectKind{deploymentKind, replicaSetKind},
 		child: predicateRules[*corev1.Pod]{
@@ -177,12 +177,12 @@ func WidgetOwnsPod() Ownership[*widgetoperatorv1.Widget, *corev1.Pod] {
 // other watched path counts as changed on every update.
 //
 //	+kube:ref:type=core/v1.Secret,metadataOnly=true // on WidgetSpec.TLSSecret
-func WidgetRefsSecret() Reference[*widgetoperatorv1.Widget, *corev1.Secret] {
-	return newReference(referenceRules[*widgetoperatorv1.Widget, *corev1.Secret]{
+func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
+	return newReference(referenceRules[*apiv1.Widget, *corev1.Secret]{
 		referrer:     widgetKind,
-		index:        "predicate-gen/ref/Secret/4be749c96599",
+		index:        "predicate-gen/ref/Secret/ed9fd3e9a8f2",
 		metadataOnly: true,
-		names: func(obj *widgetoperatorv1.Widget) (names []types.NamespacedName) {
+		names: func(obj *apiv1.Widget) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
 		},
@@ -216,12 +216,12 @@ func WidgetRefsSecret() Reference[*widgetoperatorv1.Widget, *corev1.Secret] {
 // WidgetByImage finds each cached Widget by spec.image.
 //
 //	+kube:index // on WidgetSpec.Image
-func WidgetByImage() Index[*widgetoperatorv1.Widget] {
-	return Index[*widgetoperatorv1.Widget]{
+func WidgetByImage() Index[*apiv1.Widget] {
+	return Index[*apiv1.Widget]{
 		kind: widgetKind,
 		name: "predicate-gen/by/Image/42a0278d4eeb",
-		parts: []indexPart[*widgetoperatorv1.Widget]{{
-			keys: func(obj *widgetoperatorv1.Widget) (keys []string) {
+		parts: []indexPart[*apiv1.Widget]{{
+			keys: func(obj *apiv1.Widget) (keys []string) {
 				keys = append(keys, obj.Spec.Image)
 				return keys
 			},
@@ -273,6 +273,6 @@ var secretKind = &objectKind{
 var widgetKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Widget"},
 	namespaced: true,
-	object:     &widgetoperatorv1.Widget{},
-	list:       &widgetoperatorv1.WidgetList{},
+	object:     &apiv1.Widget{},
+	list:       &apiv1.WidgetList{},
 }

@@ -5,7 +5,7 @@ package watches
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	e2ev1 "example.com/widget-operator/test/e2e/api/v1"
+	apiv1 "example.com/widget-operator/test/e2e/api/v1"
 )
 
 func equalSecretReference(a, b *corev1.SecretReference) bool {
@@ -15,7 +15,7 @@ func equalSecretReference(a, b *corev1.SecretReference) bool {
 
 // gadgetPredicateGuard keeps GadgetPredicate from missing a field that is added
 // after generation.
-var gadgetPredicateGuard = &staleGuard[*e2ev1.Gadget]{
+var gadgetPredicateGuard = &staleGuard[*apiv1.Gadget]{
 	layouts:  generatedLayouts,
 	watched:  []watchedValue{{"secrets", "Secrets"}},
 	topLevel: []string{"TypeMeta", "ObjectMeta", "Secrets"},

@@ -149,7 +149,8 @@ func (l *causeLog) moveInto(ctx context.Context, request types.NamespacedName) c
 		for i, cause := range entry.causes {
 			lines[i] = cause.String()
 		}
-		log.Info("Reconciling after events", "causes", lines, "omitted", entry.omitted)
+		// Some loggers print a list with only spaces between its items.
+		log.Info("Reconciling after events", "causes", strings.Join(lines, "; "), "omitted", entry.omitted)
 	}
 	return context.WithValue(ctx, causesContextKey{}, entry.causes)
 }
@@ -1371,7 +1372,8 @@ type staleGuard[T client.Object] struct {
 	stale []watchedValue
 }
 
-// watchedValue is a JSON path, and the Go fields that lead to it.
+// watchedValue is a JSON path, and the Go fields that lead to it. A struct that
+// is inline in the object has the path *.
 type watchedValue struct {
 	path, selector string
 }
@@ -1383,21 +1385,83 @@ func (g *staleGuard[T]) prepare() {
 	g.once.Do(func() {
 		object := reflect.TypeFor[T]().Elem()
 		for _, value := range g.watched {
-			if g.findStale(value.typeIn(object), value.path, map[reflect.Type]bool{}) {
+			switch t := value.typeIn(object); {
+			case value.path == "*":
+				g.findGained(object, derefType(t), value, g.generatedFields(derefType(t)))
+			case value.path == "metadata":
+				g.findInMetadata(t, value)
+			case g.isStaleAnonymous(object, t, value), g.findStale(t, value.path, map[reflect.Type]bool{}):
 				g.stale = append(g.stale, value)
 			}
 		}
-		if g.topLevel == nil {
-			return
-		}
-		for _, field := range apiFields(object) {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if !slices.Contains(g.topLevel, field.Name) && (name != "status" || g.withStatus) {
-				logStaleType(object, cmp.Or(name, field.Name))
-				g.stale = append(g.stale, watchedValue{cmp.Or(name, field.Name), field.Name})
-			}
+		if g.topLevel != nil {
+			g.findGained(object, object, watchedValue{path: "*"}, g.topLevel)
 		}
 	})
+}
+
+// findGained watches each top-level field that is not among the known ones. The
+// struct t is the object or is inline in it, and so may hold the status too.
+func (g *staleGuard[T]) findGained(object, t reflect.Type, at watchedValue, known []string) {
+	const maxInlineDepth = 8
+	for _, field := range apiFields(t) {
+		value, inner := at.field(field), derefType(field.Type)
+		isInline := value.path == "*" && strings.Count(value.selector, ".") < maxInlineDepth
+		switch isKnown := slices.Contains(known, field.Name); {
+		case isKnown && isInline && t != object:
+			g.findGained(object, inner, value, g.generatedFields(inner))
+		case isKnown, value.path == "status" && !g.withStatus:
+		case isInline:
+			g.findGained(object, inner, value, nil)
+		default:
+			logStaleType(object, value.path)
+			g.stale = append(g.stale, value)
+		}
+	}
+}
+
+// findInMetadata goes field by field, because every write changes resourceVersion and managedFields.
+func (g *staleGuard[T]) findInMetadata(t reflect.Type, at watchedValue) {
+	known := g.generatedFields(t)
+	for _, field := range apiFields(t) {
+		value := at.field(field)
+		if !slices.Contains(known, field.Name) {
+			logStaleType(t, value.path)
+			g.stale = append(g.stale, value)
+		} else if field.Name != "ManagedFields" && g.findStale(field.Type, value.path, map[reflect.Type]bool{}) {
+			g.stale = append(g.stale, value)
+		}
+	}
+}
+
+// generatedFields returns the fields that a named struct had at generation.
+func (g *staleGuard[T]) generatedFields(t reflect.Type) (names []string) {
+	for _, layout := range g.layouts {
+		if fields, ok := strings.CutPrefix(layout, qualifiedName(t)+"{"); ok {
+			depth := 0
+			for _, word := range strings.Fields(fields) {
+				if depth == 0 {
+					name, _, _ := strings.Cut(strings.TrimRight(word, "}"), "{")
+					names = append(names, name)
+				}
+				depth += strings.Count(word, "{") - strings.Count(word, "}")
+			}
+		}
+	}
+	return names
+}
+
+// isStaleAnonymous checks a watched anonymous struct by its place, since with
+// a new field it may look like another.
+func (g *staleGuard[T]) isStaleAnonymous(object, t reflect.Type, at watchedValue) bool {
+	t = elementType(t)
+	place := qualifiedName(object) + "." + at.selector
+	isListed := slices.ContainsFunc(g.layouts, func(layout string) bool { return strings.HasPrefix(layout, place+"{") })
+	if !isListed || t.Kind() != reflect.Struct || slices.Contains(g.layouts, place+layoutOf(t)) {
+		return false
+	}
+	logStaleType(t, at.path)
+	return true
 }
 
 func (g *staleGuard[T]) compare(a, b T, changes changeSet) changeSet {
@@ -1436,16 +1500,27 @@ func (g *staleGuard[T]) findStale(t reflect.Type, path string, seen map[reflect.
 func layoutOf(t reflect.Type) string {
 	var names []string
 	for _, field := range apiFields(t) {
-		inner := field.Type
-		for inner.Name() == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map}, inner.Kind()) {
-			inner = inner.Elem()
-		}
-		if inner.Kind() == reflect.Struct && inner.Name() == "" {
+		if inner := elementType(field.Type); inner.Kind() == reflect.Struct && inner.Name() == "" {
 			field.Name += layoutOf(inner)
 		}
 		names = append(names, field.Name)
 	}
 	return qualifiedName(t) + "{" + strings.Join(names, " ") + "}"
+}
+
+// elementType returns the type inside any unnamed pointers, lists and maps.
+func elementType(t reflect.Type) reflect.Type {
+	for t.Name() == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map}, t.Kind()) {
+		t = t.Elem()
+	}
+	return t
+}
+
+func derefType(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t
 }
 
 // qualifiedName returns a type's import path and name, without type arguments.
@@ -1465,12 +1540,19 @@ func logStaleType(t reflect.Type, path string) {
 	}
 }
 
+// field returns a field of the struct at v. An inline struct has v's own path.
+func (v watchedValue) field(field reflect.StructField) watchedValue {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	v.selector = strings.TrimPrefix(v.selector+"."+field.Name, ".")
+	if inner := derefType(field.Type); name != "" || !field.Anonymous || inner.Kind() != reflect.Struct || len(apiFields(inner)) == 0 {
+		v.path = strings.TrimPrefix(v.path+"."+cmp.Or(name, field.Name), "*.")
+	}
+	return v
+}
+
 func (v watchedValue) typeIn(t reflect.Type) reflect.Type {
 	for _, name := range strings.Split(v.selector, ".") {
-		for t.Kind() == reflect.Pointer {
-			t = t.Elem()
-		}
-		if t.Kind() != reflect.Struct {
+		if t = derefType(t); t.Kind() != reflect.Struct {
 			break
 		}
 		if field, ok := t.FieldByName(name); ok {
@@ -1484,15 +1566,14 @@ func (v watchedValue) typeIn(t reflect.Type) reflect.Type {
 // reflection may not hand out a field, it returns the struct around it.
 func (v watchedValue) in(obj client.Object) any {
 	value := reflect.ValueOf(obj).Elem()
+	readable := value
 	for _, name := range strings.Split(v.selector, ".") {
-		field := fieldOrZero(value, name)
-		if !field.IsValid() {
+		if value = fieldOrZero(value, name); !value.IsValid() {
 			return nil
 		}
-		if !field.CanInterface() {
-			break
+		if value.CanInterface() {
+			readable = value
 		}
-		value = field
 	}
-	return value.Addr().Interface()
+	return readable.Addr().Interface()
 }

@@ -11,15 +11,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	e2ev1 "example.com/widget-operator/test/e2e/api/v1"
+	apiv1 "example.com/widget-operator/test/e2e/api/v1"
 )
 
 // GadgetController wires a controller that reconciles a Gadget whenever its own
 // predicate, or one of the relations below, passes an event.
 //
 //	+kube:controller
-func GadgetController() *Controller[*e2ev1.Gadget] {
-	return &Controller[*e2ev1.Gadget]{
+func GadgetController() *Controller[*apiv1.Gadget] {
+	return &Controller[*apiv1.Gadget]{
 		primary: GadgetPredicate(),
 		relations: []watchedRelation{
 			GadgetRefsSecret(),
@@ -32,10 +32,10 @@ func GadgetController() *Controller[*e2ev1.Gadget] {
 // its finalizers or its owners.
 //
 //	+kube:predicate
-func GadgetPredicate() Predicate[*e2ev1.Gadget] {
-	return newPredicate(predicateRules[*e2ev1.Gadget]{
+func GadgetPredicate() Predicate[*apiv1.Gadget] {
+	return newPredicate(predicateRules[*apiv1.Gadget]{
 		kind: gadgetKind,
-		fields: func(a, b *e2ev1.Gadget, changes changeSet) changeSet {
+		fields: func(a, b *apiv1.Gadget, changes changeSet) changeSet {
 			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
 			changes.check("secrets", equalList(a.Secrets, b.Secrets, equalSecretReference))
@@ -49,11 +49,11 @@ func GadgetPredicate() Predicate[*e2ev1.Gadget] {
 // created or deleted, or changes data, its finalizers or its owners.
 //
 //	+kube:ref:type=core/v1.Secret,fields=data // on Gadget.Secrets
-func GadgetRefsSecret() Reference[*e2ev1.Gadget, *corev1.Secret] {
-	return newReference(referenceRules[*e2ev1.Gadget, *corev1.Secret]{
+func GadgetRefsSecret() Reference[*apiv1.Gadget, *corev1.Secret] {
+	return newReference(referenceRules[*apiv1.Gadget, *corev1.Secret]{
 		referrer: gadgetKind,
-		index:    "predicate-gen/ref/Secret/e078e5e6f8f8",
-		names: func(obj *e2ev1.Gadget) (names []types.NamespacedName) {
+		index:    "predicate-gen/ref/Secret/f9651af46d46",
+		names: func(obj *apiv1.Gadget) (names []types.NamespacedName) {
 			for _, secret := range obj.Secrets {
 				names = append(names, types.NamespacedName{Namespace: secret.Namespace, Name: secret.Name})
 			}
@@ -72,8 +72,8 @@ func GadgetRefsSecret() Reference[*e2ev1.Gadget, *corev1.Secret] {
 var gadgetKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "e2e.example.com", Version: "v1", Kind: "Gadget"},
 	namespaced: true,
-	object:     &e2ev1.Gadget{},
-	list:       &e2ev1.GadgetList{},
+	object:     &apiv1.Gadget{},
+	list:       &apiv1.GadgetList{},
 }
 
 var secretKind = &objectKind{
