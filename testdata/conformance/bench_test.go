@@ -95,19 +95,27 @@ func benchmarkUpdate[S any](b *testing.B, p predicate.Predicate, update event.Up
 			b.Fatal("the update passed")
 		}
 	}
-	times := medianTimes(b,
+	times := timeInTurns(b,
 		func() bool { return !p.Update(update) },
 		func() bool { return equality.Semantic.DeepEqual(before, after) },
 		func() bool { return reflect.DeepEqual(before, after) })
-	b.ReportMetric(times[1], "semantic-ns/op")
-	b.ReportMetric(times[2], "reflect-ns/op")
-	b.ReportMetric(times[1]/times[0], "x-semantic")
-	b.ReportMetric(times[2]/times[0], "x-reflect")
+	for i, peer := range []string{"semantic", "reflect"} {
+		var ratios []float64
+		for turn, ours := range times[0] {
+			ratios = append(ratios, times[i+1][turn]/ours)
+		}
+		b.ReportMetric(median(ratios), "x-"+peer)
+		b.ReportMetric(median(times[i+1]), peer+"-ns/op")
+	}
 }
 
-// medianTimes returns each comparison's nanoseconds a call. They take short
-// turns, so that other load on the machine slows all alike.
-func medianTimes(b *testing.B, comparisons ...func() bool) (medians []float64) {
+func median(values []float64) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
+
+// timeInTurns returns each comparison's nanoseconds a call, for each of many
+// short turns. Within a turn, other load on the machine slows all alike.
+func timeInTurns(b *testing.B, comparisons ...func() bool) [][]float64 {
 	const turns, turnLength = 201, 2 * time.Millisecond
 	samples := make([][]float64, len(comparisons))
 	for range turns {
@@ -124,9 +132,5 @@ func medianTimes(b *testing.B, comparisons ...func() bool) (medians []float64) {
 			samples[i] = append(samples[i], float64(time.Since(start))/float64(calls))
 		}
 	}
-	for _, times := range samples {
-		slices.Sort(times)
-		medians = append(medians, times[turns/2])
-	}
-	return medians
+	return samples
 }
