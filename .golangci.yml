@@ -19,6 +19,10 @@ linters:
       # Generated code is held to the standard linters, and not to those of style.
       - path: zz_generated\..*\.go$
         linters: [gocritic, misspell, revive, unconvert, unparam]
+      # A deprecated field is still compared, and quick fixes are for people.
+      - path: zz_generated\..*\.go$
+        linters: [staticcheck]
+        text: ^(SA1019|QF\d+)
 
 issues:
   max-issues-per-linter: 0
