@@ -20,8 +20,8 @@ func TowerPredicate() Predicate[*deep.Tower] {
 	return newPredicate(predicateRules[*deep.Tower]{
 		kind: towerKind,
 		fields: func(a, b *deep.Tower, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.Left", equalOptional(a.Spec.Left, b.Spec.Left, equalLevel2))
 			changes.check("spec.Right", equalOptional(a.Spec.Right, b.Spec.Right, equalLevel2))
 			return changes

@@ -23,8 +23,8 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 	return newPredicate(predicateRules[*appsv1.Deployment]{
 		kind: deploymentKind,
 		fields: func(a, b *appsv1.Deployment, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.check("spec.progressDeadlineSeconds", equalPointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
@@ -50,8 +50,8 @@ func MeshPredicate() Predicate[*apiv1.Mesh] {
 		kind: meshKind,
 		fields: func(a, b *apiv1.Mesh, changes changeSet) changeSet {
 			changes.check("byName", equalMeshByName(a, b))
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("optional", proto.Equal(a.Optional, b.Optional))
 			changes.check("set", equalMeshSet(a, b))
 			changes.check("spec", proto.Equal(&a.Spec, &b.Spec))
@@ -70,8 +70,8 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 	return newPredicate(predicateRules[*apiv1.Widget]{
 		kind: widgetKind,
 		fields: func(a, b *apiv1.Widget, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.args", slices.Equal(a.Spec.Args, b.Spec.Args))
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)

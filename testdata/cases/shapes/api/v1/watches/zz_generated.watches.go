@@ -30,8 +30,8 @@ func CrowdPredicate() Predicate[*apiv1.Crowd] {
 		kind: crowdKind,
 		fields: func(a, b *apiv1.Crowd, changes changeSet) changeSet {
 			changes.check("keyed", equalUnordered(a.Keyed, b.Keyed, hashByKeys("Name"), equalMember))
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("plain", equalUnordered(a.Plain, b.Plain, hashByContent("Probe"), equalMember))
 			return changes
 		},
@@ -48,8 +48,8 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 	return newPredicate(predicateRules[*appsv1.Deployment]{
 		kind: deploymentKind,
 		fields: func(a, b *appsv1.Deployment, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.check("spec.progressDeadlineSeconds", equalPointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
@@ -92,8 +92,8 @@ func MarkedPredicate() Predicate[*apiv1.Marked] {
 	return newPredicate(predicateRules[*apiv1.Marked]{
 		kind: markedKind,
 		fields: func(a, b *apiv1.Marked, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.amounts", equalMarkedSpecAmounts(a, b))
 			changes.check("spec.documents", equalMarkedSpecDocuments(a, b))
 			changes.check("spec.endpoint", equalEndpoint(&a.Spec.Endpoint, &b.Spec.Endpoint))
@@ -199,19 +199,19 @@ func RouteAllPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-			changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-			changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-			changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-			changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-			changes.check("metadata.generation", a.Generation == b.Generation)
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-			changes.check("metadata.name", a.Name == b.Name)
-			changes.check("metadata.namespace", a.Namespace == b.Namespace)
-			changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-			changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-			changes.check("metadata.uid", a.UID == b.UID)
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+			changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+			changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+			changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+			changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+			changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+			changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+			changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+			changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+			changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -379,7 +379,7 @@ func RoutePrefixPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations[\"example.com/*\"]", equalEntries(a.Annotations, b.Annotations, keysLike("example.com/*"), equalValue))
+			changes.check("metadata.annotations[\"example.com/*\"]", equalEntries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, keysLike("example.com/*"), equalValue))
 			return changes
 		},
 	})
@@ -444,8 +444,8 @@ func RouteIgnoreFieldPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -469,8 +469,8 @@ func RouteIgnoreInListPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -495,8 +495,8 @@ func RouteIgnoreInMapPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackendsD703(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -521,8 +521,8 @@ func RouteIgnoreKeysPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", equalEntries(a.Annotations, b.Annotations, keysLike("*", "example.com/*"), equalValue))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", equalEntries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, keysLike("*", "example.com/*"), equalValue))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", equalEntries(a.Spec.Data, b.Spec.Data, keysLike("*", "tls.crt"), equalValue))
@@ -564,8 +564,8 @@ func RouteIgnoreForeignPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -590,8 +590,8 @@ func RouteIgnoreRecursivePredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -615,8 +615,8 @@ func RouteUnorderedPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -640,8 +640,8 @@ func RouteUnorderedInMapPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends4C30(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -665,8 +665,8 @@ func RouteUnorderedForeignPredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -690,8 +690,8 @@ func RouteUnorderedRecursivePredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -716,8 +716,8 @@ func RouteUnorderedIgnorePredicate() Predicate[*apiv1.Route] {
 	return newPredicate(predicateRules[*apiv1.Route]{
 		kind: routeKind,
 		fields: func(a, b *apiv1.Route, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
@@ -776,8 +776,8 @@ func SecretPredicate() Predicate[*corev1.Secret] {
 		fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 			changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 			changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("stringData", maps.Equal(a.StringData, b.StringData))
 			changes.check("type", a.Type == b.Type)
 			return changes
@@ -810,8 +810,8 @@ func ShapePredicate() Predicate[*apiv1.Shape] {
 	return newPredicate(predicateRules[*apiv1.Shape]{
 		kind: shapeKind,
 		fields: func(a, b *apiv1.Shape, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.-", a.Spec.Dash == b.Spec.Dash)
 			changes.check("spec.Untagged", a.Spec.Untagged == b.Spec.Untagged)
 			changes.check("spec.addr", reflect.DeepEqual(&a.Spec.Addr, &b.Spec.Addr))
@@ -842,7 +842,7 @@ func ShapePredicate() Predicate[*apiv1.Shape] {
 			changes.check("spec.floats", equalShapeSpecFloats(a, b))
 			changes.check("spec.forest", equalForest(&a.Spec.Forest, &b.Spec.Forest))
 			changes.check("spec.grid", equalShapeSpecGrid(a, b))
-			changes.check("spec.inlined", slices.Equal(a.Spec.Inlined, b.Spec.Inlined))
+			changes.check("spec.inlined", slices.Equal(a.Spec.InlineAlias.Inlined, b.Spec.InlineAlias.Inlined))
 			changes.check("spec.json", equalShapeSpecJson(a, b))
 			changes.check("spec.leafArray", equalList(a.Spec.LeafArray[:], b.Spec.LeafArray[:], equalLeaf))
 			changes.check("spec.leaves", equalShapeSpecLeaves(a, b))
