@@ -105,6 +105,9 @@ func runMaze(t *testing.T, markers, functions string, objects []json.RawMessage)
 	if result.Failed() {
 		t.Fatal(slices.DeleteFunc(result.Diagnostics, func(d generator.Diagnostic) bool { return d.Warning }))
 	}
+	if at := slices.IndexFunc(result.Diagnostics, func(d generator.Diagnostic) bool { return strings.HasSuffix(d.Position.Filename, "types.go") }); at >= 0 {
+		t.Error(result.Diagnostics[at])
+	}
 	if err := generator.Write(t.Context(), result); err != nil {
 		t.Fatal(err)
 	}
@@ -128,7 +131,7 @@ func runMaze(t *testing.T, markers, functions string, objects []json.RawMessage)
 // mazeLeaves returns a full Maze as JSON, and each string in it but the IDs that paths select by.
 func mazeLeaves(t *testing.T) (original json.RawMessage, leaves []leaf) {
 	t.Helper()
-	const text = `{"spec": {"shared": "s", "promoted": "s", "item": A, "twice": A, "items": [A, B], "pointers": [A, B], "array": [A, B],
+	const text = `{"spec": {"shared": "s", "promoted": "s", "wrapper": {"shared": "s"}, "item": A, "twice": A, "items": [A, B], "pointers": [A, B], "array": [A, B],
 		"byName": {"k/1": A, "k/2": A, "l/1": A}, "lists": {"k/1": [A, B]}, "arrays": {"k/1": [A, B]}, "nested": [{"k/1": A, "l/1": B}],
 		"box": {"value": [A, B]}, "hidden": {"k/1": {"text": "s", "fixed": ["s", "s"]}, "l/1": {"text": "s", "fixed": ["s", "s"]}},
 		"anonymous": {"text": "s", "rows": [{"item": A}]}}}`

@@ -92,7 +92,7 @@ func WarnUnused(loader *load.Loader, inputs []*load.Input, used Used, diags *dia
 			case markers.Watch:
 				why = "no subject of this run both reaches this field and has an unnamed predicate; add +kube:predicate to the object's type"
 			case markers.Ref, markers.Index:
-				why = "no subject of this run reaches this field; it must be an exported JSON field inside an object of this package, or inside a marked one"
+				why = "no subject of this run reaches this field; it must be an exported JSON field inside a marked object, or inside one of this package that has a list type"
 			}
 			if _, isResource := marker.Args.(markers.Resource); !used[marker] && (isResource || marker.Place == markers.OnField) {
 				diags.Warnf(loader.Position(marker.Pos), "%s%s has no effect: %s", markers.Prefix, marker.Name, why)

@@ -50,7 +50,7 @@ func (a *analyzer) compare(t *apitype.Type, s scope) plan.Comparison {
 		hops, s.rest = s.rest.Cut(func(hop apitype.Hop) bool { return !hop.IsSingle() })
 		return a.compareAt(hops, s)
 	case t.Kind == apitype.Struct && len(t.Fields) == 0:
-		return plan.Unwatched
+		return plan.Unwatched // It needs no helper.
 	case t.Kind == apitype.Struct, len(s.rest) == 0 && t.ContainsItself():
 		return a.compareByHelper(t, s)
 	default:
@@ -61,11 +61,14 @@ func (a *analyzer) compare(t *apitype.Type, s scope) plan.Comparison {
 func (a *analyzer) compareInPlace(t *apitype.Type, s scope) plan.Comparison {
 	switch t.Kind {
 	case apitype.Struct:
-		all := plan.All{}
+		var all plan.All
 		for _, field := range t.Fields {
 			if hops := (apitype.Route{apitype.FieldHop(t, field)}); !a.isIgnored(hops) {
 				all = appendComparison(all, a.compareAt(hops, s))
 			}
+		}
+		if all == nil {
+			return plan.Unwatched
 		}
 		return all
 	case apitype.Pointer:
@@ -138,11 +141,10 @@ func (a *analyzer) compareByHelper(t *apitype.Type, s scope) plan.Comparison {
 		if isNew {
 			outer := a.inlining
 			a.inlining = nil
-			helper.Body = a.compareInPlace(t, s)
+			if helper.Body = a.compareInPlace(t, s); helper.Body == nil {
+				helper.Body = plan.Unwatched
+			}
 			a.inlining = outer
-		}
-		if helper.Body == nil && isNew {
-			return nil
 		}
 		return helper
 	}

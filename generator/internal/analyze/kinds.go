@@ -157,7 +157,7 @@ func (a *analyzer) needGroup(k *plan.Kind, at token.Pos) {
 // needList finds the type that lists a kind.
 func (a *analyzer) needList(k *kind, at token.Pos) {
 	k.List = &plan.Type{ImportPath: k.Type.ImportPath, Name: k.Type.Name + "List"}
-	if !a.universe.HasType(k.List.ImportPath, k.List.Name) {
-		a.errorf(at, "listing %s needs a type %s beside it in %s; declare it, with Items []%[1]s", k.Name, k.List.Name, k.List.ImportPath)
+	if !a.universe.HasListType(k.List.ImportPath, k.List.Name) {
+		a.errorf(at, "listing %s needs a struct %s beside it in %s; declare it, with TypeMeta, ListMeta and Items []%[1]s", k.Name, k.List.Name, k.List.ImportPath)
 	}
 }

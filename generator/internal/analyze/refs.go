@@ -105,7 +105,7 @@ func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
 	}
 	if target.Namespaced {
 		if planned.Namespace = text("namespace"); planned.Namespace == nil && !s.kind.Namespaced {
-			a.errorf(pos, "%s is cluster-scoped, so %s must say which namespace the %s is in; use a struct with name and namespace", s.kind.Name, route, target.Name)
+			a.errorf(pos, "%s is cluster-scoped, so %s must say which namespace the %s is in; use a struct with name and namespace, or if only another type needs this reference, mark that type with path= instead", s.kind.Name, route, target.Name)
 		}
 	}
 	if kindText := text("kind"); kindText != nil {

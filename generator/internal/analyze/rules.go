@@ -34,15 +34,21 @@ func (a *analyzer) rules(w *watchList, complete bool) *plan.Rules {
 		if w.isRedundant(i) || w.ignores(path.route) {
 			continue
 		}
-		for _, line := range a.lines(w, path.route) {
-			if !slices.ContainsFunc(rules.Lines, func(other plan.Line) bool { return other.Compare == line.Compare }) {
-				rules.Lines = append(rules.Lines, line)
-			}
-		}
+		rules.Lines = appendLines(rules.Lines, a.lines(w, path.route))
 	}
 	sortLines(rules.Lines)
 	rules.Guard = a.guard(w)
 	return rules
+}
+
+// appendLines adds those of more that are not there yet.
+func appendLines(lines, more []plan.Line) []plan.Line {
+	for _, line := range more {
+		if !slices.ContainsFunc(lines, func(other plan.Line) bool { return other.Compare == line.Compare }) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 func sortLines(lines []plan.Line) {
@@ -51,18 +57,18 @@ func sortLines(lines []plan.Line) {
 
 // checkModifier reports an ignore= or unordered= path that contradicts the others, or changes nothing.
 func (a *analyzer) checkModifier(w *watchList, m modifier, lifecycle ...apitype.Route) {
+	for _, path := range w.paths {
+		if path.named && !m.unordered && m.route.Covers(path.route) {
+			a.errorf(m.pos, "ignoring %s contradicts watching %s, at %s; ignore only subtracts, so remove one", m.route, path.route, a.place(path.pos))
+			return
+		}
+	}
 	for _, route := range lifecycle {
 		if !m.unordered && m.route.Covers(route) {
 			return
 		}
 		if route.Covers(m.route) && !w.ignores(route) {
 			a.errorf(m.pos, "every change to %s passes unless all of it is ignored; write ignore=%[1]s, or remove this path", route)
-			return
-		}
-	}
-	for _, path := range w.paths {
-		if path.named && !m.unordered && m.route.Covers(path.route) {
-			a.errorf(m.pos, "ignoring %s contradicts watching %s, at %s; ignore only subtracts, so remove one", m.route, path.route, a.place(path.pos))
 			return
 		}
 	}
@@ -94,8 +100,13 @@ func (a *analyzer) lines(w *watchList, route apitype.Route) (lines []plan.Line) 
 		known[i].Known = true
 	}
 	for _, member := range members {
-		if !a.isIgnored(member.Route) {
-			lines = append(lines, a.line(w, known.Then(member.Route...))...)
+		inner := member.Route
+		// An inline struct that a function of the user's compares is one value.
+		if at := slices.IndexFunc(inner, func(hop apitype.Hop) bool { return hasMarker[markers.Compare](hop.Field) }); at >= 0 {
+			inner = inner[:at+1]
+		}
+		if !a.isIgnored(inner) {
+			lines = appendLines(lines, a.line(w, known.Then(inner...)))
 		}
 	}
 	if !toStruct.CanBeAbsent() {
@@ -139,6 +150,7 @@ func (a *analyzer) guard(w *watchList) *plan.Guard {
 			}
 		}
 		if value := (plan.WatchedValue{Path: route.String(), Selector: strings.Join(names, ".")}); !slices.Contains(guard.Watched, value) {
+			a.layouts.AddPlace(w.kind.object, value.Selector, route.End())
 			guard.Watched = append(guard.Watched, value)
 		}
 	}

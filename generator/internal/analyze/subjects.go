@@ -77,6 +77,10 @@ func (a *analyzer) ownSiteMarker(name *types.TypeName, input *load.Input) *load.
 	if !isNamed || named.TypeParams() != nil || !slices.ContainsFunc(input.Markers, isOwn) || !a.model.Of(named).IsObject() {
 		return nil
 	}
+	// A template embeds metadata too, but has no list.
+	if !a.universe.HasListType(input.ImportPath, name.Name()+"List") {
+		return nil
+	}
 	for _, field := range a.model.Of(named).ReachableFields(func(*apitype.Field) bool { return true }) {
 		if at := slices.IndexFunc(field.Markers, isOwn); at >= 0 {
 			return field.Markers[at]

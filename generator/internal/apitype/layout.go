@@ -29,6 +29,14 @@ func (l *Layouts) Add(t *Type) bool {
 	return false
 }
 
+// AddPlace lists a watched anonymous struct under the selector that leads to it
+// from an object, since with a new field it may look like another.
+func (l *Layouts) AddPlace(object *Type, selector string, t *Type) {
+	if anonymous := anonymousIn(t.Go); anonymous != nil {
+		l.Spelled[qualifiedName(object.Go)+"."+selector+layoutOf(anonymous)] = true
+	}
+}
+
 func (l *Layouts) add(t *Type) {
 	if l.seen[t] {
 		return
@@ -62,14 +70,20 @@ func APIFields(structType *types.Struct) (fields []*types.Var) {
 func layoutOf(structType *types.Struct) string {
 	var names []string
 	for _, field := range APIFields(structType) {
-		name, inner := field.Name(), types.Unalias(field.Type())
-		for container, ok := inner.(interface{ Elem() types.Type }); ok; container, ok = inner.(interface{ Elem() types.Type }) {
-			inner = types.Unalias(container.Elem())
-		}
-		if anonymous, ok := inner.(*types.Struct); ok {
+		name := field.Name()
+		if anonymous := anonymousIn(field.Type()); anonymous != nil {
 			name += layoutOf(anonymous)
 		}
 		names = append(names, name)
 	}
 	return "{" + strings.Join(names, " ") + "}"
+}
+
+// anonymousIn returns the anonymous struct inside any unnamed pointers, lists and maps, or nil.
+func anonymousIn(t types.Type) *types.Struct {
+	if container, ok := types.Unalias(t).(interface{ Elem() types.Type }); ok {
+		return anonymousIn(container.Elem())
+	}
+	anonymous, _ := types.Unalias(t).(*types.Struct)
+	return anonymous
 }

@@ -2,7 +2,6 @@ package apitype
 
 import (
 	"fmt"
-	"go/types"
 	"slices"
 	"strings"
 
@@ -167,25 +166,17 @@ func (r Route) ID() string {
 	return id.String()
 }
 
-// Steps returns the route as code walks it. It leaves out the embedded structs that Go does not need named.
-func (r Route) Steps() []plan.Step {
-	var steps []plan.Step
-	var next *Field
-	for i, hop := range slices.Backward(r) {
+// Steps returns the route as code walks it. It names each embedded struct: a
+// promoted name would come to mean another field if the outer struct gained one.
+func (r Route) Steps() (steps []plan.Step) {
+	for i, hop := range r {
 		step := plan.Step{Kind: hop.Kind, Name: hop.Key, Match: hop.Match, Known: hop.Known}
-		if hop.Field != nil && next != nil && hop.Field.Var.Embedded() {
-			if promoted, _, _ := types.LookupFieldOrMethod(hop.From.Go, true, nil, next.Var.Name()); promoted == next.Var {
-				continue
-			}
-		}
-		if next = hop.Field; next != nil {
-			step.Name = next.Var.Name()
-		}
-		if field := r[:i].LastField(); field != nil && !hop.IsSingle() {
+		if hop.Field != nil {
+			step.Name = hop.Field.Var.Name()
+		} else if field := r[:i].LastField(); field != nil && !hop.IsSingle() {
 			step.Var = flect.Singularize(field.JSONName)
 		}
 		steps = append(steps, step)
 	}
-	slices.Reverse(steps)
 	return steps
 }

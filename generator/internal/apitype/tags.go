@@ -60,7 +60,14 @@ func ResourceArgument(lines []string, name string) string {
 func enumValues(lines []string) (values []string) {
 	for _, line := range lines {
 		if list, ok := strings.CutPrefix(line, "+kubebuilder:validation:Enum"); ok {
-			for _, value := range strings.FieldsFunc(strings.Trim(list, ":={}"), func(r rune) bool { return r == ';' || r == ',' }) {
+			list, separator := strings.TrimPrefix(strings.TrimPrefix(list, ":"), "="), ";"
+			if strings.HasPrefix(list, "{") {
+				list, separator = strings.Trim(list, "{}"), ","
+			}
+			for value := range strings.SplitSeq(list, separator) {
+				if strings.Count(value, `"`) == 1 {
+					return nil // A value holds the separator. No check is better than a wrong one.
+				}
 				values = append(values, unquote(value))
 			}
 		}

@@ -183,7 +183,7 @@ func describeBasic(t *Type, basic *types.Basic) {
 }
 
 func (m *Model) describeStruct(t *Type, structType *types.Struct) {
-	if _, index, _ := types.LookupFieldOrMethod(t.Go, true, nil, load.ProtoMethod); len(index) == 1 {
+	if _, index, _ := types.LookupFieldOrMethod(t.Go, true, nil, "ProtoReflect"); len(index) == 1 {
 		t.Whole = plan.ByProto
 		return
 	}
@@ -249,9 +249,9 @@ func derefGo(t types.Type) types.Type {
 }
 
 func encodesItself(t types.Type) bool {
-	return slices.ContainsFunc(load.TellingMethods, func(name string) bool {
+	return slices.ContainsFunc([]string{"MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText", "MarshalJSONTo", "UnmarshalJSONFrom"}, func(name string) bool {
 		method, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
-		return method != nil && name != load.ProtoMethod
+		return method != nil
 	})
 }
 

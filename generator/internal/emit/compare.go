@@ -43,9 +43,6 @@ func (f *file) equal(c plan.Comparison, a, b operand) jen.Code {
 	case *plan.Helper:
 		return f.helper(c).Call(f.address(a), f.address(b))
 	case plan.All:
-		if len(c) == 0 {
-			return jen.True()
-		}
 		all := jen.Add(f.equal(c[0], a, b))
 		for _, part := range c[1:] {
 			f.literals++ // Like a literal, this takes several lines.

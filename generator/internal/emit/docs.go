@@ -76,7 +76,11 @@ func changesOf(rules *plan.Rules) string {
 		}
 	}
 	if len(rules.Ignored) > 0 {
-		return text + ". Changes to " + series(rules.Ignored, "or") + " do not count."
+		lead := ". Changes to "
+		if slices.Contains(rules.Ignored, "metadata") && !rules.IgnoreOwnerReferences {
+			lead = ". But for a change of owners, changes to "
+		}
+		return text + lead + series(rules.Ignored, "or") + " do not count."
 	}
 	return text + "."
 }
@@ -99,7 +103,7 @@ func predicateDoc(s *plan.Subject, predicate *plan.Predicate) string {
 	} else {
 		doc += ", and each update that changes " + changesOf(rules)
 	}
-	if len(rules.Becomes) > 0 {
+	if len(rules.Becomes) > 0 && !slices.Contains(rules.Skip, "update") {
 		doc += " It also passes the update after which " + allOf(rules.Becomes) + "."
 	}
 	if len(rules.Skip) > 0 {
@@ -184,7 +188,7 @@ func helperDoc(name string, helper *plan.Helper) []string {
 	}
 	doc := name + " compares " + helper.Path
 	if helper.Path == "" {
-		doc = name + " compares all of " + one(helper.Type.Name)
+		doc = name + " compares all of " + one(typeWords(helper.Type, nil))
 	}
 	if len(helper.Ignored) > 0 {
 		doc += " but for " + series(helper.Ignored, "and")

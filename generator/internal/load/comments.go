@@ -31,8 +31,6 @@ type Notes struct {
 	Markers []*Marker
 	// Tags holds the lines of other tools that start with a +.
 	Tags []string
-
-	problems []problem
 }
 
 type problem struct {
@@ -115,7 +113,6 @@ func (l *Loader) commentsOf(f *file) *fileComments {
 			for _, line := range markerLines(comment) {
 				marker, problems := parseMarker(line, at)
 				f.comments.problems = append(f.comments.problems, problems...)
-				notes.problems = append(notes.problems, problems...)
 				if marker == nil {
 					continue
 				}

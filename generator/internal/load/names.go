@@ -5,9 +5,15 @@ import (
 	"slices"
 )
 
-// HasType reports whether a loaded package declares an exported type, checked or not.
-func (u *Universe) HasType(importPath, name string) bool {
-	return slices.Contains(u.sources[importPath].typeNames, name)
+// HasListType reports whether a loaded package declares a type, checked or not,
+// that can be a Kubernetes list. A plain slice cannot.
+func (u *Universe) HasListType(importPath, name string) bool {
+	spec, ok := u.sources[importPath].decls[name].node.(*ast.TypeSpec)
+	if !ok {
+		return false
+	}
+	_, isSlice := spec.Type.(*ast.ArrayType)
+	return !isSlice
 }
 
 // FuncNames returns the exported functions of a loaded package, sorted.

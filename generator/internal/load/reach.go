@@ -19,13 +19,6 @@ const (
 	groupNameConst = "GroupName"
 )
 
-// TellingMethods are the only methods that are loaded. They tell that a type
-// decides its own encoding; ProtoMethod tells that it is a protobuf message.
-var TellingMethods = []string{"MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText", "MarshalJSONTo", "UnmarshalJSONFrom", ProtoMethod}
-
-// ProtoMethod is the method that every protobuf message has.
-const ProtoMethod = "ProtoReflect"
-
 // source is a parsed package, and which of its declarations are needed. API
 // packages are large and import much, so checking only these is most of the
 // generator's speed.
@@ -199,7 +192,7 @@ func (s *source) check() {
 
 func (s *source) neededPart(decl ast.Decl) ast.Decl {
 	if method, ok := decl.(*ast.FuncDecl); ok && method.Recv != nil && len(method.Recv.List) == 1 {
-		if receiver := baseTypeName(method.Recv.List[0].Type); receiver != nil && s.reached[receiver.Name] && slices.Contains(TellingMethods, method.Name.Name) {
+		if receiver := baseTypeName(method.Recv.List[0].Type); receiver != nil && s.reached[receiver.Name] {
 			return decl
 		}
 		return nil

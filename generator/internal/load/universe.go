@@ -220,11 +220,14 @@ func (u *Universe) Imports(pkg *types.Package, importPath string) bool {
 }
 
 // NotesOn returns what the comments above a type or a field say. It reports the
-// mistakes in their markers, which for a package that is no input nothing else does.
+// mistakes inside a type's declaration, which for a package that is no input nothing else does.
 func (u *Universe) NotesOn(object types.Object) Notes {
 	if f := u.files[u.Position(object.Pos()).Filename]; f != nil {
-		if notes := u.commentsOf(f).notes[object.Pos()]; notes != nil {
-			u.report(notes.problems)
+		comments := u.commentsOf(f)
+		if decl := u.sources[object.Pkg().Path()].decls[object.Name()].node; decl != nil && decl.Pos() == object.Pos() {
+			u.report(slices.DeleteFunc(slices.Clone(comments.problems), func(p problem) bool { return p.pos < decl.Pos() || p.pos > decl.End() }))
+		}
+		if notes := comments.notes[object.Pos()]; notes != nil {
 			return *notes
 		}
 	}

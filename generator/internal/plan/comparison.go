@@ -45,7 +45,7 @@ type Helper struct {
 	Body               Comparison
 }
 
-// All holds if each of its comparisons does.
+// All holds if each of its comparisons does. It is never empty.
 type All []Comparison
 
 // At compares the values that fields, pointers and keys lead to. Two absent values are equal.
