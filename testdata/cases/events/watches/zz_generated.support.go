@@ -152,7 +152,8 @@ func (l *causeLog) moveInto(ctx context.Context, request types.NamespacedName) c
 		for i, cause := range entry.causes {
 			lines[i] = cause.String()
 		}
-		log.Info("Reconciling after events", "causes", lines, "omitted", entry.omitted)
+		// Some loggers print a list with only spaces between its items.
+		log.Info("Reconciling after events", "causes", strings.Join(lines, "; "), "omitted", entry.omitted)
 	}
 	return context.WithValue(ctx, causesContextKey{}, entry.causes)
 }

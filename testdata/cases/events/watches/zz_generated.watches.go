@@ -38,19 +38,19 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 			fields: func(a, b *events.Issuer, changes changeSet) changeSet {
 				changes.check("key.name", a.Key.Name == b.Key.Name)
 				changes.check("key.namespace", a.Key.Namespace == b.Key.Namespace)
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("parent", a.Parent == b.Parent)
 				return changes
 			},
@@ -76,19 +76,19 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("stringData", maps.Equal(a.StringData, b.StringData))
 				changes.check("type", a.Type == b.Type)
 				return changes
@@ -107,27 +107,27 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 func PodRefsTask() Reference[*corev1.Pod, *events.Task] {
 	return newReference(referenceRules[*corev1.Pod, *events.Task]{
 		referrer: podKind,
-		index:    "predicate-gen/ref/Task/8f2334dfd36d",
+		index:    "predicate-gen/ref/Task/ff237f130a7d",
 		names: func(obj *corev1.Pod) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Labels["example.com/task"]})
+			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["example.com/task"]})
 			return names
 		},
 		target: predicateRules[*events.Task]{
 			kind: taskKind,
 			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -168,12 +168,12 @@ func PodByNodeName() Index[*corev1.Pod] {
 func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Backend/5eada754e108",
+		index:    "predicate-gen/ref/Backend/86e12d5211f3",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
-					if isOneOf(textOr(backendRef.Kind, "Service"), "Task") && isOneOf(textOr(backendRef.Group, ""), "events.example.com") {
-						names = append(names, types.NamespacedName{Namespace: textOr(backendRef.Namespace, ""), Name: string(backendRef.Name)})
+					if isOneOf(textOr(backendRef.BackendObjectReference.Kind, "Service"), "Task") && isOneOf(textOr(backendRef.BackendObjectReference.Group, ""), "events.example.com") {
+						names = append(names, types.NamespacedName{Namespace: textOr(backendRef.BackendObjectReference.Namespace, ""), Name: string(backendRef.BackendObjectReference.Name)})
 					}
 				}
 			}
@@ -182,19 +182,19 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 		target: predicateRules[*events.Task]{
 			kind: taskKind,
 			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -233,19 +233,19 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
 				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				return changes
 			},
 			ifStale: routeRefsConfigMapGuard,
@@ -272,19 +272,19 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("stringData", maps.Equal(a.StringData, b.StringData))
 				changes.check("type", a.Type == b.Type)
 				return changes
@@ -312,19 +312,19 @@ func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 		target: predicateRules[*events.Task]{
 			kind: taskKind,
 			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -360,19 +360,19 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 			fields: func(a, b *events.Issuer, changes changeSet) changeSet {
 				changes.check("key.name", a.Key.Name == b.Key.Name)
 				changes.check("key.namespace", a.Key.Namespace == b.Key.Namespace)
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("parent", a.Parent == b.Parent)
 				return changes
 			},
@@ -404,18 +404,18 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
 				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				return changes
 			},
 			ifStale: routeRefsLayerGuard,
@@ -441,19 +441,19 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 		target: predicateRules[*events.Task]{
 			kind: taskKind,
 			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -490,19 +490,19 @@ func RouteRefsParent() Reference[*events.Route, *events.Task] {
 		target: predicateRules[*events.Task]{
 			kind: taskKind,
 			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -538,19 +538,19 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 		target: predicateRules[*corev1.Service]{
 			kind: serviceKind,
 			fields: func(a, b *corev1.Service, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("spec.allocateLoadBalancerNodePorts", equalPointer(a.Spec.AllocateLoadBalancerNodePorts, b.Spec.AllocateLoadBalancerNodePorts))
 				changes.check("spec.clusterIP", a.Spec.ClusterIP == b.Spec.ClusterIP)
 				changes.check("spec.clusterIPs", slices.Equal(a.Spec.ClusterIPs, b.Spec.ClusterIPs))
@@ -591,14 +591,14 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 	return newReference(referenceRules[*events.Route, *corev1.Secret]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Secret/b74c47ededb2",
+		index:    "predicate-gen/ref/Secret/97f675517247",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			for _, pullSecret := range obj.Spec.PullSecrets {
 				names = append(names, types.NamespacedName{Name: pullSecret.Name})
 			}
 			if obj.Spec.Password != nil {
-				names = append(names, types.NamespacedName{Name: obj.Spec.Password.Name})
+				names = append(names, types.NamespacedName{Name: obj.Spec.Password.LocalObjectReference.Name})
 			}
 			for _, shared := range obj.Spec.Shared {
 				if shared != nil {
@@ -626,12 +626,12 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 	return newReference(referenceRules[*events.Route, *corev1.Service]{
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Service/ad9325760202",
+		index:    "predicate-gen/ref/Service/acdfec197828",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
-					if isOneOf(textOr(backendRef.Kind, "Service"), "Service", "") && isOneOf(textOr(backendRef.Group, ""), "", "core") {
-						names = append(names, types.NamespacedName{Namespace: textOr(backendRef.Namespace, ""), Name: string(backendRef.Name)})
+					if isOneOf(textOr(backendRef.BackendObjectReference.Kind, "Service"), "Service", "") && isOneOf(textOr(backendRef.BackendObjectReference.Group, ""), "", "core") {
+						names = append(names, types.NamespacedName{Namespace: textOr(backendRef.BackendObjectReference.Namespace, ""), Name: string(backendRef.BackendObjectReference.Name)})
 					}
 				}
 			}
@@ -666,19 +666,19 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 		target: predicateRules[*events.Task]{
 			kind: taskKind,
 			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -710,7 +710,7 @@ func SampleTextPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -731,7 +731,7 @@ func SampleNoTextPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -753,7 +753,7 @@ func SampleTextIsPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -774,7 +774,7 @@ func SampleTextIsNotPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -795,7 +795,7 @@ func SampleTextIsNumeralPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -816,7 +816,7 @@ func SampleModePredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -837,7 +837,7 @@ func SampleFlagPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -858,7 +858,7 @@ func SampleFlagIsFalsePredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -880,7 +880,7 @@ func SampleFlagIsEitherPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -901,7 +901,7 @@ func SampleSmallPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -922,7 +922,7 @@ func SampleRepeatedPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -943,7 +943,7 @@ func SampleBigPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -964,7 +964,7 @@ func SampleNumberPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -986,7 +986,7 @@ func SampleUnsignedPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1007,7 +1007,7 @@ func SampleRatioPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1028,7 +1028,7 @@ func SamplePortIsPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1049,7 +1049,7 @@ func SamplePortPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1070,7 +1070,7 @@ func SampleSizeIsPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1091,7 +1091,7 @@ func SampleSizePredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1112,7 +1112,7 @@ func SampleTimeoutIsPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1133,7 +1133,7 @@ func SampleTimeoutPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1154,7 +1154,7 @@ func SampleStartPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1175,7 +1175,7 @@ func SampleBytesPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1196,7 +1196,7 @@ func SampleCountPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1217,7 +1217,7 @@ func SampleHasCountPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1238,7 +1238,7 @@ func SampleLacksCountPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1259,7 +1259,7 @@ func SampleCountIsZeroPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1280,7 +1280,7 @@ func SampleCountIsNotZeroPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1301,7 +1301,7 @@ func SampleOptionalFlagPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1322,7 +1322,7 @@ func SampleNoOptionalFlagPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1343,7 +1343,7 @@ func SampleNextPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1364,7 +1364,7 @@ func SampleHasNextPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1385,7 +1385,7 @@ func SampleNextNameIsEmptyPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1407,7 +1407,7 @@ func SampleNextNameIsNotEmptyPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1428,7 +1428,7 @@ func SampleInlinePredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1449,7 +1449,7 @@ func SampleItemsPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1475,7 +1475,7 @@ func SampleAnyItemPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1501,7 +1501,7 @@ func SampleNoItemPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1527,7 +1527,7 @@ func SampleNoItemNamedPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1555,7 +1555,7 @@ func SampleNestedPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1581,7 +1581,7 @@ func SampleSelectedPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1608,7 +1608,7 @@ func SampleSelectedIsNotPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1634,7 +1634,7 @@ func SampleSelectedByKeyPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1661,7 +1661,7 @@ func SampleSelectedByNumberPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1688,7 +1688,7 @@ func SampleSelectedPointerPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1714,7 +1714,7 @@ func SampleAnyPointerPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1735,7 +1735,7 @@ func SampleTagsPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1756,7 +1756,7 @@ func SampleTagPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1777,7 +1777,7 @@ func SampleHasTagPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1798,7 +1798,7 @@ func SampleTagIsEmptyPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1819,7 +1819,7 @@ func SampleTagIsNotEmptyPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1845,7 +1845,7 @@ func SampleHasPrefixPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1871,7 +1871,7 @@ func SamplePrefixIsNotPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1897,7 +1897,7 @@ func SampleAnyTagPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1918,7 +1918,7 @@ func SampleInMapPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1939,7 +1939,7 @@ func SampleResourcePredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1965,7 +1965,7 @@ func SampleHasResourcePredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -1990,7 +1990,7 @@ func SampleAllPredicate() Predicate[*events.Sample] {
 			}},
 		},
 		fields: func(a, b *events.Sample, changes changeSet) changeSet {
-			changes.check("metadata.name", a.Name == b.Name)
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
 		},
 	})
@@ -2235,11 +2235,11 @@ func SampleBySelectedPort() Index[*events.Sample] {
 func SampleByShard() Index[*events.Sample] {
 	return Index[*events.Sample]{
 		kind: sampleKind,
-		name: "predicate-gen/by/Shard/ba2252afe73a",
+		name: "predicate-gen/by/Shard/7adced400024",
 		parts: []indexPart[*events.Sample]{{
 			keepEmpty: true,
 			keys: func(obj *events.Sample) (keys []string) {
-				keys = append(keys, obj.Labels["shard"])
+				keys = append(keys, obj.ObjectMeta.Labels["shard"])
 				return keys
 			},
 		}},
@@ -2286,10 +2286,10 @@ func SampleByTagKey() Index[*events.Sample] {
 func SampleByTeam() Index[*events.Sample] {
 	return Index[*events.Sample]{
 		kind: sampleKind,
-		name: "predicate-gen/by/Team/9f298403b153",
+		name: "predicate-gen/by/Team/9f601ed12ddc",
 		parts: []indexPart[*events.Sample]{{
 			keys: func(obj *events.Sample) (keys []string) {
-				keys = append(keys, obj.Labels["example.com/team"])
+				keys = append(keys, obj.ObjectMeta.Labels["example.com/team"])
 				return keys
 			},
 		}},
@@ -2339,8 +2339,8 @@ func SecretPredicate() Predicate[*corev1.Secret] {
 		fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 			changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 			changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("stringData", maps.Equal(a.StringData, b.StringData))
 			changes.check("type", a.Type == b.Type)
 			return changes
@@ -2371,8 +2371,8 @@ func TaskMix00Predicate() Predicate[*events.Task] {
 		skip:                  []EventKind{EventUpdate},
 		ignoreOwnerReferences: true,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -2459,8 +2459,8 @@ func TaskMix04Predicate() Predicate[*events.Task] {
 			}},
 		},
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -2569,8 +2569,8 @@ func TaskMix08Predicate() Predicate[*events.Task] {
 		},
 		skip: []EventKind{EventCreate, EventUpdate, EventGeneric},
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -2687,8 +2687,8 @@ func TaskMix12Predicate() Predicate[*events.Task] {
 		},
 		skip: []EventKind{EventUpdate, EventResync},
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -2811,8 +2811,8 @@ func TaskMix16Predicate() Predicate[*events.Task] {
 		dropDeletes:      true,
 		ignoreFinalizers: true,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -2908,8 +2908,8 @@ func TaskMix20Predicate() Predicate[*events.Task] {
 		dropDeletes:      true,
 		ignoreFinalizers: true,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -3024,8 +3024,8 @@ func TaskMix24Predicate() Predicate[*events.Task] {
 		dropDeletes:           true,
 		ignoreOwnerReferences: true,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -3146,8 +3146,8 @@ func TaskMix28Predicate() Predicate[*events.Task] {
 		dropDeletes:           true,
 		ignoreOwnerReferences: true,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -3269,8 +3269,8 @@ func TaskPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
@@ -3292,8 +3292,8 @@ func TaskKeyPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations[\"example.com/*\"]", equalEntries(a.Annotations, b.Annotations, keysLike("example.com/*"), equalValue))
-			changes.check("metadata.labels[\"a\"]", equalEntry(a.Labels, b.Labels, "a", equalValue))
+			changes.check("metadata.annotations[\"example.com/*\"]", equalEntries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, keysLike("example.com/*"), equalValue))
+			changes.check("metadata.labels[\"a\"]", equalEntry(a.ObjectMeta.Labels, b.ObjectMeta.Labels, "a", equalValue))
 			return changes
 		},
 	})
@@ -3324,7 +3324,7 @@ func TaskLimitsPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.limits", (a.Spec.Limits != nil) == (b.Spec.Limits != nil))
 			if a.Spec.Limits != nil && b.Spec.Limits != nil {
 				changes.check("spec.limits.retries", a.Spec.Limits.Retries == b.Spec.Limits.Retries)
@@ -3350,7 +3350,7 @@ func TaskLabelledPredicate() Predicate[*events.Task] {
 		kind: taskKind,
 		only: fieldTests[*events.Task]{
 			{inMetadata: true, holds: func(obj *events.Task) bool {
-				return obj.Labels["team"] == "a"
+				return obj.ObjectMeta.Labels["team"] == "a"
 			}},
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -3358,14 +3358,14 @@ func TaskLabelledPredicate() Predicate[*events.Task] {
 		},
 		when: fieldTests[*events.Task]{
 			{inMetadata: true, holds: func(obj *events.Task) bool {
-				return !hasMapKey(obj.Annotations, "paused")
+				return !hasMapKey(obj.ObjectMeta.Annotations, "paused")
 			}},
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
 			}},
 		},
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			return changes
 		},
 	})
@@ -3382,7 +3382,7 @@ func TaskApprovedPredicate() Predicate[*events.Task] {
 		kind: taskKind,
 		becomes: fieldTests[*events.Task]{
 			{inMetadata: true, holds: func(obj *events.Task) bool {
-				return hasMapKey(obj.Labels, "approved")
+				return hasMapKey(obj.ObjectMeta.Labels, "approved")
 			}},
 		},
 	})
@@ -3400,7 +3400,7 @@ func TaskFinishedPredicate() Predicate[*events.Task] {
 		kind: taskKind,
 		becomes: fieldTests[*events.Task]{
 			{inMetadata: true, holds: func(obj *events.Task) bool {
-				return hasMapKey(obj.Labels, "approved")
+				return hasMapKey(obj.ObjectMeta.Labels, "approved")
 			}},
 			{holds: func(obj *events.Task) bool {
 				return obj.Status.Phase == "Done"
@@ -3418,19 +3418,19 @@ func TaskEverythingPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
 		kind: taskKind,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-			changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-			changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-			changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-			changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-			changes.check("metadata.generation", a.Generation == b.Generation)
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-			changes.check("metadata.name", a.Name == b.Name)
-			changes.check("metadata.namespace", a.Namespace == b.Namespace)
-			changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-			changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-			changes.check("metadata.uid", a.UID == b.UID)
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+			changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+			changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+			changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+			changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+			changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+			changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+			changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+			changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+			changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))

@@ -155,7 +155,8 @@ func (l *causeLog) moveInto(ctx context.Context, request types.NamespacedName) c
 		for i, cause := range entry.causes {
 			lines[i] = cause.String()
 		}
-		log.Info("Reconciling after events", "causes", lines, "omitted", entry.omitted)
+		// Some loggers print a list with only spaces between its items.
+		log.Info("Reconciling after events", "causes", strings.Join(lines, "; "), "omitted", entry.omitted)
 	}
 	return context.WithValue(ctx, causesContextKey{}, entry.causes)
 }
@@ -466,31 +467,22 @@ func equalAmount(a, b *resource.Quantity) bool {
 
 // equalQuantities compares two resource lists by amount.
 func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
-	if len(a) != len(b) {
-		return false
-	}
-	// Most lists hold only these keys, and two lookups cost less than starting an iteration.
 	left := len(a)
-	for _, key := range [...]K{"cpu", "memory"} {
-		if left == 0 {
-			break
+	if left != len(b) || left == 0 {
+		return left == len(b)
+	}
+	// Most lists hold only these keys, and looking them up costs less than an iteration.
+	for _, key := range []K{"cpu", "memory"} {
+		amountA, inA := a[key]
+		amountB, inB := b[key]
+		if inA != inB || amountA != amountB && !equalAmount(&amountA, &amountB) {
+			return false
 		}
-		if amountA, ok := a[key]; ok {
-			if amountB, ok := b[key]; !ok || !equalQuantity(amountA, amountB) {
-				return false
-			}
+		if inA {
 			left--
 		}
 	}
-	if left == 0 {
-		return true
-	}
-	for key, amountA := range a {
-		if amountB, ok := b[key]; !ok || !equalQuantity(amountA, amountB) {
-			return false
-		}
-	}
-	return true
+	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
 }
 
 // Controller wires every watch and index that T's markers declare. One value

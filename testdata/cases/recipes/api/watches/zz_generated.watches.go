@@ -41,8 +41,8 @@ func AppPredicate() Predicate[*api.App] {
 	return newPredicate(predicateRules[*api.App]{
 		kind: appKind,
 		fields: func(a, b *api.App, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
 			return changes
@@ -63,12 +63,12 @@ func AppShardPredicate() Predicate[*api.App] {
 		kind: appKind,
 		only: fieldTests[*api.App]{
 			{inMetadata: true, holds: func(obj *api.App) bool {
-				return obj.Labels["example.com/shard"] == "blue"
+				return obj.ObjectMeta.Labels["example.com/shard"] == "blue"
 			}},
 		},
 		fields: func(a, b *api.App, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
 			return changes
@@ -89,12 +89,12 @@ func AppActivePredicate() Predicate[*api.App] {
 		kind: appKind,
 		when: fieldTests[*api.App]{
 			{inMetadata: true, holds: func(obj *api.App) bool {
-				return !hasMapKey(obj.Annotations, "example.com/paused")
+				return !hasMapKey(obj.ObjectMeta.Annotations, "example.com/paused")
 			}},
 		},
 		fields: func(a, b *api.App, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
 			return changes
@@ -173,19 +173,19 @@ func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
 				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				return changes
 			},
 			ifStale: appOwnsConfigMapGuard,
@@ -223,27 +223,27 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 func PodRefsApp() Reference[*corev1.Pod, *api.App] {
 	return newReference(referenceRules[*corev1.Pod, *api.App]{
 		referrer: podKind,
-		index:    "predicate-gen/ref/App/1a9595aa4979",
+		index:    "predicate-gen/ref/App/5f53d934e916",
 		names: func(obj *corev1.Pod) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Labels["example.com/app"]})
+			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["example.com/app"]})
 			return names
 		},
 		target: predicateRules[*api.App]{
 			kind: appKind,
 			fields: func(a, b *api.App, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 				changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
 				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalCondition))

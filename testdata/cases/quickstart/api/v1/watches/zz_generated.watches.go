@@ -48,8 +48,8 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 	return newPredicate(predicateRules[*apiv1.Widget]{
 		kind: widgetKind,
 		fields: func(a, b *apiv1.Widget, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
 			return changes
@@ -100,19 +100,19 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-				changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-				changes.check("metadata.creationTimestamp", a.CreationTimestamp.Equal(&b.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.Finalizers, b.Finalizers))
-				changes.check("metadata.generateName", a.GenerateName == b.GenerateName)
-				changes.check("metadata.generation", a.Generation == b.Generation)
-				changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
-				changes.check("metadata.name", a.Name == b.Name)
-				changes.check("metadata.namespace", a.Namespace == b.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.OwnerReferences, b.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.SelfLink == b.SelfLink)
-				changes.check("metadata.uid", a.UID == b.UID)
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				changes.check("stringData", maps.Equal(a.StringData, b.StringData))
 				changes.check("type", a.Type == b.Type)
 				return changes

@@ -36,8 +36,8 @@ func GadgetPredicate() Predicate[*apiv1.Gadget] {
 	return newPredicate(predicateRules[*apiv1.Gadget]{
 		kind: gadgetKind,
 		fields: func(a, b *apiv1.Gadget, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.Annotations, b.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.Labels, b.Labels))
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("secrets", equalList(a.Secrets, b.Secrets, equalSecretReference))
 			return changes
 		},
