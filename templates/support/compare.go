@@ -164,14 +164,10 @@ func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
 	if left != len(b) || left == 0 {
 		return left == len(b)
 	}
-	// Most lists hold only these keys, and looking them up costs less than an iteration.
+	// Most lists hold only these keys, spelled alike, and looking them up costs
+	// less than an iteration. An amount with a format is not a missing one.
 	for _, key := range []K{"cpu", "memory"} {
-		amountA, inA := a[key]
-		amountB, inB := b[key]
-		if inA != inB || amountA != amountB && !equalAmount(&amountA, &amountB) {
-			return false
-		}
-		if inA {
+		if amount := a[key]; amount.Format != "" && amount == b[key] {
 			left--
 		}
 	}

@@ -32,14 +32,14 @@ type predicateRules[T client.Object] struct {
 	fields func(a, b T, changes changeSet) changeSet
 	// ifStale compares what the API types gained after generation.
 	ifStale interface {
-		prepare()
+		isStale() bool
 		compare(a, b T, changes changeSet) changeSet
 	}
 }
 
 func newPredicate[T client.Object](rules predicateRules[T]) Predicate[T] {
-	if rules.ifStale != nil {
-		rules.ifStale.prepare()
+	if rules.ifStale != nil && !rules.ifStale.isStale() {
+		rules.ifStale = nil
 	}
 	return Predicate[T]{rules: &rules}
 }

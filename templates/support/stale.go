@@ -39,7 +39,8 @@ type watchedValue struct {
 // loggedStaleTypes keeps predicates that share a type from each logging it.
 var loggedStaleTypes sync.Map
 
-func (g *staleGuard[T]) prepare() {
+// isStale reports whether there is anything for compare to do.
+func (g *staleGuard[T]) isStale() bool {
 	g.once.Do(func() {
 		object := reflect.TypeFor[T]().Elem()
 		for _, value := range g.watched {
@@ -56,6 +57,7 @@ func (g *staleGuard[T]) prepare() {
 			g.findGained(object, object, watchedValue{path: "*"}, g.topLevel)
 		}
 	})
+	return len(g.stale) > 0
 }
 
 // findGained watches each top-level field that is not among the known ones. The
@@ -139,6 +141,11 @@ func (g *staleGuard[T]) findStale(t reflect.Type, path string, seen map[reflect.
 	seen[t] = true
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		// Anonymous items go by the name of their list or map.
+		if item := elementType(t.Elem()); t.Name() != "" && item.Name() == "" && item.Kind() == reflect.Struct && !slices.Contains(g.layouts, qualifiedName(t)+layoutOf(item)) {
+			logStaleType(t, path)
+			return true
+		}
 		return g.findStale(t.Elem(), path, seen)
 	case reflect.Struct:
 		if !slices.Contains(g.layouts, layoutOf(t)) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -116,10 +117,11 @@ func median(values []float64) float64 {
 // timeInTurns returns each comparison's nanoseconds a call, for each of many
 // short turns. Within a turn, other load on the machine slows all alike.
 func timeInTurns(b *testing.B, comparisons ...func() bool) [][]float64 {
-	const turns, turnLength = 201, 2 * time.Millisecond
+	const turns, turnLength = 51, 10 * time.Millisecond
 	samples := make([][]float64, len(comparisons))
 	for range turns {
 		for i, equal := range comparisons {
+			runtime.GC() // A peer's garbage is not collected in the next one's turn.
 			start, calls := time.Now(), 0
 			for batch := 1; time.Since(start) < turnLength; batch *= 2 {
 				for range batch {

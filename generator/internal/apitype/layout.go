@@ -53,6 +53,9 @@ func (l *Layouts) add(t *Type) {
 			l.add(l.Model.Of(field.Type()))
 		}
 	case t.Elem != nil:
+		if anonymous := anonymousIn(t.Elem.Go); anonymous != nil && name != "" {
+			l.Spelled[name+layoutOf(anonymous)] = true
+		}
 		l.add(t.Elem)
 	}
 }

@@ -26,6 +26,8 @@ type Clash struct {
 	At   token.Position
 }
 
+const allowDeprecated = "\n//lint:file-ignore SA1019 A deprecated field can still change.\n"
+
 // emitter renders one package.
 type emitter struct {
 	plan  *plan.Package
@@ -57,7 +59,7 @@ func Package(p *plan.Package, header string, declared map[string]token.Position)
 			continue
 		}
 		var source bytes.Buffer
-		source.WriteString(preamble(p, header, f.sources) + importBlock(f.imports))
+		source.WriteString(preamble(p, header, f.sources) + allowDeprecated + importBlock(f.imports))
 		if err := f.render(&source); err != nil {
 			return nil, nil, err
 		}

@@ -2,6 +2,8 @@
 
 package watches
 
+//lint:file-ignore SA1019 A deprecated field can still change.
+
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"

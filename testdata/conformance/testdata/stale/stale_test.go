@@ -70,6 +70,7 @@ func TestGainedFields(t *testing.T) {
 	check(t, watches.OwnNarrowPredicate, `{'spec':{'added':['#']}}`, false)
 	check(t, watches.ForeignPredicate, `{'spec':{'template':{'added':['#']}}}`, true)
 	check(t, watches.AnonymousPredicate, `{'spec':{'added':['#']}}`, true)
+	check(t, watches.AnonymousPredicate, `{'rows':[{'added':['#']}]}`, true)
 	check(t, watches.NestedPredicate, `{'spec':{'inner':[{'added':['#']}]}}`, true)
 	check(t, watches.ItemsPredicate, `{'list':[{'added':['#']}]}`, true)
 	check(t, watches.ItemsPredicate, `{'set':[{'added':['#']}]}`, true)
@@ -86,7 +87,7 @@ func TestGainedFields(t *testing.T) {
 	check(t, watches.BarePredicate, `{'spec':'#'}`, true)
 
 	slices.Sort(logged)
-	want := []string{"api.Common", "api.Item", "api.NestedSpec", "api.OwnSpec", "api.Top", "api.Wrapped",
+	want := []string{"api.Common", "api.Item", "api.NestedSpec", "api.OwnSpec", "api.Rows", "api.Top", "api.Wrapped",
 		"dependency.Template", "struct", "v1.ObjectMeta", "v1.OwnerReference"}
 	if !slices.Equal(logged, want) {
 		t.Errorf("logged %q, want %q", logged, want)

@@ -56,7 +56,14 @@ type Anonymous struct {
 		Name  string   `json:"name"`
 		Added []string `json:"added"`
 	} `json:"twin"`
+	Rows   Rows   `json:"rows"`
 	Status Status `json:"status"`
+}
+
+// Rows has anonymous items that come to look like Twin too.
+type Rows []struct {
+	Name string `json:"name"`
+	// later: Added []string `json:"added"`
 }
 
 // Nested has an anonymous struct inside a named one.

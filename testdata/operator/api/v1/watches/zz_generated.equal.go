@@ -4,6 +4,8 @@
 
 package watches
 
+//lint:file-ignore SA1019 A deprecated field can still change.
+
 import (
 	"maps"
 	"reflect"

@@ -5,6 +5,8 @@
 
 package watches
 
+//lint:file-ignore SA1019 A deprecated field can still change.
+
 import (
 	"bytes"
 	"maps"

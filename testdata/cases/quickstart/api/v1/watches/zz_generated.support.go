@@ -465,14 +465,10 @@ func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
 	if left != len(b) || left == 0 {
 		return left == len(b)
 	}
-	// Most lists hold only these keys, and looking them up costs less than an iteration.
+	// Most lists hold only these keys, spelled alike, and looking them up costs
+	// less than an iteration. An amount with a format is not a missing one.
 	for _, key := range []K{"cpu", "memory"} {
-		amountA, inA := a[key]
-		amountB, inB := b[key]
-		if inA != inB || amountA != amountB && !equalAmount(&amountA, &amountB) {
-			return false
-		}
-		if inA {
+		if amount := a[key]; amount.Format != "" && amount == b[key] {
 			left--
 		}
 	}
@@ -1588,14 +1584,14 @@ type predicateRules[T client.Object] struct {
 	fields func(a, b T, changes changeSet) changeSet
 	// ifStale compares what the API types gained after generation.
 	ifStale interface {
-		prepare()
+		isStale() bool
 		compare(a, b T, changes changeSet) changeSet
 	}
 }
 
 func newPredicate[T client.Object](rules predicateRules[T]) Predicate[T] {
-	if rules.ifStale != nil {
-		rules.ifStale.prepare()
+	if rules.ifStale != nil && !rules.ifStale.isStale() {
+		rules.ifStale = nil
 	}
 	return Predicate[T]{rules: &rules}
 }
@@ -2279,7 +2275,8 @@ type watchedValue struct {
 // loggedStaleTypes keeps predicates that share a type from each logging it.
 var loggedStaleTypes sync.Map
 
-func (g *staleGuard[T]) prepare() {
+// isStale reports whether there is anything for compare to do.
+func (g *staleGuard[T]) isStale() bool {
 	g.once.Do(func() {
 		object := reflect.TypeFor[T]().Elem()
 		for _, value := range g.watched {
@@ -2296,6 +2293,7 @@ func (g *staleGuard[T]) prepare() {
 			g.findGained(object, object, watchedValue{path: "*"}, g.topLevel)
 		}
 	})
+	return len(g.stale) > 0
 }
 
 // findGained watches each top-level field that is not among the known ones. The
@@ -2379,6 +2377,11 @@ func (g *staleGuard[T]) findStale(t reflect.Type, path string, seen map[reflect.
 	seen[t] = true
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		// Anonymous items go by the name of their list or map.
+		if item := elementType(t.Elem()); t.Name() != "" && item.Name() == "" && item.Kind() == reflect.Struct && !slices.Contains(g.layouts, qualifiedName(t)+layoutOf(item)) {
+			logStaleType(t, path)
+			return true
+		}
 		return g.findStale(t.Elem(), path, seen)
 	case reflect.Struct:
 		if !slices.Contains(g.layouts, layoutOf(t)) {
