@@ -16,6 +16,9 @@ linters:
       # Only generated code calls the entry points of the support code.
       - path: ^templates/support/
         linters: [unused, unparam]
+      # These tests hold misspelled markers.
+      - path: ^markers/.*_test\.go$
+        linters: [misspell]
       # Generated code is held to the standard linters, and not to those of style.
       - path: zz_generated\..*\.go$
         linters: [gocritic, misspell, revive, unconvert, unparam]

@@ -41,18 +41,18 @@ func startSynced(t *testing.T, src source.SyncingSource) *requests {
 	return queue
 }
 
-// chainOf returns a Deployment, a ReplicaSet and a Pod below the Widget ns/name.
-func chainOf(name string) []client.Object {
-	top := deployment("ns/"+name, controlledBy(widget("ns/"+name)))
-	set := replicaSet("ns/"+name, controlledBy(top))
-	return []client.Object{top, set, pod("ns/"+name, controlledBy(set))}
+// newChain returns a Deployment, a ReplicaSet and a Pod below the Widget ns/a.
+func newChain() []client.Object {
+	top := deployment("ns/a", controlledBy(widget("ns/a")))
+	set := replicaSet("ns/a", controlledBy(top))
+	return []client.Object{top, set, pod("ns/a", controlledBy(set))}
 }
 
 // settledChain starts WidgetOwnsPod's source on informers, and adds the chain
 // of ns/a from the top down. Each link's event has been handled when it returns.
 func settledChain(t *testing.T, server *apiServer, informers cache.Cache) (*requests, []client.Object) {
 	t.Helper()
-	queue, chain := startSynced(t, watches.WidgetOwnsPod().Source(informers)), chainOf("a")
+	queue, chain := startSynced(t, watches.WidgetOwnsPod().Source(informers)), newChain()
 	for _, link := range chain {
 		server.send(watch.Added, link)
 		queue.await(t, "a new "+kindOf(link).Kind, "ns/a")
@@ -109,7 +109,7 @@ func TestSourceWaitsForEveryKind(t *testing.T) {
 	for _, resource := range []string{"deployments", "replicasets", "pods"} {
 		t.Run(resource, func(t *testing.T) {
 			t.Parallel()
-			relation, server := watches.WidgetOwnsPod(), newAPIServer(t, chainOf("a")...)
+			relation, server := watches.WidgetOwnsPod(), newAPIServer(t, newChain()...)
 			server.stall(resource)
 			informers := server.startCache(t)
 			patient, hasty := relation.Source(informers), relation.Source(informers)
@@ -129,7 +129,7 @@ func TestSourceWaitsForEveryKind(t *testing.T) {
 }
 
 func TestSourceRetriesItsStart(t *testing.T) {
-	informers := &faultyCache{Cache: newAPIServer(t, chainOf("a")...).startCache(t)}
+	informers := &faultyCache{Cache: newAPIServer(t, newChain()...).startCache(t)}
 	informers.failIndexes.Store(true)
 	hasty := watches.WidgetOwnsPod().Source(informers)
 	start(t, hasty)
@@ -161,7 +161,7 @@ func TestSourceStartsOnce(t *testing.T) {
 func TestALinkThatIsCachedLateWakesTheOwner(t *testing.T) {
 	server := newAPIServer(t, pod("ns/stranger"))
 	informers := server.startCache(t)
-	queue, chain := startSynced(t, watches.WidgetOwnsPod().Source(informers)), chainOf("a")
+	queue, chain := startSynced(t, watches.WidgetOwnsPod().Source(informers)), newChain()
 	for _, link := range []client.Object{chain[2], chain[1]} {
 		server.send(watch.Added, link)
 		awaitCached(t, informers, link, true)
@@ -225,7 +225,7 @@ func TestSourceLeavesNoGoroutine(t *testing.T) {
 		return strings.Count(string(stacks[:runtime.Stack(stacks, true)]), "created by example.com/cases/owners/watches.")
 	}
 	for _, stalled := range []string{"", "pods"} {
-		server := newAPIServer(t, chainOf("a")...)
+		server := newAPIServer(t, newChain()...)
 		server.stall(stalled)
 		informers := &faultyCache{Cache: server.startCache(t)}
 		informers.failReads.Store(true)

@@ -21,7 +21,7 @@ type Tower struct {
 // DeepCopyObject implements runtime.Object.
 func (t *Tower) DeepCopyObject() runtime.Object { return clone.ByJSON(t) }
 
-// The levels.
+// Level1 and each level below it use the next twice.
 type (
 	Level1  struct{ Left, Right *Level2 }
 	Level2  struct{ Left, Right *Level3 }

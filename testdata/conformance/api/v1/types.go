@@ -49,7 +49,7 @@ type Mesh struct {
 
 // DeepCopyObject implements runtime.Object.
 func (m *Mesh) DeepCopyObject() runtime.Object {
-	out := &Mesh{TypeMeta: m.TypeMeta, ObjectMeta: *m.ObjectMeta.DeepCopy(), Optional: proto.CloneOf(m.Optional), ByName: map[string]*structpb.Value{}}
+	out := &Mesh{TypeMeta: m.TypeMeta, ObjectMeta: *m.DeepCopy(), Optional: proto.CloneOf(m.Optional), ByName: map[string]*structpb.Value{}}
 	proto.Merge(&out.Spec, &m.Spec)
 	for name, value := range m.ByName {
 		out.ByName[name] = proto.CloneOf(value)

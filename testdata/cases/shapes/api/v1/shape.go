@@ -102,11 +102,11 @@ type ShapeSpec struct {
 	Structs  structs.Part  `json:"structs"`
 
 	Untagged string
-	Dash     string `json:"-,"`
+	Dash     string `json:"-,"` //nolint:staticcheck // The field is named "-" on purpose.
 	Cached   Cached `json:"cached"`
 }
 
-// Aliases.
+// LeafAlias and the other aliases are compared as their targets are.
 type (
 	LeafAlias   = Leaf
 	InlineAlias = Inline
@@ -155,7 +155,7 @@ type Tree struct {
 	ByName   map[string]Tree `json:"byName"`
 }
 
-// Types that contain themselves with no struct between.
+// Forest and Chain contain themselves with no struct between.
 type (
 	Forest map[string]Forest
 	Chain  []Chain
