@@ -105,8 +105,16 @@ func receiverName(receiver ast.Expr) string {
 
 // noteUses goes by names alone, so the support code does not select from a variable that hides an import.
 func (p *piece) noteUses(decl ast.Node, imports map[string]string) {
+	// The name of a method or a field is no use of a type that is called the same.
+	labels := map[ast.Node]bool{}
 	ast.Inspect(decl, func(node ast.Node) bool {
 		switch node := node.(type) {
+		case *ast.FuncDecl:
+			labels[node.Name] = true
+		case *ast.Field:
+			for _, name := range node.Names {
+				labels[name] = true
+			}
 		case *ast.SelectorExpr:
 			if qualifier, ok := node.X.(*ast.Ident); ok && imports[qualifier.Name] != "" {
 				p.imports[imports[qualifier.Name]] = qualifier.Name
@@ -116,7 +124,9 @@ func (p *piece) noteUses(decl ast.Node, imports map[string]string) {
 			p.noteUses(node.X, imports)
 			return false
 		case *ast.Ident:
-			p.mentions = append(p.mentions, node.Name)
+			if !labels[node] {
+				p.mentions = append(p.mentions, node.Name)
+			}
 		}
 		return true
 	})

@@ -71,9 +71,12 @@ func (f *file) declareKind(kind *plan.Kind) {
 		keyed("namespaced", jen.Lit(kind.Namespaced)),
 		keyed("object", jen.Op("&").Add(f.typeCode(kind.Type)).Values()),
 	}
+	// A field that no kind sets would be reported as unused.
+	list := jen.Nil()
 	if kind.List != nil {
-		fields = append(fields, keyed("list", jen.Op("&").Add(f.typeCode(kind.List)).Values()))
+		list = jen.Op("&").Add(f.typeCode(kind.List)).Values()
 	}
+	fields = append(fields, keyed("list", list))
 	f.declare(nil, jen.Var().Id(f.names.kinds[kind]).Op("=").Op("&").Add(f.support("objectKind")).Add(onLines(fields...)))
 }
 

@@ -3460,6 +3460,7 @@ var configMapKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "ConfigMap"},
 	namespaced: true,
 	object:     &corev1.ConfigMap{},
+	list:       nil,
 }
 
 var issuerKind = &objectKind{
@@ -3494,16 +3495,19 @@ var secretKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Secret"},
 	namespaced: true,
 	object:     &corev1.Secret{},
+	list:       nil,
 }
 
 var serviceKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Service"},
 	namespaced: true,
 	object:     &corev1.Service{},
+	list:       nil,
 }
 
 var taskKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "events.example.com", Version: "v1", Kind: "Task"},
 	namespaced: true,
 	object:     &events.Task{},
+	list:       nil,
 }

@@ -266,6 +266,7 @@ var fleetKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Fleet"},
 	namespaced: false,
 	object:     &owners.Fleet{},
+	list:       nil,
 }
 
 var namespaceKind = &objectKind{

@@ -304,4 +304,5 @@ var secretKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Secret"},
 	namespaced: true,
 	object:     &corev1.Secret{},
+	list:       nil,
 }

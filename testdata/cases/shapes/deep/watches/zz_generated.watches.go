@@ -36,4 +36,5 @@ var towerKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "deep.example.com", Version: "deep", Kind: "Tower"},
 	namespaced: true,
 	object:     &deep.Tower{},
+	list:       nil,
 }

@@ -90,16 +90,19 @@ var deploymentKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"},
 	namespaced: true,
 	object:     &appsv1.Deployment{},
+	list:       nil,
 }
 
 var meshKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "conformance.example.com", Version: "v1", Kind: "Mesh"},
 	namespaced: true,
 	object:     &apiv1.Mesh{},
+	list:       nil,
 }
 
 var widgetKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "conformance.example.com", Version: "v1", Kind: "Widget"},
 	namespaced: true,
 	object:     &apiv1.Widget{},
+	list:       nil,
 }

@@ -270,6 +270,7 @@ var secretKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Secret"},
 	namespaced: true,
 	object:     &corev1.Secret{},
+	list:       nil,
 }
 
 var widgetKind = &objectKind{

@@ -884,46 +884,54 @@ var configMapKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "ConfigMap"},
 	namespaced: true,
 	object:     &corev1.ConfigMap{},
+	list:       nil,
 }
 
 var crowdKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "shapes.example.com", Version: "v1", Kind: "Crowd"},
 	namespaced: true,
 	object:     &apiv1.Crowd{},
+	list:       nil,
 }
 
 var deploymentKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"},
 	namespaced: true,
 	object:     &appsv1.Deployment{},
+	list:       nil,
 }
 
 var markedKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "shapes.example.com", Version: "v1", Kind: "Marked"},
 	namespaced: true,
 	object:     &apiv1.Marked{},
+	list:       nil,
 }
 
 var nodeKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Node"},
 	namespaced: false,
 	object:     &corev1.Node{},
+	list:       nil,
 }
 
 var routeKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "shapes.example.com", Version: "v1", Kind: "Route"},
 	namespaced: true,
 	object:     &apiv1.Route{},
+	list:       nil,
 }
 
 var secretKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Secret"},
 	namespaced: true,
 	object:     &corev1.Secret{},
+	list:       nil,
 }
 
 var shapeKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "shapes.example.com", Version: "v1", Kind: "Shape"},
 	namespaced: true,
 	object:     &apiv1.Shape{},
+	list:       nil,
 }

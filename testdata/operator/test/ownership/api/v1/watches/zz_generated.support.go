@@ -745,7 +745,7 @@ type objectKind struct {
 	// gvk holds only the kind if the source states no group.
 	gvk        schema.GroupVersionKind
 	namespaced bool
-	// object and list are empty values to copy.
+	// object and list are empty values to copy. A kind that is never listed has no list.
 	object client.Object
 	list   client.ObjectList
 }

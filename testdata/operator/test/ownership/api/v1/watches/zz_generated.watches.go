@@ -216,4 +216,5 @@ var tenantKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "tenancy.example.com", Version: "v1", Kind: "Tenant"},
 	namespaced: true,
 	object:     &apiv1.Tenant{},
+	list:       nil,
 }
