@@ -37,14 +37,17 @@ func (f *file) refSite(ref operand, site plan.RefSite) (_ jen.Code, matches []te
 		if filter.IsAPIVersion {
 			function = "refersToGroup"
 		}
-		matches = append(matches, boolean(f.support(function).Call(append([]jen.Code{f.refText(ref, filter.Text)}, quoted(filter.Accepted)...)...)))
+		match := f.support(function).Call(append([]jen.Code{f.refText(ref, filter.Text)}, quoted(filter.Accepted)...)...)
+		if matches != nil {
+			match = jen.Line().Add(match)
+		}
+		matches = append(matches, boolean(match))
 	}
-	var key []jen.Code
-	if site.Namespace != nil {
-		key = append(key, keyed("Namespace", f.refText(ref, *site.Namespace)))
+	key, name := f.qualified(typesPackage, "NamespacedName"), keyed("Name", f.refText(ref, site.Name))
+	if site.Namespace == nil {
+		return appendTo("names", key.Values(name)), matches
 	}
-	key = append(key, keyed("Name", f.refText(ref, site.Name)))
-	return appendTo("names", f.qualified(typesPackage, "NamespacedName").Values(key...)), matches
+	return appendTo("names", key.Add(onLines(keyed("Namespace", f.refText(ref, *site.Namespace)), name))), matches
 }
 
 func (f *file) refText(ref operand, text plan.Text) jen.Code {

@@ -70,7 +70,10 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 		referrer: issuerKind,
 		index:    "predicate-gen/ref/Secret/a768f021f53c",
 		names: func(obj *events.Issuer) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Namespace: obj.Key.Namespace, Name: obj.Key.Name})
+			names = append(names, types.NamespacedName{
+				Namespace: obj.Key.Namespace,
+				Name:      obj.Key.Name,
+			})
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
@@ -174,8 +177,12 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
-					if isOneOf(textOr(backendRef.BackendObjectReference.Kind, "Service"), "Task") && isOneOf(textOr(backendRef.BackendObjectReference.Group, ""), "events.example.com") {
-						names = append(names, types.NamespacedName{Namespace: textOr(backendRef.BackendObjectReference.Namespace, ""), Name: string(backendRef.BackendObjectReference.Name)})
+					if isOneOf(textOr(backendRef.BackendObjectReference.Kind, "Service"), "Task") &&
+						isOneOf(textOr(backendRef.BackendObjectReference.Group, ""), "events.example.com") {
+						names = append(names, types.NamespacedName{
+							Namespace: textOr(backendRef.BackendObjectReference.Namespace, ""),
+							Name:      string(backendRef.BackendObjectReference.Name),
+						})
 					}
 				}
 			}
@@ -264,8 +271,12 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 		referrer: routeKind,
 		index:    "predicate-gen/ref/CoreObject/defe61c86580",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
-			if isOneOf(obj.Spec.Object.Kind, "Secret", "") && refersToGroup(obj.Spec.Object.APIVersion, "") {
-				names = append(names, types.NamespacedName{Namespace: obj.Spec.Object.Namespace, Name: obj.Spec.Object.Name})
+			if isOneOf(obj.Spec.Object.Kind, "Secret", "") &&
+				refersToGroup(obj.Spec.Object.APIVersion, "") {
+				names = append(names, types.NamespacedName{
+					Namespace: obj.Spec.Object.Namespace,
+					Name:      obj.Spec.Object.Name,
+				})
 			}
 			return names
 		},
@@ -306,7 +317,8 @@ func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Defaulted/a26de479ebe6",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
-			if isOneOf(cmp.Or(obj.Spec.Defaulted.Kind, "Issuer"), "Task") && isOneOf(cmp.Or(obj.Spec.Defaulted.Group, "events.example.com"), "events.example.com", "") {
+			if isOneOf(cmp.Or(obj.Spec.Defaulted.Kind, "Issuer"), "Task") &&
+				isOneOf(cmp.Or(obj.Spec.Defaulted.Group, "events.example.com"), "events.example.com", "") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Defaulted.Name})
 			}
 			return names
@@ -352,7 +364,8 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Issuer/4381f7aec8b2",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
-			if isOneOf(obj.Spec.Object.Kind, "Issuer", "") && refersToGroup(obj.Spec.Object.APIVersion, "events.example.com") {
+			if isOneOf(obj.Spec.Object.Kind, "Issuer", "") &&
+				refersToGroup(obj.Spec.Object.APIVersion, "events.example.com") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Object.Name})
 			}
 			return names
@@ -435,8 +448,12 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Object/f3c4c40fdca9",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
-			if isOneOf(obj.Spec.Object.Kind, "Task", "") && refersToGroup(obj.Spec.Object.APIVersion, "events.example.com") {
-				names = append(names, types.NamespacedName{Namespace: obj.Spec.Object.Namespace, Name: obj.Spec.Object.Name})
+			if isOneOf(obj.Spec.Object.Kind, "Task", "") &&
+				refersToGroup(obj.Spec.Object.APIVersion, "events.example.com") {
+				names = append(names, types.NamespacedName{
+					Namespace: obj.Spec.Object.Namespace,
+					Name:      obj.Spec.Object.Name,
+				})
 			}
 			return names
 		},
@@ -483,8 +500,12 @@ func RouteRefsParent() Reference[*events.Route, *events.Task] {
 		index:    "predicate-gen/ref/Parent/c265c3d37ef3",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
-				if isOneOf(textOr(parentRef.Kind, "Task"), "Task", "") && isOneOf(textOr(parentRef.Group, "events.example.com"), "events.example.com", "") {
-					names = append(names, types.NamespacedName{Namespace: textOr(parentRef.Namespace, ""), Name: string(parentRef.Name)})
+				if isOneOf(textOr(parentRef.Kind, "Task"), "Task", "") &&
+					isOneOf(textOr(parentRef.Group, "events.example.com"), "events.example.com", "") {
+					names = append(names, types.NamespacedName{
+						Namespace: textOr(parentRef.Namespace, ""),
+						Name:      string(parentRef.Name),
+					})
 				}
 			}
 			return names
@@ -531,8 +552,12 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 		index:    "predicate-gen/ref/ParentService/bf4af89d4999",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
-				if isOneOf(textOr(parentRef.Kind, "Task"), "Service") && isOneOf(textOr(parentRef.Group, "events.example.com"), "", "core") {
-					names = append(names, types.NamespacedName{Namespace: textOr(parentRef.Namespace, ""), Name: string(parentRef.Name)})
+				if isOneOf(textOr(parentRef.Kind, "Task"), "Service") &&
+					isOneOf(textOr(parentRef.Group, "events.example.com"), "", "core") {
+					names = append(names, types.NamespacedName{
+						Namespace: textOr(parentRef.Namespace, ""),
+						Name:      string(parentRef.Name),
+					})
 				}
 			}
 			return names
@@ -604,7 +629,10 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 			}
 			for _, shared := range obj.Spec.Shared {
 				if shared != nil {
-					names = append(names, types.NamespacedName{Namespace: shared.Namespace, Name: shared.Name})
+					names = append(names, types.NamespacedName{
+						Namespace: shared.Namespace,
+						Name:      shared.Name,
+					})
 				}
 			}
 			return names
@@ -632,8 +660,12 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
-					if isOneOf(textOr(backendRef.BackendObjectReference.Kind, "Service"), "Service", "") && isOneOf(textOr(backendRef.BackendObjectReference.Group, ""), "", "core") {
-						names = append(names, types.NamespacedName{Namespace: textOr(backendRef.BackendObjectReference.Namespace, ""), Name: string(backendRef.BackendObjectReference.Name)})
+					if isOneOf(textOr(backendRef.BackendObjectReference.Kind, "Service"), "Service", "") &&
+						isOneOf(textOr(backendRef.BackendObjectReference.Group, ""), "", "core") {
+						names = append(names, types.NamespacedName{
+							Namespace: textOr(backendRef.BackendObjectReference.Namespace, ""),
+							Name:      string(backendRef.BackendObjectReference.Name),
+						})
 					}
 				}
 			}
@@ -660,7 +692,8 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Typed/c867fe9bce7d",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
-			if obj.Spec.Typed != nil && isOneOf(obj.Spec.Typed.Kind, "Task", "") && isOneOf(textOr(obj.Spec.Typed.APIGroup, ""), "events.example.com", "") {
+			if obj.Spec.Typed != nil && isOneOf(obj.Spec.Typed.Kind, "Task", "") &&
+				isOneOf(textOr(obj.Spec.Typed.APIGroup, ""), "events.example.com", "") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Typed.Name})
 			}
 			return names

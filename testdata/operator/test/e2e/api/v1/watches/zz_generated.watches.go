@@ -57,7 +57,10 @@ func GadgetRefsSecret() Reference[*apiv1.Gadget, *corev1.Secret] {
 		index:    "predicate-gen/ref/Secret/f9651af46d46",
 		names: func(obj *apiv1.Gadget) (names []types.NamespacedName) {
 			for _, secret := range obj.Secrets {
-				names = append(names, types.NamespacedName{Namespace: secret.Namespace, Name: secret.Name})
+				names = append(names, types.NamespacedName{
+					Namespace: secret.Namespace,
+					Name:      secret.Name,
+				})
 			}
 			return names
 		},
