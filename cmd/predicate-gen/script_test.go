@@ -36,9 +36,21 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer func() { _ = os.RemoveAll(binDir) }()
-	// The scripts' modules require what this one does.
-	for _, args := range [][]string{{"mod", "download"}, {"build", "-o", binDir, "."}} {
-		if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
+	// The scripts run offline. Their modules require what this one does, and in
+	// a workspace the go command looks into more modules than it does outside one.
+	workspace := filepath.Join(binDir, "workspace")
+	if err := writeModule(workspace, "example.com/op"); err != nil {
+		log.Panic(err)
+	}
+	if err := writeFile(filepath.Join(workspace, "go.work"), []byte("go 1.26.0\n\nuse .\n")); err != nil {
+		log.Panic(err)
+	}
+	for _, args := range [][]string{{"mod", "download"}, {"-C", workspace, "list", "-deps", "sigs.k8s.io/controller-runtime"}, {"build", "-o", binDir, "."}} {
+		command := exec.Command("go", args...)
+		if slices.Contains(args, workspace) {
+			command.Env = append(os.Environ(), "GOWORK="+filepath.Join(workspace, "go.work"))
+		}
+		if output, err := command.CombinedOutput(); err != nil {
 			log.Panicf("go %s: %v\n%s", args[0], err, output)
 		}
 	}
