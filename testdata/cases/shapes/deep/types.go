@@ -22,6 +22,8 @@ type Tower struct {
 func (t *Tower) DeepCopyObject() runtime.Object { return clone.ByJSON(t) }
 
 // Level1 and each level below it use the next twice.
+//
+//nolint:revive // One comment serves the group.
 type (
 	Level1  struct{ Left, Right *Level2 }
 	Level2  struct{ Left, Right *Level3 }

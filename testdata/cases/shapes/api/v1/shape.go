@@ -107,6 +107,8 @@ type ShapeSpec struct {
 }
 
 // LeafAlias and the other aliases are compared as their targets are.
+//
+//nolint:revive // One comment serves the group.
 type (
 	LeafAlias   = Leaf
 	InlineAlias = Inline
@@ -156,6 +158,8 @@ type Tree struct {
 }
 
 // Forest and Chain contain themselves with no struct between.
+//
+//nolint:revive // One comment serves the group.
 type (
 	Forest map[string]Forest
 	Chain  []Chain
