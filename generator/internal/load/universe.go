@@ -5,12 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"go/constant"
 	"go/token"
-	"go/types"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -164,100 +161,4 @@ func whyMissing(pkg *loader.Package) string {
 		return fmt.Sprintf("it is not vendored; add import _ %q to a Go file, and run go mod vendor", pkg.ID)
 	}
 	return goListMessage(pkg.Errors[0].Msg)
-}
-
-// Lookup returns a type that a marker names, or an error that suggests another.
-func (u *Universe) Lookup(importPath, name string) (*types.TypeName, error) {
-	src := u.sources[importPath]
-	if src == nil {
-		return nil, fmt.Errorf("cannot load package %s: %s%s", importPath, whyMissing(u.roots[importPath]), suggestPackage(importPath))
-	}
-	if typeName, ok := src.pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
-		return typeName, nil
-	}
-	advice := markers.Suggest(name, src.typeNames)
-	if _, ok := markers.Closest(name, src.typeNames); !ok {
-		advice = "a type of another package is written like apps/v1.Deployment, or with its full import path"
-	}
-	return nil, fmt.Errorf("package %s has no type %s; %s", importPath, name, advice)
-}
-
-// suggestPackage recognises an API group, or a misspelled one, in place of a directory of k8s.io/api.
-func suggestPackage(importPath string) string {
-	groups := strings.Fields("admissionregistration apps authentication authorization autoscaling batch certificates coordination " +
-		"core discovery events flowcontrol networking node policy rbac resource scheduling storage")
-	dir, version := path.Split(strings.TrimPrefix(importPath, "k8s.io/api/"))
-	group, _, _ := strings.Cut(strings.TrimSuffix(dir, "/"), ".")
-	if closest, ok := markers.Closest(group, groups); ok && strings.Count(dir, "/") == 1 && closest+"/" != dir {
-		return fmt.Sprintf("; did you mean %s/%s?", closest, version)
-	}
-	return ""
-}
-
-// TypesOf returns the exported types of an input that has markers on types or fields, by name.
-func (u *Universe) TypesOf(input *Input) (typeNames []*types.TypeName) {
-	if src := u.sources[input.ImportPath]; src != nil {
-		for _, name := range src.typeNames {
-			if typeName, ok := src.pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
-				typeNames = append(typeNames, typeName)
-			}
-		}
-	}
-	return typeNames
-}
-
-// Imports reports whether a loaded package imports another, directly or not.
-func (u *Universe) Imports(pkg *types.Package, importPath string) bool {
-	if !u.listed[importPath] {
-		return false
-	}
-	for imported := range packages.Postorder([]*packages.Package{u.sources[pkg.Path()].pkg.Package}) {
-		if imported.ID == importPath {
-			return true
-		}
-	}
-	return false
-}
-
-// NotesOn returns what the comments above a type or a field say. It reports the
-// mistakes inside a type's declaration, which for a package that is no input nothing else does.
-func (u *Universe) NotesOn(object types.Object) Notes {
-	if f := u.files[u.Position(object.Pos()).Filename]; f != nil {
-		comments := u.commentsOf(f)
-		if decl := u.sources[object.Pkg().Path()].decls[object.Name()].node; decl != nil && decl.Pos() == object.Pos() {
-			u.report(slices.DeleteFunc(slices.Clone(comments.problems), func(p problem) bool { return p.pos < decl.Pos() || p.pos > decl.End() }))
-		}
-		if notes := comments.notes[object.Pos()]; notes != nil {
-			return *notes
-		}
-	}
-	return Notes{}
-}
-
-// PackageTags returns the lines of a package that can state its API group and version.
-func (u *Universe) PackageTags(pkg *types.Package) []string {
-	src := u.sources[pkg.Path()]
-	if src.tags != nil {
-		return src.tags
-	}
-	src.tags = []string{}
-	for _, f := range src.files {
-		for _, group := range f.syntax.Comments {
-			for _, comment := range group.List {
-				if text, ok := tagLine(comment); ok && (strings.HasPrefix(text, "+groupName") || strings.HasPrefix(text, "+versionName")) {
-					src.tags = append(src.tags, text)
-				}
-			}
-		}
-	}
-	return src.tags
-}
-
-// GroupNameOf returns the value of a package's const GroupName.
-func GroupNameOf(pkg *types.Package) (string, bool) {
-	declared, ok := pkg.Scope().Lookup(groupNameConst).(*types.Const)
-	if !ok || declared.Val().Kind() != constant.String {
-		return "", false
-	}
-	return constant.StringVal(declared.Val()), true
 }
