@@ -173,3 +173,7 @@ func markerOn[A markers.Args](field *apitype.Field) *load.Marker {
 func hasMarker[A markers.Args](field *apitype.Field) bool {
 	return markerOn[A](field) != nil
 }
+
+func hasAnyMarker(field *apitype.Field) bool {
+	return len(field.Markers) > 0
+}

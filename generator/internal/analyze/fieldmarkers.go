@@ -11,7 +11,7 @@ import (
 
 // checkFieldMarkers reports the comparison markers inside an object that do not suit their field, or each other.
 func (a *analyzer) checkFieldMarkers(object *apitype.Type) {
-	for _, field := range object.ReachableFields(func(f *apitype.Field) bool { return len(f.Markers) > 0 }) {
+	for _, field := range object.ReachableFields(hasAnyMarker) {
 		seen := map[string]*load.Marker{}
 		for _, marker := range field.Markers {
 			if first := seen[marker.Name]; first == nil {

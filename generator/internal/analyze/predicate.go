@@ -3,7 +3,6 @@ package analyze
 import (
 	"slices"
 
-	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
@@ -57,47 +56,4 @@ func (a *analyzer) skipped(marker *load.Marker, args markers.Predicate) (kinds [
 		}
 	}
 	return kinds
-}
-
-// checkObservedGeneration warns if the generation can go up without a reconcile.
-func (a *analyzer) checkObservedGeneration(s *subject, w *watchList, marker *load.Marker) {
-	object := s.kind.object
-	spec, status := object.Member("spec"), object.Member("status")
-	if spec == nil || status == nil || status.Dereferenced().End().Member("observedGeneration") == nil {
-		return
-	}
-	if generation := w.metadata("generation"); w.covers(generation) && !w.ignores(generation) {
-		return
-	}
-	if part := w.unwatchedPart(spec); part != "" {
-		a.warnf(marker.Pos, "%s has status.observedGeneration, but this predicate does not watch %s: after an edit there, tools that wait for the generation to be observed wait for ever; watch all of spec, or add metadata.generation to fields", s.name, part)
-	}
-}
-
-// unwatchedPart names something at or under route that is not watched, or returns "".
-func (w *watchList) unwatchedPart(route apitype.Route) string {
-	for _, m := range w.modifiers {
-		if !m.unordered && m.route.Overlaps(route) {
-			return m.route.String()
-		}
-	}
-	if w.covers(route) {
-		for _, field := range route.End().ReachableFields(hasMarker[markers.Ignore]) {
-			if !slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.named && p.route.LastField() == field }) {
-				return "the ignored field " + field.Var.Name()
-			}
-		}
-		return ""
-	}
-	inner := route.Dereferenced()
-	members := inner.End().Members()
-	if members == nil || !slices.ContainsFunc(w.paths, func(p watchedPath) bool { return route.Covers(p.route) }) {
-		return route.String()
-	}
-	for _, member := range members {
-		if part := w.unwatchedPart(inner.Then(member.Route...)); part != "" {
-			return part
-		}
-	}
-	return ""
 }

@@ -53,7 +53,7 @@ func (w *watchList) ignores(route apitype.Route) bool {
 // fieldMarkers returns the markers that change how the insides of the watched paths are compared.
 func (w *watchList) fieldMarkers() (found []*load.Marker) {
 	for _, path := range w.paths {
-		fields := path.route.End().ReachableFields(func(f *apitype.Field) bool { return len(f.Markers) > 0 })
+		fields := path.route.End().ReachableFields(hasAnyMarker)
 		for _, field := range append(fields, path.route.LastField()) {
 			for _, marker := range field.Markers {
 				if marker.Name == "unordered" || marker.Name == "compare" || marker.Name == "ignore" && field != path.route.LastField() {

@@ -1,0 +1,72 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+// checkObservedGeneration warns if the generation can go up without a reconcile.
+func (a *analyzer) checkObservedGeneration(s *subject, w *watchList, marker *load.Marker) {
+	object := s.kind.object
+	spec, status := object.Member("spec"), object.Member("status")
+	if spec == nil || status == nil || status.Dereferenced().End().Member("observedGeneration") == nil {
+		return
+	}
+	if generation := w.metadata("generation"); w.covers(generation) && !w.ignores(generation) {
+		return
+	}
+	if part := w.unwatchedPart(spec); part != "" {
+		a.warnf(marker.Pos, "%s has status.observedGeneration, but this predicate does not watch %s: after an edit there, tools that wait for the generation to be observed wait for ever; watch all of spec, or add metadata.generation to fields", s.name, part)
+	}
+}
+
+// unwatchedPart names something at or under route that is not watched, or returns "".
+func (w *watchList) unwatchedPart(route apitype.Route) string {
+	for _, m := range w.modifiers {
+		switch {
+		case !m.route.Overlaps(route):
+		case m.unordered:
+			return "the order of " + m.route.String()
+		default:
+			return m.route.String()
+		}
+	}
+	if w.covers(route) {
+		for _, field := range append(route.End().ReachableFields(hasAnyMarker), route.LastField()) {
+			if part := w.leftOutByMarker(field); part != "" {
+				return part
+			}
+		}
+		return ""
+	}
+	inner := route.Dereferenced()
+	members := inner.End().Members()
+	if members == nil || !slices.ContainsFunc(w.paths, func(p watchedPath) bool { return route.Covers(p.route) }) {
+		return route.String()
+	}
+	for _, member := range members {
+		if part := w.unwatchedPart(inner.Then(member.Route...)); part != "" {
+			return part
+		}
+	}
+	return ""
+}
+
+// leftOutByMarker names what a field's own markers keep a comparison from seeing, or returns "".
+func (w *watchList) leftOutByMarker(field *apitype.Field) string {
+	isNamed := slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.named && p.route.LastField() == field })
+	switch name := field.Var.Name(); {
+	case hasMarker[markers.Ignore](field) && !isNamed:
+		return "the ignored field " + name
+	case hasMarker[markers.Unordered](field):
+		return "the order of the field " + name
+	case hasMarker[markers.Compare](field):
+		return fmt.Sprintf("the differences that %s overlooks in the field %s", markerOn[markers.Compare](field).Args, name)
+	default:
+		return ""
+	}
+}
