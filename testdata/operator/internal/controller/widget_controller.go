@@ -18,10 +18,11 @@ import (
 const Finalizer = "example.com/dashboard"
 
 // The generated package asks for get, list and watch. These are the writes.
+// Some clusters ask for delete before they let an ownerReference be put back.
 //
 // +kubebuilder:rbac:groups=example.com,resources=widgets;widgets/status;widgets/finalizers,verbs=update
-// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=create;patch
-// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=create;patch
+// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=create;patch;delete
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=create;patch;delete
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=create;patch;delete
 
 // WidgetReconciler keeps a Widget's children and status up to date.

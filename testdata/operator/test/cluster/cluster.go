@@ -68,6 +68,8 @@ func Start(opts Options) (*Cluster, error) {
 		// Never the cluster in the user's kubeconfig, whatever USE_EXISTING_CLUSTER says.
 		UseExistingCluster: new(false),
 	}
+	// Some distributions turn this on, and it asks more of an operator's role.
+	c.env.ControlPlane.GetAPIServer().Configure().Append("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	if err := c.start(assets, opts); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
@@ -95,17 +97,6 @@ func (c *Cluster) Stop() error {
 		err = c.controllers.stop()
 	}
 	return errors.Join(err, c.env.Stop())
-}
-
-// AddUser returns the configuration of a new user, who has no role yet.
-func (c *Cluster) AddUser(name string) (*rest.Config, error) {
-	c.signing.Lock()
-	defer c.signing.Unlock()
-	user, err := c.env.AddUser(envtest.User{Name: name}, &rest.Config{QPS: -1})
-	if err != nil {
-		return nil, err
-	}
-	return user.Config(), nil
 }
 
 func verbose() bool {

@@ -129,7 +129,7 @@ func TestTheGeneratedRoleStartsEveryWatch(t *testing.T) {
 	})
 
 	// Without a right to watch, an informer would still limp along on lists.
-	user := userWithRole(t, role)
+	user := kube.User(t, role.Rules...)
 	var answers journal
 	user.Wrap(spy(func(request *http.Request, response *http.Response) {
 		if request.URL.Query().Get("watch") == "true" {

@@ -11,8 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -44,7 +42,7 @@ func startOperator(t testing.TB) *operator {
 
 func startOperatorWith(t testing.TB, setup wiring) *operator {
 	o := &operator{TB: t, namespace: kube.Namespace(t), dashboards: kube.Namespace(t)}
-	user := userWithRole(t, readRole(t, moduleRoot+"/config/rbac/role.yaml"))
+	user := kube.User(t, readRole(t, moduleRoot+"/config/rbac/role.yaml").Rules...)
 	o.mgr = kube.NewManager(t, o.breaker.Wrap(user), ctrl.Options{Cache: within(o.namespace, o.dashboards)})
 	must(t, setup(&controller.WidgetReconciler{
 		Client:             observedClient{o.mgr.GetClient(), o},
@@ -131,17 +129,4 @@ func readRole(t testing.TB, path string) *rbacv1.ClusterRole {
 	role := &rbacv1.ClusterRole{}
 	must(t, yaml.UnmarshalStrict(text, role))
 	return role
-}
-
-// userWithRole returns the configuration of a new user who has only role's rules.
-func userWithRole(t testing.TB, role *rbacv1.ClusterRole) *rest.Config {
-	name := create(t, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{GenerateName: "user-"}, Rules: role.Rules}).Name
-	create(t, &rbacv1.ClusterRoleBinding{
-		ObjectMeta: named("", name),
-		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: name}},
-		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: name},
-	})
-	config, err := kube.AddUser(name)
-	must(t, err)
-	return config
 }

@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -20,19 +19,11 @@ import (
 // operatorUser returns a user who has only the verbs that docs/ownership.md lists.
 func operatorUser(t *testing.T) *rest.Config {
 	children := []string{"list", "watch", "create", "delete", "patch"}
-	role := create(t, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{GenerateName: "operator-"}, Rules: []rbacv1.PolicyRule{
-		{APIGroups: []string{tenancyv1.GroupVersion.Group}, Resources: []string{"tenants"}, Verbs: []string{"get", "list", "watch", "update"}},
-		{APIGroups: []string{""}, Resources: []string{"namespaces"}, Verbs: children},
-		{APIGroups: []string{"batch"}, Resources: []string{"jobs"}, Verbs: children},
-	}})
-	create(t, &rbacv1.ClusterRoleBinding{
-		ObjectMeta: meta("", role.Name),
-		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
-		Subjects:   []rbacv1.Subject{{Kind: "User", Name: role.Name}},
-	})
-	config, err := env.AddUser(role.Name)
-	must(t, err)
-	return config
+	return env.User(t,
+		rbacv1.PolicyRule{APIGroups: []string{tenancyv1.GroupVersion.Group}, Resources: []string{"tenants"}, Verbs: []string{"get", "list", "watch", "update"}},
+		rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"namespaces"}, Verbs: children},
+		rbacv1.PolicyRule{APIGroups: []string{"batch"}, Resources: []string{"jobs"}, Verbs: children},
+	)
 }
 
 func TestTheFinalizerRecipe(t *testing.T) {
