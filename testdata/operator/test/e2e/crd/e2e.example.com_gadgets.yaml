@@ -53,6 +53,12 @@ spec:
               type: object
               x-kubernetes-map-type: atomic
             type: array
+          size:
+            anyOf:
+            - type: integer
+            - type: string
+            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+            x-kubernetes-int-or-string: true
         type: object
     served: true
     storage: true

@@ -1,5 +1,5 @@
 // Package v1 holds a type with what Widget lacks: references into other
-// namespaces, to Secrets that are watched in full.
+// namespaces, to Secrets that are watched in full, and a quantity.
 //
 // +kubebuilder:object:generate=true
 // +groupName=e2e.example.com
@@ -7,6 +7,7 @@ package v1
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -23,6 +24,8 @@ type Gadget struct {
 
 	// +kube:ref:type=core/v1.Secret,fields=data
 	Secrets []corev1.SecretReference `json:"secrets,omitempty"`
+
+	Size *resource.Quantity `json:"size,omitempty"`
 }
 
 // GadgetList is a list of Gadgets.

@@ -6,9 +6,17 @@ package watches
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	apiv1 "example.com/widget-operator/test/e2e/api/v1"
 )
+
+// equalGadgetSize compares size.
+func equalGadgetSize(a, b *apiv1.Gadget) bool {
+	return equalOptional(a.Size, b.Size, func(a, b *resource.Quantity) bool {
+		return equalQuantity(*a, *b)
+	})
+}
 
 func equalSecretReference(a, b *corev1.SecretReference) bool {
 	return a.Name == b.Name &&
@@ -20,7 +28,7 @@ func equalSecretReference(a, b *corev1.SecretReference) bool {
 var gadgetPredicateGuard = &staleGuard[*apiv1.Gadget]{
 	layouts:  generatedLayouts,
 	watched:  []watchedValue{{"secrets", "Secrets"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Secrets"},
+	topLevel: []string{"TypeMeta", "ObjectMeta", "Secrets", "Size"},
 }
 
 // generatedLayouts lists the fields that each compared struct had when this

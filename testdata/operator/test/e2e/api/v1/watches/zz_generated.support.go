@@ -3,6 +3,7 @@
 package watches
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8sfields "k8s.io/apimachinery/pkg/fields"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
@@ -199,6 +201,14 @@ func equalPointer[V comparable](a, b *V) bool {
 	return *a == *b
 }
 
+// equalOptional is equalPointer for values that == cannot compare.
+func equalOptional[V any](a, b *V, equal func(a, b *V) bool) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return equal(a, b)
+}
+
 // equalList compares two lists in order, without copying their items.
 func equalList[V any](a, b []V, equal func(a, b *V) bool) bool {
 	if len(a) != len(b) {
@@ -210,6 +220,23 @@ func equalList[V any](a, b []V, equal func(a, b *V) bool) bool {
 		}
 	}
 	return true
+}
+
+// equalQuantity compares by amount.
+func equalQuantity(a, b resource.Quantity) bool {
+	return a == b || equalAmount(&a, &b)
+}
+
+// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
+// writes out every digit of a valid amount such as 1e999999999.
+func equalAmount(a, b *resource.Quantity) bool {
+	if a.IsZero() || b.IsZero() {
+		return a.IsZero() == b.IsZero()
+	}
+	var bufferA, bufferB [24]byte
+	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
+	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
+	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
 }
 
 // Controller wires every watch and index that T's markers declare. One value

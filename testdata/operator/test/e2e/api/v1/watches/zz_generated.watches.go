@@ -31,7 +31,7 @@ func GadgetController() *Controller[*apiv1.Gadget] {
 
 // GadgetPredicate passes every step in the deletion of a Gadget, its creation,
 // and each update that changes metadata.labels, metadata.annotations, secrets,
-// its finalizers or its owners.
+// size, its finalizers or its owners.
 //
 //	+kube:predicate
 func GadgetPredicate() Predicate[*apiv1.Gadget] {
@@ -41,6 +41,7 @@ func GadgetPredicate() Predicate[*apiv1.Gadget] {
 			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("secrets", equalList(a.Secrets, b.Secrets, equalSecretReference))
+			changes.check("size", equalGadgetSize(a, b))
 			return changes
 		},
 		ifStale: gadgetPredicateGuard,
