@@ -1,6 +1,10 @@
 package support
 
-import "reflect"
+import (
+	"encoding"
+	"encoding/json"
+	"reflect"
+)
 
 // isAPIField reports whether encoding/json reads and writes a struct field.
 func isAPIField(field reflect.StructField) bool {
@@ -21,6 +25,17 @@ func apiFields(structType reflect.Type) (fields []reflect.StructField) {
 		}
 	}
 	return fields
+}
+
+// hasHiddenState reports whether a struct's content may lie outside its API
+// fields. The other fields of a protobuf message are only caches.
+func hasHiddenState(structType reflect.Type) bool {
+	pointer := reflect.PointerTo(structType)
+	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
+		return false
+	}
+	return len(apiFields(structType)) == 0 ||
+		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 // fieldOrZero returns a struct's field by its Go name, or the zero Value if a

@@ -1,8 +1,6 @@
 package support
 
 import (
-	"encoding"
-	"encoding/json"
 	"hash/maphash"
 	"math"
 	"reflect"
@@ -180,17 +178,6 @@ func (h *itemHash) hashedFields(structType reflect.Type) []reflect.StructField {
 		h.fields[structType] = fields
 	}
 	return fields
-}
-
-// hasHiddenState reports whether a struct's content may lie outside its API
-// fields. The other fields of a protobuf message are only caches.
-func hasHiddenState(structType reflect.Type) bool {
-	pointer := reflect.PointerTo(structType)
-	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
-		return false
-	}
-	return len(apiFields(structType)) == 0 ||
-		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 func mixHash(sum, next uint64) uint64 {

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 
 	v1 "example.com/conformance/api/v1"
 	"example.com/conformance/api/v1/watches"
@@ -65,5 +66,13 @@ func TestProtobufAbsenceAndOrder(t *testing.T) {
 	slices.Reverse(reversed)
 	if p.Changed(&v1.Mesh{Set: oneofValues()}, &v1.Mesh{Set: reversed}) {
 		t.Error("an unordered list changed by its order")
+	}
+}
+
+func TestAUsedMessageIsStillEmpty(t *testing.T) {
+	empty, filled := &v1.Mesh{}, &v1.Mesh{Spec: structpb.Value{Kind: structpb.NewBoolValue(false).Kind}}
+	empty.DeepCopyObject() // As a cached Get does. It fills the message's caches.
+	if !watches.MeshFilledPredicate().Update(event.UpdateEvent{ObjectOld: empty, ObjectNew: filled}) {
+		t.Error("becomes=spec dropped the update that filled the spec")
 	}
 }

@@ -41,6 +41,7 @@ import (
 // +kube:predicate:name=OptionalFlag,fields=metadata.name,only=spec.optionalFlag
 // +kube:predicate:name=NoOptionalFlag,fields=metadata.name,only=!spec.optionalFlag
 // +kube:predicate:name=Next,fields=metadata.name,only=spec.next
+// +kube:predicate:name=Budget,fields=metadata.name,only=spec.budget
 // +kube:predicate:name=HasNext,fields=metadata.name,only=spec.next?
 // +kube:predicate:name=NextNameIsEmpty,fields=metadata.name,only=spec.next.name==""
 // +kube:predicate:name=NextNameIsNotEmpty,fields=metadata.name,only=spec.next.name!=""
@@ -111,6 +112,7 @@ type SampleSpec struct {
 	Start   metav1.Time        `json:"start,omitempty"`
 	Bytes   []byte             `json:"bytes,omitempty"`
 	Next    *Item              `json:"next,omitempty"`
+	Budget  Budget             `json:"budget,omitempty"`
 
 	// +listType=map
 	// +listMapKey=name
@@ -133,6 +135,13 @@ type Item struct {
 	Name string   `json:"name,omitempty"`
 	Port int32    `json:"port,omitempty"`
 	Tags []string `json:"tags,omitempty"`
+}
+
+// Budget can hold nothing and still differ from Go's zero value.
+type Budget struct {
+	Amount resource.Quantity `json:"amount,omitempty"`
+	Until  metav1.Time       `json:"until,omitempty"`
+	Cache  string            `json:"-"`
 }
 
 // SampleList is a list of Sample objects.

@@ -1384,6 +1384,27 @@ func SampleNextPredicate() Predicate[*events.Sample] {
 	})
 }
 
+// SampleBudgetPredicate passes every step in the deletion of a Sample, its
+// creation, and each update that changes metadata.name, its finalizers or its
+// owners. All this holds only while spec.budget is set, and for the updates
+// that start or end that. Every event of any other Sample drops.
+//
+//	+kube:predicate:name=Budget,fields=metadata.name,only=spec.budget
+func SampleBudgetPredicate() Predicate[*events.Sample] {
+	return newPredicate(predicateRules[*events.Sample]{
+		kind: sampleKind,
+		only: fieldTests[*events.Sample]{
+			{holds: func(obj *events.Sample) bool {
+				return !isEmptyValue(&obj.Spec.Budget)
+			}},
+		},
+		fields: func(a, b *events.Sample, changes changeSet) changeSet {
+			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+			return changes
+		},
+	})
+}
+
 // SampleHasNextPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.next is present, and for the updates

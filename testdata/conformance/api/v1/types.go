@@ -36,6 +36,7 @@ type WidgetSpec struct {
 
 // Mesh holds protobuf messages with a oneof, the spec by value as in Istio.
 // +kube:predicate
+// +kube:predicate:name=Filled,becomes=spec
 type Mesh struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

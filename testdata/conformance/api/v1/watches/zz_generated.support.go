@@ -322,6 +322,17 @@ func apiFields(structType reflect.Type) (fields []reflect.StructField) {
 	return fields
 }
 
+// hasHiddenState reports whether a struct's content may lie outside its API
+// fields. The other fields of a protobuf message are only caches.
+func hasHiddenState(structType reflect.Type) bool {
+	pointer := reflect.PointerTo(structType)
+	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
+		return false
+	}
+	return len(apiFields(structType)) == 0 ||
+		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+}
+
 // fieldOrZero returns a struct's field by its Go name, or the zero Value if a
 // nil pointer is on the way to it.
 func fieldOrZero(value reflect.Value, name string) reflect.Value {
@@ -368,6 +379,48 @@ func (tests fieldTests[T]) became(before, after T, metadataOnly bool) bool {
 		return true
 	}
 	return !tests.hold(before, metadataOnly)
+}
+
+// isEmptyValue reports whether *value is zero as the API sees it. So is an empty
+// list or map, and a struct whose caches alone are filled.
+func isEmptyValue[V any](value *V) bool {
+	return holdsNothing(reflect.ValueOf(value).Elem())
+}
+
+func holdsNothing(value reflect.Value) bool {
+	switch value.Kind() {
+	case reflect.Slice, reflect.Map:
+		return value.Len() == 0
+	case reflect.Array:
+		for i := range value.Len() {
+			if !holdsNothing(value.Index(i)) {
+				return false
+			}
+		}
+		return true
+	case reflect.Struct:
+		return structHoldsNothing(value)
+	default:
+		return value.IsZero()
+	}
+}
+
+func structHoldsNothing(value reflect.Value) bool {
+	structType := value.Type()
+	if value.CanInterface() {
+		switch known := value.Addr().Interface().(type) {
+		case *resource.Quantity:
+			return known.IsZero()
+		case *time.Time:
+			return known.IsZero()
+		}
+	}
+	for i := range structType.NumField() {
+		if (isAPIField(structType.Field(i)) || hasHiddenState(structType)) && !holdsNothing(value.Field(i)) {
+			return false
+		}
+	}
+	return true
 }
 
 // decodeExactJSON decodes data so that equal documents are deeply equal. It
@@ -1051,17 +1104,6 @@ func (h *itemHash) hashedFields(structType reflect.Type) []reflect.StructField {
 		h.fields[structType] = fields
 	}
 	return fields
-}
-
-// hasHiddenState reports whether a struct's content may lie outside its API
-// fields. The other fields of a protobuf message are only caches.
-func hasHiddenState(structType reflect.Type) bool {
-	pointer := reflect.PointerTo(structType)
-	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
-		return false
-	}
-	return len(apiFields(structType)) == 0 ||
-		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 func mixHash(sum, next uint64) uint64 {

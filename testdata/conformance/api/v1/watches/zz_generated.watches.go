@@ -63,6 +63,22 @@ func MeshPredicate() Predicate[*apiv1.Mesh] {
 	})
 }
 
+// MeshFilledPredicate passes every step in the deletion of a Mesh, its creation
+// if spec is set, and each update that changes its finalizers or its owners. It
+// also passes the update after which spec is set.
+//
+//	+kube:predicate:name=Filled,becomes=spec
+func MeshFilledPredicate() Predicate[*apiv1.Mesh] {
+	return newPredicate(predicateRules[*apiv1.Mesh]{
+		kind: meshKind,
+		becomes: fieldTests[*apiv1.Mesh]{
+			{holds: func(obj *apiv1.Mesh) bool {
+				return !isEmptyValue(&obj.Spec)
+			}},
+		},
+	})
+}
+
 // WidgetPredicate passes every step in the deletion of a Widget, its creation,
 // and each update that changes metadata.labels, metadata.annotations, spec, its
 // finalizers or its owners.

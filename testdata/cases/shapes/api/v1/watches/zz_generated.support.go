@@ -406,6 +406,17 @@ func apiFields(structType reflect.Type) (fields []reflect.StructField) {
 	return fields
 }
 
+// hasHiddenState reports whether a struct's content may lie outside its API
+// fields. The other fields of a protobuf message are only caches.
+func hasHiddenState(structType reflect.Type) bool {
+	pointer := reflect.PointerTo(structType)
+	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
+		return false
+	}
+	return len(apiFields(structType)) == 0 ||
+		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+}
+
 // fieldOrZero returns a struct's field by its Go name, or the zero Value if a
 // nil pointer is on the way to it.
 func fieldOrZero(value reflect.Value, name string) reflect.Value {
@@ -1175,17 +1186,6 @@ func (h *itemHash) hashedFields(structType reflect.Type) []reflect.StructField {
 		h.fields[structType] = fields
 	}
 	return fields
-}
-
-// hasHiddenState reports whether a struct's content may lie outside its API
-// fields. The other fields of a protobuf message are only caches.
-func hasHiddenState(structType reflect.Type) bool {
-	pointer := reflect.PointerTo(structType)
-	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
-		return false
-	}
-	return len(apiFields(structType)) == 0 ||
-		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 func mixHash(sum, next uint64) uint64 {
