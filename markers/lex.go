@@ -1,6 +1,7 @@
 package markers
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -62,11 +63,13 @@ func withoutSpaces(text string) string {
 	return string(kept)
 }
 
+var selectorWithComma = regexp.MustCompile(`\[[^\[\]]*=[^\[\]]*,[^\[\]]*\]`)
+
 // stripComment cuts trailing space and a // comment off a marker, and rejects
-// the characters that no marker may hold.
+// what no marker may hold.
 func stripComment(text string) (string, *Error) {
-	masked, _, _ := strings.Cut(maskStrings(text), "//")
-	masked = strings.TrimRightFunc(masked, unicode.IsSpace)
+	uncut, _, hasComment := strings.Cut(maskStrings(text), "//")
+	masked := strings.TrimRightFunc(uncut, unicode.IsSpace)
 	text = text[:len(masked)]
 	for at, r := range text {
 		if r == utf8.RuneError || r != '\t' && !unicode.IsPrint(r) {
@@ -84,6 +87,12 @@ func stripComment(text string) (string, *Error) {
 		case strings.HasPrefix(masked[at:], "/*"):
 			return "", errorAt(at, `/* outside a string; quote a key prefix, as in labels["example.com/*"], and start a comment with //`)
 		}
+	}
+	if hasComment && masked == uncut {
+		return "", errorAt(len(text), `this // would cut off the rest of the marker; quote a value that holds it, as in =="https://example.com", or put a space before a comment`)
+	}
+	if twoFields := selectorWithComma.FindStringIndex(masked); twoFields != nil {
+		return "", errorAt(twoFields[0], "a selector tests one field; select by one and test the other, as in conditions[type=Ready].status==True")
 	}
 	return text, nil
 }
