@@ -48,7 +48,7 @@ func (r *run) outputsFor(inputs []*load.Input, outputDir string) (outputs []*out
 		add(r.absolute(outputDir), inputs...)
 		return outputs
 	}
-	for _, input := range inputs {
+	for _, input := range slices.Concat(inputs, deletedInputs(inputs)) {
 		path := filepath.Join(input.Dir, defaultOutputDir)
 		switch {
 		case input.Editable && (hasMarkers(input) || isDir(path)):
@@ -58,6 +58,17 @@ func (r *run) outputsFor(inputs []*load.Input, outputDir string) (outputs []*out
 		}
 	}
 	return outputs
+}
+
+// deletedInputs returns the packages that are gone, but whose output the patterns still match.
+func deletedInputs(inputs []*load.Input) (deleted []*load.Input) {
+	for _, input := range inputs {
+		parent, isOutput := strings.CutSuffix(input.ImportPath, "/"+defaultOutputDir)
+		if dir := filepath.Dir(input.Dir); isOutput && input.Editable && !holdsGoFiles(dir) {
+			deleted = append(deleted, &load.Input{ImportPath: parent, Dir: dir, Editable: true})
+		}
+	}
+	return deleted
 }
 
 // otherSources returns the packages that the directory's files came from, and that are not among its inputs now.
@@ -118,4 +129,10 @@ func describeInputs(inputs []*load.Input) string {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// holdsGoFiles is true also for a directory that cannot be read.
+func holdsGoFiles(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err != nil || slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return filepath.Ext(entry.Name()) == ".go" })
 }
