@@ -63,8 +63,10 @@ func (r *run) generate(ctx context.Context, config Config) {
 	var err error
 	if config.HeaderFile != "" {
 		path := r.absolute(config.HeaderFile)
-		if r.header, err = readHeader(path, config.Year); err != nil {
+		if header, err := readHeader(path, config.Year); err != nil {
 			r.diags.Errorf(diag.File(path), "%v", err)
+		} else {
+			r.header = header
 		}
 	}
 	if r.loader, err = load.New(ctx, r.diags.Dir, config.Tags, r.diags); err != nil {
