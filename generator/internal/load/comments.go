@@ -55,7 +55,7 @@ type markerLine struct {
 }
 
 var (
-	markerStart = regexp.MustCompile(`(?i)^\+[\s\pZ]*kube:`)
+	markerStart = regexp.MustCompile(`(?i)^(/ ?)?\++[\s\pZ]*kube ?:`)
 	missingPlus = regexp.MustCompile(`^kube:(` + strings.Join(markers.Names(), "|") + `)($|[:=])`)
 )
 
@@ -128,6 +128,8 @@ func (l *Loader) commentsOf(f *file) *fileComments {
 
 func parseMarker(line markerLine, at site) (_ *Marker, problems []problem) {
 	switch {
+	case line.text[0] == '/':
+		return nil, []problem{{line.pos, "this marker has no effect after a third slash; remove the slash", true}}
 	case line.text[0] != '+':
 		return nil, []problem{{line.pos, "this looks like a marker without its +, and has no effect; write +" + line.text, true}}
 	case line.inBlock:

@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -119,7 +120,7 @@ func (l *Loader) parse(paths []string, wanted func(content []byte) bool) (files 
 // mayHoldMarkers is a quick test that also lets misspelled prefixes through. It
 // takes UTF-16 for a yes, so that such a file is reported and not overlooked.
 func mayHoldMarkers(content []byte) bool {
-	return bytes.Contains(content, []byte("ube:")) || bytes.Contains(content, []byte("UBE:")) || bytes.Contains(content, []byte("u\x00b\x00e\x00:"))
+	return slices.ContainsFunc([]string{"ube:", "UBE:", "ube :", "u\x00b\x00e\x00:"}, func(text string) bool { return bytes.Contains(content, []byte(text)) })
 }
 
 // parsedWell reports a file's first syntax error, if it has one.

@@ -17,6 +17,9 @@ import (
 // Lookup returns a type that a marker names, or an error that suggests another.
 func (u *Universe) Lookup(importPath, name string) (*types.TypeName, error) {
 	src := u.sources[importPath]
+	if elsewhere := outsideK8sAPI(importPath); src == nil && elsewhere != "" {
+		return nil, fmt.Errorf("that group is not under k8s.io/api; write %s.%s", elsewhere, name)
+	}
 	if src == nil {
 		return nil, fmt.Errorf("cannot load package %s: %s%s", importPath, whyMissing(u.roots[importPath]), suggestPackage(importPath))
 	}
@@ -28,6 +31,19 @@ func (u *Universe) Lookup(importPath, name string) (*types.TypeName, error) {
 		advice = "a type of another package is written like apps/v1.Deployment, or with its full import path"
 	}
 	return nil, fmt.Errorf("package %s has no type %s; %s", importPath, name, advice)
+}
+
+// outsideK8sAPI returns the real import path of a built-in group that has a module of its own, or "".
+func outsideK8sAPI(importPath string) string {
+	dir, version := path.Split(importPath)
+	switch dir {
+	case "k8s.io/api/apiextensions/":
+		return "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/" + version
+	case "k8s.io/api/apiregistration/":
+		return "k8s.io/kube-aggregator/pkg/apis/apiregistration/" + version
+	default:
+		return ""
+	}
 }
 
 // suggestPackage recognises an API group, or a misspelled one, in place of a directory of k8s.io/api.
