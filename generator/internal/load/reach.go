@@ -125,6 +125,7 @@ func (u *Universe) reach(src *source, name string) {
 		case *ast.InterfaceType, *ast.FuncLit, *ast.CommentGroup:
 			return false
 		case *ast.StructType:
+			u.checkFieldNames(node)
 			for _, field := range node.Fields.List {
 				if len(field.Names) == 0 || slices.ContainsFunc(field.Names, (*ast.Ident).IsExported) {
 					ast.Inspect(field.Type, visit)
@@ -146,6 +147,19 @@ func (u *Universe) reach(src *source, name string) {
 		return true
 	}
 	ast.Inspect(decl.node, visit)
+}
+
+// checkFieldNames reports a repeated field. The type checker would drop it, and give each later field the wrong tag.
+func (u *Universe) checkFieldNames(structType *ast.StructType) {
+	seen := map[string]bool{}
+	for _, field := range structType.Fields.List {
+		for _, name := range fieldNames(field) {
+			if seen[name.Name] && name.Name != "_" {
+				u.diags.Errorf(u.Position(name.Pos()), "this struct already has a field %s; rename or remove one", name.Name)
+			}
+			seen[name.Name] = true
+		}
+	}
 }
 
 func (u *Universe) reachImported(src *source, f *file, qualifier string, name *ast.Ident) {
