@@ -92,7 +92,8 @@ func definitions() []definition {
 		name: "ref", schema: Ref{}, places: anywhere, generates: "WidgetRefs<Name>()",
 		summary: "The watch, index and lookup for objects that the subject names. A reference is a string, a label's value, " +
 			"or a struct with `name` and optionally `namespace`, `kind`, and `group`, `apiGroup` or `apiVersion`, behind any pointers, lists and maps. " +
-			"An empty namespace is the referrer's. An empty kind or group means its `+kubebuilder:default`, and without one matches. " +
+			"An empty field means its `+kubebuilder:default`. Without one, an empty namespace is the referrer's, and an empty kind or group matches. " +
+			"A string is only ever a name: it is not split at a `/`, and takes no namespace from the field beside it. " +
 			"Markers with one subject and name share one index, and watch what any of them watches.",
 		example: `:type=core/v1.Secret,path=spec.tlsSecret,fields=data`,
 		argHelp: map[string]string{
@@ -129,7 +130,8 @@ func definitions() []definition {
 		name: "resource", schema: Resource{}, places: onSubject,
 		summary: "States what a type's source does not. Otherwise the group comes from `+groupName` or `const GroupName`; " +
 			"the version from `+versionName` or the package's name; and the scope and plural from `+kubebuilder:resource`, " +
-			"`+genclient:nonNamespaced` and `+resourceName`, or else the type is namespaced.",
+			"`+genclient:nonNamespaced` and `+resourceName`, or else the type is namespaced, " +
+			"and its plural is guessed as controller-gen would. Check the plural of another project's type before you use `rbac=true`.",
 		example: `:group=example.com,version=v1,scope=Namespaced`,
 		argHelp: map[string]string{
 			"For":     forHelp,

@@ -2,10 +2,13 @@ package conformance_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 
 	v1 "example.com/conformance/api/v1"
@@ -74,5 +77,43 @@ func TestAUsedMessageIsStillEmpty(t *testing.T) {
 	empty.DeepCopyObject() // As a cached Get does. It fills the message's caches.
 	if !watches.MeshFilledPredicate().Update(event.UpdateEvent{ObjectOld: empty, ObjectNew: filled}) {
 		t.Error("becomes=spec dropped the update that filled the spec")
+	}
+}
+
+func schemaWith(t *testing.T, spec string) *v1.Schema {
+	t.Helper()
+	schema := &v1.Schema{}
+	schema.Namespace = "shop"
+	if err := protojson.Unmarshal([]byte(spec), &schema.Spec); err != nil {
+		t.Fatal(err)
+	}
+	return schema
+}
+
+func TestPathsEnterAMessage(t *testing.T) {
+	for _, test := range []struct{ before, after, want string }{
+		{`{"name":"a"}`, `{"name":"b"}`, ""},
+		{`{"oneofs":["a","b"]}`, `{"oneofs":["b","a"]}`, ""},
+		{`{"oneofs":["a"]}`, `{"oneofs":["b"]}`, "spec.oneofs"},
+		{`{}`, `{"sourceContext":{}}`, "spec.sourceContext.fileName"},
+		{`{"sourceContext":{"fileName":"a"}}`, `{"sourceContext":{"fileName":"b"}}`, "spec.sourceContext.fileName"},
+		{`{"fields":[{"name":"x","number":1}]}`, `{"fields":[{"name":"x","number":2}]}`, ""},
+		{`{"fields":[{"name":"id","number":1}]}`, `{"fields":[{"name":"id","number":2}]}`, "spec.fields[name=id].number"},
+	} {
+		if got := watches.SchemaPredicate().Changes(schemaWith(t, test.before), schemaWith(t, test.after)); strings.Join(got, " ") != test.want {
+			t.Errorf("%s to %s: changes = %q, want %q", test.before, test.after, got, test.want)
+		}
+	}
+
+	full := schemaWith(t, `{"fields":[{"name":"id","packed":true,"typeUrl":"u","options":[{"name":"tls"}]}]}`)
+	full.Spec.Fields = append(full.Spec.Fields, nil)
+	if !watches.SchemaPackedPredicate().Update(event.UpdateEvent{ObjectOld: schemaWith(t, `{}`), ObjectNew: full}) {
+		t.Error("becomes dropped its update")
+	}
+	if got := watches.SchemaRefsSecret().Targets(full); !slices.Equal(got, []types.NamespacedName{{Namespace: "shop", Name: "tls"}}) {
+		t.Errorf("targets = %v", got)
+	}
+	if got := watches.SchemaByTypeUrl().Keys(full); !slices.Equal(got, []string{"u"}) {
+		t.Errorf("keys = %q", got)
 	}
 }

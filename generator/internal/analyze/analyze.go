@@ -85,7 +85,7 @@ func Package(universe *load.Universe, out Output, inputs []*load.Input, diags *d
 func WarnUnused(loader *load.Loader, inputs []*load.Input, used Used, diags *diag.List) {
 	for _, input := range inputs {
 		for _, marker := range input.Markers {
-			why := "no predicate of this run compares this field; it must be an exported JSON field under a watched path"
+			why := "no predicate of this run compares this field; it must be an exported JSON field under a watched path, and not in a struct that is compared as a whole, such as one that embeds a pointer to an unexported struct"
 			switch marker.Args.(type) {
 			case markers.Resource:
 				why = "no other marker of this output uses the type"

@@ -85,7 +85,9 @@ func itemHash(list *apitype.Type, items scope) *plan.Hash {
 		}
 	}
 	for i, hop := range items.rest {
-		if hop.Field != nil {
+		if hop.From.IsMessage() {
+			skip(nil)
+		} else if hop.Field != nil {
 			for _, sibling := range hop.From.Fields {
 				if sibling != hop.Field {
 					skip(sibling)

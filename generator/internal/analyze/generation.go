@@ -10,18 +10,23 @@ import (
 )
 
 // checkObservedGeneration warns if the generation can go up without a reconcile.
-func (a *analyzer) checkObservedGeneration(s *subject, w *watchList, marker *load.Marker) {
+func (a *analyzer) checkObservedGeneration(s *subject, marker *load.Marker, skipped []string) {
 	object := s.kind.object
 	spec, status := object.Member("spec"), object.Member("status")
 	if spec == nil || status == nil || status.Dereferenced().End().Member("observedGeneration") == nil {
 		return
 	}
-	if generation := w.metadata("generation"); w.covers(generation) && !w.ignores(generation) {
-		return
+	const problem = "%s has status.observedGeneration, but this predicate does not watch %s: after an edit there, tools that wait for the generation to be observed wait for ever; %s"
+	if slices.Contains(skipped, "update") {
+		a.warnf(marker.Pos, problem, s.name, "spec", "take update out of skip")
+	} else if part := s.primary.unwatchedPart(spec); part != "" && !s.primary.watchesGeneration() {
+		a.warnf(marker.Pos, problem, s.name, part, "leave nothing of spec out, or add metadata.generation to fields")
 	}
-	if part := w.unwatchedPart(spec); part != "" {
-		a.warnf(marker.Pos, "%s has status.observedGeneration, but this predicate does not watch %s: after an edit there, tools that wait for the generation to be observed wait for ever; watch all of spec, or add metadata.generation to fields", s.name, part)
-	}
+}
+
+func (w *watchList) watchesGeneration() bool {
+	generation := w.metadata("generation")
+	return w.covers(generation) && !w.ignores(generation)
 }
 
 // unwatchedPart names something at or under route that is not watched, or returns "".

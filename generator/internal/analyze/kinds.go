@@ -115,8 +115,14 @@ func (a *analyzer) describe(k *kind) {
 	resourceName, _ := apitype.Tag(tags, "resourceName")
 	k.Plural = cmp.Or(stated.Plural, apitype.ResourceArgument(tags, "path"), resourceName, apitype.Plural(pkg.Path(), k.Name))
 	_, nonNamespaced := apitype.Tag(tags, "genclient:nonNamespaced")
-	scope := cmp.Or(stated.Scope, apitype.ResourceArgument(tags, "scope"))
-	k.Namespaced = !strings.EqualFold(scope, "Cluster") && (scope != "" || !nonNamespaced)
+	scope := apitype.ResourceArgument(tags, "scope")
+	if scope == "" && nonNamespaced {
+		scope = "Cluster"
+	}
+	if scope != "" && stated.Scope != "" && !strings.EqualFold(scope, stated.Scope) {
+		a.warnf(marker.At("scope", 0, 0), "this overrules the scope %s that the tags of %s state, at %s; with the wrong scope no owner or referrer is woken, so correct one of them", scope, k.Name, a.place(k.name.Pos()))
+	}
+	k.Namespaced = !strings.EqualFold(cmp.Or(stated.Scope, scope), "Cluster")
 }
 
 var dnsName = regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$`)

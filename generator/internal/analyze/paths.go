@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"go/token"
 	"slices"
 	"strings"
@@ -35,6 +36,7 @@ func (a *analyzer) resolve(k *kind, at token.Pos, path markers.Path) apitype.Rou
 		a.errorf(at, "%s is empty in the typed objects of a watch, so it tells nothing; remove it", path)
 		return nil
 	}
+	a.warnOfUnlikelyPath(k, route, at)
 	return route
 }
 
@@ -69,7 +71,7 @@ func (a *analyzer) condition(test markers.Test, route apitype.Route, at token.Po
 	t := route.End()
 	c := condition{plan.Test{Text: test.String(), InMetadata: route.InMetadata(), Steps: route.Steps(), Negated: test.Negated, Scalar: t.Scalar}, route, at}
 	ok = true
-	state := "set"
+	var state, otherwise string
 	switch test.Op {
 	case markers.Present:
 		state = "present"
@@ -84,6 +86,8 @@ func (a *analyzer) condition(test markers.Test, route apitype.Route, at token.Po
 			if err != nil {
 				a.errorf(at+token.Pos(value.Offset), "%s %v", test.Path, err)
 				ok = false
+			} else {
+				a.warnOfUnlikelyValue(t, literal, at+token.Pos(value.Offset))
 			}
 			if !slices.Contains(c.Values, literal) {
 				c.Values, spelled = append(c.Values, literal), append(spelled, value.String())
@@ -91,14 +95,22 @@ func (a *analyzer) condition(test markers.Test, route apitype.Route, at token.Po
 		}
 		state = strings.Join(spelled, " or ")
 	case markers.NonZero:
-		if c.Check = nonZeroCheck(t); c.Check == plan.CheckTrue {
+		switch c.Check = nonZeroCheck(t); c.Check {
+		case plan.CheckTrue:
 			state = "true"
+		case plan.CheckNotZeroNumber, plan.CheckNotZeroIntOrString, plan.CheckNotIsZero:
+			state, otherwise = "non-zero", "zero"
+		default:
+			state, otherwise = "non-empty", "empty"
+		}
+		if otherwise != "" && route.CanBeAbsent() {
+			otherwise += " or absent"
 		}
 	}
 	path := test.Path.String()
 	c.Words, c.Opposite = "some "+path+" is "+state, "no "+path+" is "+state
-	if route.IsSingle() {
-		c.Words, c.Opposite = path+" is "+state, path+" is not "+state
+	if route.IsUnique() {
+		c.Words, c.Opposite = path+" is "+state, path+" is "+cmp.Or(otherwise, "not "+state)
 	}
 	if test.Negated {
 		c.Words, c.Opposite = c.Opposite, c.Words
@@ -145,7 +157,7 @@ func (c condition) excludes(other condition) bool {
 	all := func(test func(string) bool) bool {
 		return !slices.ContainsFunc(c.Values, func(value string) bool { return !test(value) })
 	}
-	switch isEquals, single := c.Check == plan.CheckEquals, c.route.IsSingle(); {
+	switch isEquals, single := c.Check == plan.CheckEquals, c.route.IsUnique(); {
 	case c.Negated:
 		return false
 	case other.Check == plan.CheckPresent:

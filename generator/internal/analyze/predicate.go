@@ -35,7 +35,8 @@ func (a *analyzer) predicate(s *subject, marker *load.Marker, args markers.Predi
 	rules.Only, rules.When, rules.Becomes = testsOf(only), testsOf(when), testsOf(becomes)
 	rules.Skip, rules.DropDeletes = a.skipped(marker, args), args.DropDeletes
 	if args.Name == "" && a.diags.Errors() == errorsBefore {
-		a.checkObservedGeneration(s, w, marker)
+		s.primary = w
+		a.checkObservedGeneration(s, marker, rules.Skip)
 	}
 	return &plan.Predicate{Func: a.declare(s.name+a.nameOf(marker, args.Name, "")+"Predicate", append(quoted, w.fieldMarkers()...)...), Rules: rules}
 }

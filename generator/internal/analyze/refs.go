@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
@@ -73,74 +72,6 @@ func (a *analyzer) targetRules(target *kind, all []*load.Marker) (_ *plan.Rules,
 		merged.summary = []string{"*"}
 	}
 	return a.rules(merged, a.diags.Errors() == errorsBefore), merged.fieldMarkers()
-}
-
-func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
-	route := at.route.Dereferenced()
-	for t := route.End(); (t.Kind == apitype.List || t.Kind == apitype.Map) && !t.ContainsItself(); t = route.End() {
-		route = route.Then(apitype.EachHop(t)).Dereferenced()
-	}
-	t, pos := route.End(), at.marker.At("path", 0, 0)
-	planned := plan.RefSite{Path: route.String(), Steps: route.Steps()}
-	text := func(names ...string) *plan.Text {
-		for _, name := range names {
-			if member := t.Member(name); member != nil {
-				found, ok := refText(member)
-				if !ok {
-					a.errorf(pos, "%s.%s has type %s, and in a reference it must be a string or a pointer to one, and not behind an embedded pointer; point the marker at the string that holds the name", route, name, member.End())
-				}
-				return &found
-			}
-		}
-		return nil
-	}
-
-	if t.IsString() {
-		planned.Name.Defined = t.Scalar == plan.DefinedString
-	} else if name := text("name"); name != nil {
-		planned.Name = *name
-	} else {
-		a.errorf(pos, "%s has type %s, which is no reference: that is a string, or a struct with a name field; point the marker at the field that holds the name", route, t)
-		return planned
-	}
-	if target.Namespaced {
-		if planned.Namespace = text("namespace"); planned.Namespace == nil && !s.kind.Namespaced {
-			a.errorf(pos, "%s is cluster-scoped, so %s must say which namespace the %s is in; use a struct with name and namespace, or if only another type needs this reference, mark that type with path= instead", s.kind.Name, route, target.Name)
-		}
-	}
-	if kindText := text("kind"); kindText != nil {
-		planned.Filters = append(planned.Filters, refFilter(*kindText, target.Name))
-	}
-	groupText, apiVersion := text("group", "apiGroup"), text("apiVersion")
-	if groupText != nil {
-		planned.Filters = append(planned.Filters, refFilter(*groupText, target.Group))
-	} else if apiVersion != nil {
-		planned.Filters = append(planned.Filters, plan.RefFilter{Text: *apiVersion, Accepted: []string{target.Group}, IsAPIVersion: true})
-	}
-	if groupText != nil || apiVersion != nil {
-		a.needGroup(target.Kind, at.marker.At("type", 0, 0))
-	}
-	return planned
-}
-
-func refText(member apitype.Route) (_ plan.Text, ok bool) {
-	value := member.Dereferenced()
-	text := plan.Text{Steps: member.Steps(), Optional: len(value) > len(member), Defined: value.End().Scalar == plan.DefinedString}
-	text.Default, text.HasDefault = apitype.Tag(slices.Concat(member.LastField().Tags, value.End().Tags), "kubebuilder:default")
-	return text, value.End().IsString() && len(value) <= len(member)+1 && !member.CanBeAbsent()
-}
-
-// refFilter accepts want, and an empty value unless its default is something else.
-func refFilter(text plan.Text, want string) plan.RefFilter {
-	filter := plan.RefFilter{Text: text, Accepted: []string{want}}
-	switch {
-	case want == "":
-		// The core group is the empty one, and some APIs also let it be spelled out.
-		filter.Accepted = append(filter.Accepted, "core")
-	case !text.HasDefault || text.Default == want:
-		filter.Accepted = append(filter.Accepted, "")
-	}
-	return filter
 }
 
 // siteGroup is the sites that share one generated function.

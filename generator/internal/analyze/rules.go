@@ -14,7 +14,7 @@ import (
 // rules plans the comparison of what w watches. If w is not complete, because
 // some path did not resolve, it does not say that others have no effect.
 func (a *analyzer) rules(w *watchList, complete bool) *plan.Rules {
-	rules := &plan.Rules{Kind: w.kind.Kind, Watched: w.summary}
+	rules := &plan.Rules{Kind: w.kind.Kind, Watched: w.unignoredSummary()}
 	if !a.hasPlainMetadata(w) {
 		return rules
 	}
@@ -92,7 +92,7 @@ func (a *analyzer) lines(w *watchList, route apitype.Route) (lines []plan.Line) 
 	a.isIgnored(route) // Being overruled by a path is an effect of the marker too.
 	toStruct := route.Dereferenced()
 	members := toStruct.End().Members()
-	if members == nil || !route.IsSingle() || hasMarker[markers.Compare](route[len(route)-1].Field) {
+	if members == nil || toStruct.End().IsMessage() || !route.IsSingle() || hasMarker[markers.Compare](route[len(route)-1].Field) {
 		return a.line(w, route)
 	}
 	known := slices.Clone(toStruct)

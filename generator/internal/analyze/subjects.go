@@ -17,6 +17,8 @@ type subject struct {
 	kind    *kind
 	markers []*load.Marker
 	sources []string
+	// primary is what the unnamed predicate watches, once that is planned without errors.
+	primary *watchList
 }
 
 // site is a +kube:ref or +kube:index marker, and one place in its subject that it is about.
@@ -117,7 +119,8 @@ func (a *analyzer) planSubject(s *subject) *plan.Subject {
 			controllers = append(controllers, marker)
 		}
 	}
-	planned.Refs = a.references(s, sitesOf(a, s, func(args markers.Ref) string { return args.Path }))
+	refs := sitesOf(a, s, func(args markers.Ref) string { return args.Path })
+	planned.Refs = a.references(s, refs)
 	planned.Indexes = a.indexes(s, sitesOf(a, s, func(args markers.Index) string { return args.Path }))
 	for _, marker := range controllers {
 		if unnamed == nil {
@@ -125,6 +128,9 @@ func (a *analyzer) planSubject(s *subject) *plan.Subject {
 			planned.Predicates = slices.Insert(planned.Predicates, 0, unnamed)
 		}
 		planned.Controller = a.controller(planned, marker, unnamed)
+		if s.primary != nil {
+			a.warnOfUnwatchedRefs(s, refs)
+		}
 	}
 	if len(planned.Predicates)+len(planned.Owns)+len(planned.Refs)+len(planned.Indexes) == 0 && planned.Normalizer == nil {
 		return nil
@@ -174,25 +180,4 @@ func (a *analyzer) routesTo(s *subject, field *apitype.Field, marker *load.Marke
 		return nil
 	}
 	return routes
-}
-
-func (a *analyzer) controller(s *plan.Subject, marker *load.Marker, primary *plan.Predicate) *plan.Controller {
-	controller := &plan.Controller{Func: a.declare(s.Name+"Controller", marker), Primary: primary}
-	if !marker.Args.(markers.Controller).RBAC {
-		return controller
-	}
-	watched := []*plan.Kind{s.Kind}
-	for _, ownership := range s.Owns {
-		watched = append(append(watched, ownership.Via...), ownership.Child.Kind)
-	}
-	for _, reference := range s.Refs {
-		watched = append(watched, reference.Target.Kind)
-	}
-	for _, k := range watched {
-		if !slices.Contains(controller.RBAC, k) {
-			a.needGroup(k, marker.At("rbac", 0, 0))
-			controller.RBAC = append(controller.RBAC, k)
-		}
-	}
-	return controller
 }

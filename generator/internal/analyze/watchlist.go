@@ -42,6 +42,12 @@ func (w *watchList) add(path watchedPath, summary string) {
 	}
 }
 
+func (w *watchList) unignoredSummary() []string {
+	return slices.DeleteFunc(slices.Clone(w.summary), func(path string) bool {
+		return slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.route.String() == path && w.ignores(p.route) })
+	})
+}
+
 func (w *watchList) covers(route apitype.Route) bool {
 	return slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.route.Covers(route) })
 }
@@ -159,8 +165,16 @@ func (a *analyzer) addUnordered(w *watchList, marker *load.Marker, paths []strin
 	}
 }
 
-// addModifier adds m, unless a function of the user's compares one of the fields around it.
+// addModifier adds m, unless one of the values around it is compared as a whole.
 func (a *analyzer) addModifier(w *watchList, m modifier, around apitype.Route) {
+	for i, hop := range m.route {
+		message := m.route[:i]
+		// Only a path that ends at the message, or above it, compares all of it.
+		if hop.From.IsMessage() && slices.ContainsFunc(w.paths, func(p watchedPath) bool { return len(p.route) <= i && p.route.Overlaps(message) }) {
+			a.errorf(m.pos, "%s is a protobuf message, which is compared as a whole; list the parts of it that count in fields", message)
+			return
+		}
+	}
 	for i, hop := range around {
 		if custom := markerOn[markers.Compare](hop.Field); custom != nil {
 			a.errorf(m.pos, "%s is compared by %s, at %s, which this path cannot reach into; change that function instead", around[:i+1], custom.Args, a.place(custom.Pos))

@@ -23,15 +23,22 @@ func (r Route) Literal(text string) (string, error) {
 		if t.Kind == List || t.Kind == Map {
 			return "", fmt.Errorf("has type %s, which no single value equals; add [*] to test its items", t)
 		}
+		if t.Members() == nil {
+			return "", fmt.Errorf("has type %s, whose values a marker cannot spell; test whether it is set", t)
+		}
 		return "", fmt.Errorf("has type %s, which no single value equals; test a field of it, or whether it is set", t)
 	}
 	value, err := parseLiteral(t, text)
 	if err != nil {
 		return "", fmt.Errorf("has type %s, and %q is not such a value; %w", t, text, err)
 	}
-	allowed := enumValues(t.Tags)
-	if direct, _ := r.Cut(func(hop Hop) bool { return hop.Field == r.LastField() }); !slices.ContainsFunc(r[len(direct)+1:], func(hop Hop) bool { return hop.Kind != plan.StepDeref }) {
-		allowed = append(allowed, enumValues(r.LastField().Tags)...)
+	allowed := enumValues(t.Tags, "Enum")
+	_, inField := r.Cut(func(hop Hop) bool { return hop.Field == r.LastField() })
+	switch inner := slices.DeleteFunc(slices.Clone(inField[1:]), func(hop Hop) bool { return hop.Kind == plan.StepDeref }); {
+	case len(inner) == 0:
+		allowed = append(allowed, enumValues(r.LastField().Tags, "Enum")...)
+	case len(inner) == 1 && inner[0].From.Kind == List:
+		allowed = append(allowed, enumValues(r.LastField().Tags, "items:Enum")...)
 	}
 	// An enum does not list the empty string of a field that is not set.
 	if t.IsString() && value != "" && len(allowed) > 0 && !slices.Contains(allowed, value) {

@@ -12,11 +12,11 @@ type Member struct {
 	Route Route
 }
 
-// Members returns the JSON fields of a struct, in source order. As in
-// encoding/json, a field hides deeper ones of the same name.
+// Members returns the JSON fields of a struct or a message, in source order. As
+// in encoding/json, a field hides deeper ones of the same name.
 func (t *Type) Members() (members []Member) {
 	if t.Kind != Struct || t.Sealed {
-		return nil
+		return t.messageMembers
 	}
 	depths := map[string]int{}
 	var all []Member

@@ -22,7 +22,7 @@ func (t *Type) Resolve(path markers.Path) (Route, *markers.Error) {
 		var hops Route
 		var err error
 		switch {
-		case at.Kind == Struct && !at.Sealed:
+		case at.Kind == Struct && !at.Sealed, at.messageMembers != nil:
 			hops, err = resolveInStruct(at, where, path[i:])
 		case at.Kind == Map:
 			hops, err = resolveInMap(at, where, segment)
@@ -51,6 +51,9 @@ func resolveInStruct(t *Type, where string, rest markers.Path) (Route, error) {
 	}
 	if closest := closestMember(t, name); closest != nil {
 		return nil, fmt.Errorf("%s has no field %q; did you mean %q?", where, name, respell(closest, rest[1:]))
+	}
+	if t.IsMessage() {
+		return nil, fmt.Errorf("%s has no field %q outside a oneof, which a path cannot enter; end the path there, or %s", where, name, markers.Suggest(name, memberNames(t)))
 	}
 	return nil, fmt.Errorf("%s has no field %q; %s", where, name, markers.Suggest(name, memberNames(t)))
 }
@@ -145,7 +148,7 @@ func resolveInList(t *Type, field *Field, where string, segment markers.Segment)
 		return nil, fmt.Errorf("%s[*].%s %w", where, name, err)
 	}
 	match := &plan.Test{Text: strings.Trim(segment.String(), "[]"), Steps: route.Steps(), Check: plan.CheckEquals, Scalar: route.End().Scalar, Values: []string{value}}
-	return Route{{Kind: plan.StepSelect, From: t, To: t.Elem, Key: value, Match: match, MatchField: name, written: segment}}, nil
+	return Route{{Kind: plan.StepSelect, From: t, To: t.Elem, Key: value, Match: match, MatchField: name, byKey: slices.Equal(keys, []string{name}), written: segment}}, nil
 }
 
 func isStringMember(t *Type, name string) bool {

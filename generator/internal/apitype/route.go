@@ -27,6 +27,8 @@ type Hop struct {
 	// Known says that the generated code around this hop has checked that it can be taken.
 	Known bool
 
+	// byKey says that Match tests the list's one listMapKey.
+	byKey bool
 	// written is a bracket as the user wrote it.
 	written markers.Segment
 }
@@ -112,6 +114,11 @@ func (r Route) Cut(stop func(Hop) bool) (before, after Route) {
 // IsSingle reports whether the route leads to one value at most.
 func (r Route) IsSingle() bool {
 	return !slices.ContainsFunc(r, func(hop Hop) bool { return !hop.IsSingle() })
+}
+
+// IsUnique is IsSingle for a valid object, in which no two items of a list share their listMapKey.
+func (r Route) IsUnique() bool {
+	return !slices.ContainsFunc(r, func(hop Hop) bool { return !hop.IsSingle() && !hop.byKey })
 }
 
 // CanBeAbsent reports whether the route may lead to no value, for all that the code around it knows.

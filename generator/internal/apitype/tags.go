@@ -56,10 +56,10 @@ func ResourceArgument(lines []string, name string) string {
 	return ""
 }
 
-// enumValues returns the values of +kubebuilder:validation:Enum.
-func enumValues(lines []string) (values []string) {
+// enumValues returns the values of a +kubebuilder:validation: marker such as Enum.
+func enumValues(lines []string, marker string) (values []string) {
 	for _, line := range lines {
-		if list, ok := strings.CutPrefix(line, "+kubebuilder:validation:Enum"); ok {
+		if list, ok := strings.CutPrefix(line, "+kubebuilder:validation:"+marker); ok {
 			list, separator := strings.TrimPrefix(strings.TrimPrefix(list, ":"), "="), ";"
 			if strings.HasPrefix(list, "{") {
 				list, separator = strings.Trim(list, "{}"), ","

@@ -19,6 +19,8 @@ import (
 // MetaPackage is the import path of metav1.
 const MetaPackage = "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+const resourcePackage = "k8s.io/apimachinery/pkg/api/resource"
+
 // Kind is the shape of a type.
 type Kind int
 
@@ -53,6 +55,8 @@ type Type struct {
 
 	// alias is a name for a type that may have no usable one of its own.
 	alias *types.Alias
+	// messageMembers holds the fields of a protobuf message.
+	messageMembers []Member
 }
 
 // Field is a struct field that is part of the API.
@@ -86,7 +90,7 @@ var wellKnown = map[string]Type{
 	MetaPackage + ".Time":                                                {Whole: plan.ByMetaTime},
 	MetaPackage + ".MicroTime":                                           {Whole: plan.ByMetaTime},
 	MetaPackage + ".Duration":                                            {Whole: plan.Identical, Scalar: plan.Duration},
-	"k8s.io/apimachinery/pkg/api/resource.Quantity":                      {Whole: plan.ByQuantity, Scalar: plan.Quantity},
+	resourcePackage + ".Quantity":                                        {Whole: plan.ByQuantity, Scalar: plan.Quantity},
 	"k8s.io/apimachinery/pkg/runtime.RawExtension":                       {Whole: plan.ByRawExtension},
 	"k8s.io/apimachinery/pkg/util/intstr.IntOrString":                    {Whole: plan.Identical, Scalar: plan.IntOrString},
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1.JSON":      {Whole: plan.ByRawJSON, Inside: "Raw"},
@@ -177,19 +181,21 @@ func describeBasic(t *Type, basic *types.Basic) {
 		t.Kind = Unsupported
 	}
 	// The API's spelling of such a number is up to its own code.
-	if !t.IsString() && encodesItself(t.Go) {
+	if !t.IsString() && (encodesItself(t.Go) || isProtobufEnum(t.Go)) {
 		t.Scalar = plan.NotScalar
 	}
 }
 
 func (m *Model) describeStruct(t *Type, structType *types.Struct) {
-	if _, index, _ := types.LookupFieldOrMethod(t.Go, true, nil, "ProtoReflect"); len(index) == 1 {
-		t.Whole = plan.ByProto
+	if isMessage(t.Go) {
+		m.describeMessage(t, structType)
 		return
 	}
 	visible, hasHidden, nameable := visibleFields(t.Go, structType)
 	encodes := encodesItself(t.Go)
-	if !nameable || hasHidden && (encodes || len(visible) == 0) {
+	// A type that is defined as a Quantity has its hidden amount, but not its methods.
+	isQuantity := hasHidden && structType.Field(0).Pkg().Path() == resourcePackage
+	if !nameable || isQuantity || hasHidden && (encodes || len(visible) == 0) {
 		t.Whole = plan.ByReflection
 		return
 	}

@@ -134,7 +134,7 @@ func (f *file) equalAt(c plan.At, a, b operand) jen.Code {
 	if len(inA) == 0 {
 		return f.equal(c.Then, a, b)
 	}
-	bothOrNeither := jen.Parens(allHold(inA)).Op("==").Parens(allHold(inB))
+	bothOrNeither := asOperand(inA).Op("==").Add(asOperand(inB))
 	if c.Then == plan.Unwatched {
 		return bothOrNeither
 	}

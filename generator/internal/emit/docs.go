@@ -64,7 +64,7 @@ func changesOf(rules *plan.Rules) string {
 	if slices.Contains(rules.Watched, "*") {
 		text = "any field"
 	} else {
-		watched := slices.DeleteFunc(slices.Clone(rules.Watched), func(path string) bool { return slices.Contains(rules.Ignored, path) })
+		watched := slices.Clone(rules.Watched)
 		if !rules.IgnoreFinalizers {
 			watched = append(watched, "its finalizers")
 		}
@@ -93,7 +93,7 @@ func predicateDoc(s *plan.Subject, predicate *plan.Predicate) string {
 	}
 	switch {
 	case slices.Contains(rules.Skip, "create"):
-	case len(rules.Watched) == 0:
+	case len(rules.Watched) == 0 && len(rules.Becomes) > 0:
 		doc += ", its creation if " + allOf(rules.Becomes)
 	default:
 		doc += ", its creation"
@@ -104,7 +104,7 @@ func predicateDoc(s *plan.Subject, predicate *plan.Predicate) string {
 		doc += ", and each update that changes " + changesOf(rules)
 	}
 	if len(rules.Becomes) > 0 && !slices.Contains(rules.Skip, "update") {
-		doc += " It also passes the update after which " + allOf(rules.Becomes) + "."
+		doc += " It also passes the update after which " + allOf(rules.Becomes) + ", if that was not so before."
 	}
 	if len(rules.Skip) > 0 {
 		doc += " It skips " + series(rules.Skip, "and") + " events, unless they are part of a deletion."

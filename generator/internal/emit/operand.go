@@ -96,6 +96,8 @@ type term struct {
 	holds, fails jen.Code
 	// bare is holds without the parentheses that it needs next to others.
 	bare jen.Code
+	// isOperand says that holds needs no parentheses next to == either.
+	isOperand bool
 }
 
 func comparison(left jen.Code, op, opposite string, right jen.Code) term {
@@ -103,7 +105,7 @@ func comparison(left jen.Code, op, opposite string, right jen.Code) term {
 }
 
 func boolean(code jen.Code) term {
-	return term{holds: code, fails: jen.Op("!").Add(code)}
+	return term{holds: code, fails: jen.Op("!").Add(code), isOperand: true}
 }
 
 func (t term) not() term {
@@ -131,6 +133,14 @@ func allHold(terms []term) jen.Code {
 		parts = append(parts, t.holds)
 	}
 	return joined("&&", parts)
+}
+
+// asOperand is allHold for one side of ==.
+func asOperand(terms []term) *jen.Statement {
+	if len(terms) == 1 && terms[0].isOperand {
+		return jen.Add(terms[0].holds)
+	}
+	return jen.Parens(allHold(terms))
 }
 
 // anyFails is the opposite of allHold.

@@ -50,6 +50,9 @@ func (f *file) walk(o operand, steps []plan.Step, conditions []term, v visitor) 
 
 func (f *file) loop(container operand, steps []plan.Step, v visitor) jen.Code {
 	step, item := steps[0], variable(f.names.loopVariable(steps[0].Var))
+	if item.text == container.text {
+		item.text = "item"
+	}
 	var conditions []term
 	switch step.Kind {
 	case plan.StepKeys:

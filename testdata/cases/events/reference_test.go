@@ -38,6 +38,8 @@ func TestTargets(t *testing.T) {
 		{secret, `{"tlsSecret":"a","password":{"name":"b"},"shared":{"x":{"name":"a"}}}`, "ns/a ns/b"},
 		{watches.RouteRefsConfigMap().Targets, `{"settings":"a"}`, "ns/a"},
 		{watches.RouteRefsLayer().Targets, `{"layers":{"x":["b",""],"y":["a"],"z":null}}`, "ns/a ns/b"},
+		{watches.RouteRefsUntagged().Targets, `{"untagged":{"Namespace":"far","Name":"a"}}`, "far/a"},
+		{watches.RouteRefsUntagged().Targets, `{"untagged":{"Name":"a"}}`, "system/a"},
 
 		{typed, `{"typed":{"name":"a"}}`, "ns/a"},
 		{typed, `{"typed":{"name":"a","kind":"Task","apiGroup":"events.example.com"}}`, "ns/a"},

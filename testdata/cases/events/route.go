@@ -45,6 +45,8 @@ type RouteSpec struct {
 	Object corev1.ObjectReference `json:"object,omitempty"`
 	// +kube:ref:type=Task,name=Defaulted
 	Defaulted DefaultedReference `json:"defaulted,omitempty"`
+	// +kube:ref:type=Task,name=Untagged
+	Untagged UntaggedReference `json:"untagged,omitempty"`
 
 	// +kube:ref:type=Task,name=Parent
 	ParentRefs []ParentReference `json:"parentRefs,omitempty"`
@@ -62,6 +64,13 @@ type (
 	// Namespace is a namespace's name.
 	Namespace string
 )
+
+// UntaggedReference has no JSON tags, like types.NamespacedName.
+type UntaggedReference struct {
+	// +kubebuilder:default=system
+	Namespace string
+	Name      string
+}
 
 // DefaultedReference has defaults on fields that are not pointers.
 type DefaultedReference struct {

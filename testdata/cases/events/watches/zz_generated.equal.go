@@ -204,6 +204,15 @@ var routeRefsTypedGuard = &staleGuard[*events.Task]{
 	withStatus: true,
 }
 
+// routeRefsUntaggedGuard keeps RouteRefsUntagged from missing a field that is
+// added after generation.
+var routeRefsUntaggedGuard = &staleGuard[*events.Task]{
+	layouts:    generatedLayouts,
+	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
+	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
+	withStatus: true,
+}
+
 // secretPredicateGuard keeps SecretPredicate from missing a field that is added
 // after generation.
 var secretPredicateGuard = &staleGuard[*corev1.Secret]{

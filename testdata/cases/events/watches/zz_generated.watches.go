@@ -407,8 +407,8 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 		index:    "predicate-gen/ref/Layer/3443338f0bdf",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, layer := range obj.Spec.Layers {
-				for _, layer := range layer {
-					names = append(names, types.NamespacedName{Name: layer})
+				for _, item := range layer {
+					names = append(names, types.NamespacedName{Name: item})
 				}
 			}
 			return names
@@ -730,10 +730,58 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 	})
 }
 
+// RouteRefsUntagged wakes a Route when a Task that it names in spec.untagged is
+// created or deleted, or changes any field.
+//
+//	+kube:ref:type=Task,name=Untagged // on RouteSpec.Untagged
+//	+kube:ignore // on TaskSpec.Description
+func RouteRefsUntagged() Reference[*events.Route, *events.Task] {
+	return newReference(referenceRules[*events.Route, *events.Task]{
+		referrer: routeKind,
+		index:    "predicate-gen/ref/Untagged/8607054f0b85",
+		names: func(obj *events.Route) (names []types.NamespacedName) {
+			names = append(names, types.NamespacedName{
+				Namespace: cmp.Or(obj.Spec.Untagged.Namespace, "system"),
+				Name:      obj.Spec.Untagged.Name,
+			})
+			return names
+		},
+		target: predicateRules[*events.Task]{
+			kind: taskKind,
+			fields: func(a, b *events.Task, changes changeSet) changeSet {
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
+				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
+				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
+				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
+				changes.check("spec.password", a.Spec.Password == b.Spec.Password)
+				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
+				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
+				changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
+				changes.check("status.message", a.Status.Message == b.Status.Message)
+				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
+				return changes
+			},
+			ifStale: routeRefsUntaggedGuard,
+		},
+	})
+}
+
 // SampleTextPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.text is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.text is non-empty, and for the updates
+// that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Text,fields=metadata.name,only=spec.text
 func SampleTextPredicate() Predicate[*events.Sample] {
@@ -753,7 +801,7 @@ func SampleTextPredicate() Predicate[*events.Sample] {
 
 // SampleNoTextPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.text is not set, and for the updates
+// owners. All this holds only while spec.text is empty, and for the updates
 // that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=NoText,fields=metadata.name,only=!spec.text
@@ -986,8 +1034,8 @@ func SampleBigPredicate() Predicate[*events.Sample] {
 
 // SampleNumberPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.big is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.big is non-zero, and for the updates
+// that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Number,fields=metadata.name,only=spec.big
 func SampleNumberPredicate() Predicate[*events.Sample] {
@@ -1071,8 +1119,8 @@ func SamplePortIsPredicate() Predicate[*events.Sample] {
 
 // SamplePortPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.port is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.port is non-zero, and for the updates
+// that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Port,fields=metadata.name,only=spec.port
 func SamplePortPredicate() Predicate[*events.Sample] {
@@ -1113,8 +1161,8 @@ func SampleSizeIsPredicate() Predicate[*events.Sample] {
 
 // SampleSizePredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.size is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.size is non-zero, and for the updates
+// that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Size,fields=metadata.name,only=spec.size
 func SampleSizePredicate() Predicate[*events.Sample] {
@@ -1155,8 +1203,8 @@ func SampleTimeoutIsPredicate() Predicate[*events.Sample] {
 
 // SampleTimeoutPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.timeout is set, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.timeout is non-empty, and for the
+// updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Timeout,fields=metadata.name,only=spec.timeout
 func SampleTimeoutPredicate() Predicate[*events.Sample] {
@@ -1176,8 +1224,8 @@ func SampleTimeoutPredicate() Predicate[*events.Sample] {
 
 // SampleStartPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.start is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.start is non-zero, and for the updates
+// that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Start,fields=metadata.name,only=spec.start
 func SampleStartPredicate() Predicate[*events.Sample] {
@@ -1197,8 +1245,8 @@ func SampleStartPredicate() Predicate[*events.Sample] {
 
 // SampleBytesPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.bytes is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.bytes is non-empty, and for the
+// updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Bytes,fields=metadata.name,only=spec.bytes
 func SampleBytesPredicate() Predicate[*events.Sample] {
@@ -1218,8 +1266,8 @@ func SampleBytesPredicate() Predicate[*events.Sample] {
 
 // SampleCountPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.count is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.count is non-zero, and for the updates
+// that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Count,fields=metadata.name,only=spec.count
 func SampleCountPredicate() Predicate[*events.Sample] {
@@ -1365,8 +1413,8 @@ func SampleNoOptionalFlagPredicate() Predicate[*events.Sample] {
 
 // SampleNextPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.next is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.next is non-empty, and for the updates
+// that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Next,fields=metadata.name,only=spec.next
 func SampleNextPredicate() Predicate[*events.Sample] {
@@ -1386,8 +1434,8 @@ func SampleNextPredicate() Predicate[*events.Sample] {
 
 // SampleBudgetPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.budget is set, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.budget is non-empty, and for the
+// updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Budget,fields=metadata.name,only=spec.budget
 func SampleBudgetPredicate() Predicate[*events.Sample] {
@@ -1492,8 +1540,8 @@ func SampleInlinePredicate() Predicate[*events.Sample] {
 
 // SampleItemsPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.items is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.items is non-empty, and for the
+// updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Items,fields=metadata.name,only=spec.items
 func SampleItemsPredicate() Predicate[*events.Sample] {
@@ -1565,8 +1613,8 @@ func SampleNoItemPredicate() Predicate[*events.Sample] {
 
 // SampleNoItemNamedPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while no spec.items[*].name is set, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// owners. All this holds only while no spec.items[*].name is non-empty, and for
+// the updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=NoItemNamed,fields=metadata.name,only=!spec.items[*].name
 func SampleNoItemNamedPredicate() Predicate[*events.Sample] {
@@ -1619,8 +1667,8 @@ func SampleNestedPredicate() Predicate[*events.Sample] {
 
 // SampleSelectedPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while some spec.items[name=a].port is 1, and for
-// the updates that start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.items[name=a].port is 1, and for the
+// updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Selected,fields=metadata.name,only=spec.items[name=a].port==1
 func SampleSelectedPredicate() Predicate[*events.Sample] {
@@ -1645,7 +1693,7 @@ func SampleSelectedPredicate() Predicate[*events.Sample] {
 
 // SampleSelectedIsNotPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while no spec.items[name=a].port is 1, and
+// its owners. All this holds only while spec.items[name=a].port is not 1, and
 // for the updates that start or end that. Every event of any other Sample
 // drops.
 //
@@ -1672,8 +1720,8 @@ func SampleSelectedIsNotPredicate() Predicate[*events.Sample] {
 
 // SampleSelectedByKeyPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while some spec.items[a] is present, and for
-// the updates that start or end that. Every event of any other Sample drops.
+// its owners. All this holds only while spec.items[a] is present, and for the
+// updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=SelectedByKey,fields=metadata.name,only=spec.items[a]?
 func SampleSelectedByKeyPredicate() Predicate[*events.Sample] {
@@ -1699,8 +1747,8 @@ func SampleSelectedByKeyPredicate() Predicate[*events.Sample] {
 // SampleSelectedByNumberPredicate passes every step in the deletion of a
 // Sample, its creation, and each update that changes metadata.name, its
 // finalizers or its owners. All this holds only while some
-// spec.items[port=80].name is set, and for the updates that start or end that.
-// Every event of any other Sample drops.
+// spec.items[port=80].name is non-empty, and for the updates that start or end
+// that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=SelectedByNumber,fields=metadata.name,only=spec.items[port=80].name
 func SampleSelectedByNumberPredicate() Predicate[*events.Sample] {
@@ -1725,9 +1773,9 @@ func SampleSelectedByNumberPredicate() Predicate[*events.Sample] {
 
 // SampleSelectedPointerPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while some spec.pointers[name=a].port is set,
-// and for the updates that start or end that. Every event of any other Sample
-// drops.
+// its owners. All this holds only while some spec.pointers[name=a].port is
+// non-zero, and for the updates that start or end that. Every event of any
+// other Sample drops.
 //
 //	+kube:predicate:name=SelectedPointer,fields=metadata.name,only=spec.pointers[name=a].port
 func SampleSelectedPointerPredicate() Predicate[*events.Sample] {
@@ -1778,8 +1826,8 @@ func SampleAnyPointerPredicate() Predicate[*events.Sample] {
 
 // SampleTagsPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.tags is set, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.tags is non-empty, and for the updates
+// that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Tags,fields=metadata.name,only=spec.tags
 func SampleTagsPredicate() Predicate[*events.Sample] {
@@ -1799,8 +1847,8 @@ func SampleTagsPredicate() Predicate[*events.Sample] {
 
 // SampleTagPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.tags["a"] is set, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// owners. All this holds only while spec.tags["a"] is non-empty, and for the
+// updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=Tag,fields=metadata.name,only=spec.tags["a"]
 func SampleTagPredicate() Predicate[*events.Sample] {
@@ -2003,8 +2051,8 @@ func SampleResourcePredicate() Predicate[*events.Sample] {
 
 // SampleHasResourcePredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while some spec.resources[*] is set, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// owners. All this holds only while some spec.resources[*] is non-zero, and for
+// the updates that start or end that. Every event of any other Sample drops.
 //
 //	+kube:predicate:name=HasResource,fields=metadata.name,only=spec.resources[*]
 func SampleHasResourcePredicate() Predicate[*events.Sample] {
@@ -2460,8 +2508,8 @@ func TaskMix01Predicate() Predicate[*events.Task] {
 
 // TaskMix02Predicate passes every step in the deletion of a Task, and each
 // update that changes its owners. Changes to metadata.finalizers do not count.
-// It also passes the update after which status.phase is Done. It skips create
-// events, unless they are part of a deletion.
+// It also passes the update after which status.phase is Done, if that was not
+// so before. It skips create events, unless they are part of a deletion.
 //
 //	+kube:predicate:for=Task,name=Mix02,becomes=status.phase==Done,ignore=metadata.finalizers,skip=create
 func TaskMix02Predicate() Predicate[*events.Task] {
@@ -2480,7 +2528,7 @@ func TaskMix02Predicate() Predicate[*events.Task] {
 // TaskMix03Predicate passes every step in the deletion of a Task, its creation,
 // and each update that changes spec.image or its finalizers. Changes to
 // metadata.ownerReferences do not count. It also passes the update after which
-// status.phase is Done.
+// status.phase is Done, if that was not so before.
 //
 //	+kube:predicate:for=Task,name=Mix03,fields=spec.image,becomes=status.phase==Done,ignore=metadata.ownerReferences
 func TaskMix03Predicate() Predicate[*events.Task] {
@@ -2554,9 +2602,9 @@ func TaskMix05Predicate() Predicate[*events.Task] {
 // TaskMix06Predicate passes every step in the deletion of a Task, its creation
 // if status.phase is Done, and each update that changes nothing. Changes to
 // metadata.finalizers or metadata.ownerReferences do not count. It also passes
-// the update after which status.phase is Done. While spec.paused is true, the
-// Task is paused: only its deletion passes, and the updates that pause and
-// resume it.
+// the update after which status.phase is Done, if that was not so before. While
+// spec.paused is true, the Task is paused: only its deletion passes, and the
+// updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix06,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix06Predicate() Predicate[*events.Task] {
@@ -2580,9 +2628,9 @@ func TaskMix06Predicate() Predicate[*events.Task] {
 // TaskMix07Predicate passes every step in the deletion of a Task, its creation,
 // and each update that changes spec.image. Changes to metadata.finalizers or
 // metadata.ownerReferences do not count. It also passes the update after which
-// status.phase is Done. It skips resync events, unless they are part of a
-// deletion. While spec.paused is true, the Task is paused: only its deletion
-// passes, and the updates that pause and resume it.
+// status.phase is Done, if that was not so before. It skips resync events,
+// unless they are part of a deletion. While spec.paused is true, the Task is
+// paused: only its deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix07,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=resync
 func TaskMix07Predicate() Predicate[*events.Task] {
@@ -2665,9 +2713,9 @@ func TaskMix09Predicate() Predicate[*events.Task] {
 // TaskMix10Predicate passes every step in the deletion of a Task, its creation
 // if status.phase is Done, and each update that changes nothing. Changes to
 // metadata.finalizers or metadata.ownerReferences do not count. It also passes
-// the update after which status.phase is Done. All this holds only while
-// spec.class is mine, and for the updates that start or end that. Every event
-// of any other Task drops.
+// the update after which status.phase is Done, if that was not so before. All
+// this holds only while spec.class is mine, and for the updates that start or
+// end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix10,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix10Predicate() Predicate[*events.Task] {
@@ -2691,9 +2739,10 @@ func TaskMix10Predicate() Predicate[*events.Task] {
 // TaskMix11Predicate passes every step in the deletion of a Task, its creation,
 // and each update that changes spec.image. Changes to metadata.finalizers or
 // metadata.ownerReferences do not count. It also passes the update after which
-// status.phase is Done. It skips generic events, unless they are part of a
-// deletion. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// status.phase is Done, if that was not so before. It skips generic events,
+// unless they are part of a deletion. All this holds only while spec.class is
+// mine, and for the updates that start or end that. Every event of any other
+// Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix11,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=generic
 func TaskMix11Predicate() Predicate[*events.Task] {
@@ -2788,11 +2837,12 @@ func TaskMix13Predicate() Predicate[*events.Task] {
 
 // TaskMix14Predicate passes every step in the deletion of a Task, and each
 // update that changes its finalizers or its owners. It also passes the update
-// after which status.phase is Done. It skips create, generic and resync events,
-// unless they are part of a deletion. While spec.paused is true, the Task is
-// paused: only its deletion passes, and the updates that pause and resume it.
-// All this holds only while spec.class is mine, and for the updates that start
-// or end that. Every event of any other Task drops.
+// after which status.phase is Done, if that was not so before. It skips create,
+// generic and resync events, unless they are part of a deletion. While
+// spec.paused is true, the Task is paused: only its deletion passes, and the
+// updates that pause and resume it. All this holds only while spec.class is
+// mine, and for the updates that start or end that. Every event of any other
+// Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix14,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,skip={create,generic,resync}
 func TaskMix14Predicate() Predicate[*events.Task] {
@@ -2819,12 +2869,12 @@ func TaskMix14Predicate() Predicate[*events.Task] {
 
 // TaskMix15Predicate passes every step in the deletion of a Task, and each
 // update that changes spec.image or its owners. Changes to metadata.finalizers
-// do not count. It also passes the update after which status.phase is Done. It
-// skips create, generic and resync events, unless they are part of a deletion.
-// While spec.paused is true, the Task is paused: only its deletion passes, and
-// the updates that pause and resume it. All this holds only while spec.class is
-// mine, and for the updates that start or end that. Every event of any other
-// Task drops.
+// do not count. It also passes the update after which status.phase is Done, if
+// that was not so before. It skips create, generic and resync events, unless
+// they are part of a deletion. While spec.paused is true, the Task is paused:
+// only its deletion passes, and the updates that pause and resume it. All this
+// holds only while spec.class is mine, and for the updates that start or end
+// that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix15,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.finalizers,skip={create,generic,resync}
 func TaskMix15Predicate() Predicate[*events.Task] {
@@ -2902,8 +2952,8 @@ func TaskMix17Predicate() Predicate[*events.Task] {
 // TaskMix18Predicate passes every step in the deletion of a Task but the final
 // Delete event, and each update that changes its owners. Changes to
 // metadata.finalizers do not count. It also passes the update after which
-// status.phase is Done. It skips create events, unless they are part of a
-// deletion.
+// status.phase is Done, if that was not so before. It skips create events,
+// unless they are part of a deletion.
 //
 //	+kube:predicate:for=Task,name=Mix18,becomes=status.phase==Done,ignore=metadata.finalizers,dropDeletes=true,skip=create
 func TaskMix18Predicate() Predicate[*events.Task] {
@@ -2923,8 +2973,8 @@ func TaskMix18Predicate() Predicate[*events.Task] {
 // TaskMix19Predicate passes every step in the deletion of a Task but the final
 // Delete event, and each update that changes spec.image or its finalizers.
 // Changes to metadata.ownerReferences do not count. It also passes the update
-// after which status.phase is Done. It skips create events, unless they are
-// part of a deletion.
+// after which status.phase is Done, if that was not so before. It skips create
+// events, unless they are part of a deletion.
 //
 //	+kube:predicate:for=Task,name=Mix19,fields=spec.image,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true,skip=create
 func TaskMix19Predicate() Predicate[*events.Task] {
@@ -3004,9 +3054,9 @@ func TaskMix21Predicate() Predicate[*events.Task] {
 // TaskMix22Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation if status.phase is Done, and each update that
 // changes nothing. Changes to metadata.finalizers or metadata.ownerReferences
-// do not count. It also passes the update after which status.phase is Done.
-// While spec.paused is true, the Task is paused: only its deletion passes, and
-// the updates that pause and resume it.
+// do not count. It also passes the update after which status.phase is Done, if
+// that was not so before. While spec.paused is true, the Task is paused: only
+// its deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix22,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true
 func TaskMix22Predicate() Predicate[*events.Task] {
@@ -3031,9 +3081,10 @@ func TaskMix22Predicate() Predicate[*events.Task] {
 // TaskMix23Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation, and each update that changes spec.image. Changes
 // to metadata.finalizers or metadata.ownerReferences do not count. It also
-// passes the update after which status.phase is Done. It skips resync events,
-// unless they are part of a deletion. While spec.paused is true, the Task is
-// paused: only its deletion passes, and the updates that pause and resume it.
+// passes the update after which status.phase is Done, if that was not so
+// before. It skips resync events, unless they are part of a deletion. While
+// spec.paused is true, the Task is paused: only its deletion passes, and the
+// updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix23,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=resync
 func TaskMix23Predicate() Predicate[*events.Task] {
@@ -3122,10 +3173,10 @@ func TaskMix25Predicate() Predicate[*events.Task] {
 // TaskMix26Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation if status.phase is Done, and each update that
 // changes nothing. Changes to metadata.finalizers or metadata.ownerReferences
-// do not count. It also passes the update after which status.phase is Done. It
-// skips generic events, unless they are part of a deletion. All this holds only
-// while spec.class is mine, and for the updates that start or end that. Every
-// event of any other Task drops.
+// do not count. It also passes the update after which status.phase is Done, if
+// that was not so before. It skips generic events, unless they are part of a
+// deletion. All this holds only while spec.class is mine, and for the updates
+// that start or end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix26,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=generic
 func TaskMix26Predicate() Predicate[*events.Task] {
@@ -3151,8 +3202,9 @@ func TaskMix26Predicate() Predicate[*events.Task] {
 // TaskMix27Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation, and each update that changes spec.image, its
 // finalizers or its owners. It also passes the update after which status.phase
-// is Done. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// is Done, if that was not so before. All this holds only while spec.class is
+// mine, and for the updates that start or end that. Every event of any other
+// Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix27,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,dropDeletes=true
 func TaskMix27Predicate() Predicate[*events.Task] {
@@ -3250,10 +3302,10 @@ func TaskMix29Predicate() Predicate[*events.Task] {
 // TaskMix30Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation if status.phase is Done, and each update that
 // changes its finalizers or its owners. It also passes the update after which
-// status.phase is Done. While spec.paused is true, the Task is paused: only its
-// deletion passes, and the updates that pause and resume it. All this holds
-// only while spec.class is mine, and for the updates that start or end that.
-// Every event of any other Task drops.
+// status.phase is Done, if that was not so before. While spec.paused is true,
+// the Task is paused: only its deletion passes, and the updates that pause and
+// resume it. All this holds only while spec.class is mine, and for the updates
+// that start or end that. Every event of any other Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix30,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,dropDeletes=true
 func TaskMix30Predicate() Predicate[*events.Task] {
@@ -3281,10 +3333,11 @@ func TaskMix30Predicate() Predicate[*events.Task] {
 // TaskMix31Predicate passes every step in the deletion of a Task but the final
 // Delete event, its creation, and each update that changes spec.image or its
 // finalizers. Changes to metadata.ownerReferences do not count. It also passes
-// the update after which status.phase is Done. While spec.paused is true, the
-// Task is paused: only its deletion passes, and the updates that pause and
-// resume it. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// the update after which status.phase is Done, if that was not so before. While
+// spec.paused is true, the Task is paused: only its deletion passes, and the
+// updates that pause and resume it. All this holds only while spec.class is
+// mine, and for the updates that start or end that. Every event of any other
+// Task drops.
 //
 //	+kube:predicate:for=Task,name=Mix31,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true
 func TaskMix31Predicate() Predicate[*events.Task] {
@@ -3430,7 +3483,7 @@ func TaskLabelledPredicate() Predicate[*events.Task] {
 // TaskApprovedPredicate passes every step in the deletion of a Task, its
 // creation if metadata.labels["approved"] is present, and each update that
 // changes its finalizers or its owners. It also passes the update after which
-// metadata.labels["approved"] is present.
+// metadata.labels["approved"] is present, if that was not so before.
 //
 //	+kube:predicate:name=Approved,becomes=metadata.labels["approved"]?
 func TaskApprovedPredicate() Predicate[*events.Task] {
@@ -3448,7 +3501,7 @@ func TaskApprovedPredicate() Predicate[*events.Task] {
 // creation if metadata.labels["approved"] is present and status.phase is Done,
 // and each update that changes its finalizers or its owners. It also passes the
 // update after which metadata.labels["approved"] is present and status.phase is
-// Done.
+// Done, if that was not so before.
 //
 //	+kube:predicate:name=Finished,becomes={metadata.labels["approved"]?,status.phase==Done}
 func TaskFinishedPredicate() Predicate[*events.Task] {

@@ -5,6 +5,7 @@ package v1
 import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/typepb"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -57,6 +58,42 @@ func (m *Mesh) DeepCopyObject() runtime.Object {
 	}
 	for _, value := range m.Set {
 		out.Set = append(out.Set, proto.CloneOf(value))
+	}
+	return out
+}
+
+// Schema has paths that enter a protobuf message.
+// +kube:predicate:fields={spec.oneofs,spec.sourceContext.fileName,spec.fields[name=id].number},unordered=spec.oneofs
+// +kube:predicate:name=Packed,becomes=spec.fields[name=id].packed
+// +kube:ref:type=core/v1.Secret,path=spec.fields[*].options,fields=data
+// +kube:index:path=spec.fields[*].typeUrl
+type Schema struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec typepb.Type `json:"spec"`
+}
+
+// DeepCopyObject implements runtime.Object.
+func (s *Schema) DeepCopyObject() runtime.Object {
+	out := &Schema{TypeMeta: s.TypeMeta, ObjectMeta: *s.DeepCopy()}
+	proto.Merge(&out.Spec, &s.Spec)
+	return out
+}
+
+// SchemaList is a list of Schemas.
+type SchemaList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []*Schema `json:"items"`
+}
+
+// DeepCopyObject implements runtime.Object.
+func (l *SchemaList) DeepCopyObject() runtime.Object {
+	out := &SchemaList{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
+	for _, item := range l.Items {
+		out.Items = append(out.Items, item.DeepCopyObject().(*Schema))
 	}
 	return out
 }

@@ -106,9 +106,9 @@ func AppActivePredicate() Predicate[*api.App] {
 }
 
 // AppReadyPredicate passes every step in the deletion of an App, its creation
-// if some status.conditions[Ready].status is True, and each update that changes
-// its finalizers or its owners. It also passes the update after which some
-// status.conditions[Ready].status is True.
+// if status.conditions[Ready].status is True, and each update that changes its
+// finalizers or its owners. It also passes the update after which
+// status.conditions[Ready].status is True, if that was not so before.
 //
 //	+kube:predicate:name=Ready,becomes=status.conditions[Ready].status==True
 func AppReadyPredicate() Predicate[*api.App] {

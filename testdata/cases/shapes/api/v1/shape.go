@@ -95,6 +95,7 @@ type ShapeSpec struct {
 	Stringer fmt.Stringer               `json:"stringer"`
 	Version  Version                    `json:"version"`
 	Opaque   Opaque                     `json:"opaque"`
+	Weight   Weight                     `json:"weight"`
 	Closed   myapi.Closed               `json:"closed"`
 
 	StructV1 structv1.Part `json:"structV1"`
@@ -181,6 +182,9 @@ func (v *Version) UnmarshalText(text []byte) error {
 	_, err := fmt.Sscanf(string(text), "%d.%d", &v.Major, &v.minor)
 	return err
 }
+
+// Weight has the hidden state of a Quantity, and none of its methods.
+type Weight resource.Quantity
 
 // Opaque has only unexported state.
 type Opaque struct {

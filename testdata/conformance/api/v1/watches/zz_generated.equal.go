@@ -17,6 +17,7 @@ import (
 	apiv1 "example.com/conformance/api/v1"
 	"google.golang.org/protobuf/proto"
 	structpb "google.golang.org/protobuf/types/known/structpb"
+	typepb "google.golang.org/protobuf/types/known/typepb"
 )
 
 func equalAWSElasticBlockStoreVolumeSource(a, b *corev1.AWSElasticBlockStoreVolumeSource) bool {
@@ -727,6 +728,26 @@ func equalScaleIOVolumeSource(a, b *corev1.ScaleIOVolumeSource) bool {
 		a.VolumeName == b.VolumeName &&
 		a.FSType == b.FSType &&
 		a.ReadOnly == b.ReadOnly
+}
+
+// equalSchemaSpecFieldsNameIdNumber compares spec.fields[name=id].number.
+func equalSchemaSpecFieldsNameIdNumber(a, b *apiv1.Schema) bool {
+	return equalSelected(a.Spec.Fields, b.Spec.Fields, func(item **typepb.Field) bool {
+		return *item != nil && (*item).Name == "id"
+	}, func(a, b **typepb.Field) bool {
+		if hasA, hasB := *a != nil, *b != nil; !hasA || !hasB {
+			return hasA == hasB
+		}
+		return (*a).Number == (*b).Number
+	})
+}
+
+// equalSchemaSpecSourceContextFileName compares spec.sourceContext.fileName.
+func equalSchemaSpecSourceContextFileName(a, b *apiv1.Schema) bool {
+	if hasA, hasB := a.Spec.SourceContext != nil, b.Spec.SourceContext != nil; !hasA || !hasB {
+		return hasA == hasB
+	}
+	return a.Spec.SourceContext.FileName == b.Spec.SourceContext.FileName
 }
 
 func equalSeccompProfile(a, b *corev1.SeccompProfile) bool {

@@ -5,9 +5,11 @@ package watches
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"maps"
 	"math"
@@ -19,13 +21,22 @@ import (
 	"time"
 	"unicode/utf8"
 
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	k8sfields "k8s.io/apimachinery/pkg/fields"
+	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 )
 
 // changeSet gathers the results of comparing two objects path by path. It
@@ -423,6 +434,264 @@ func structHoldsNothing(value reflect.Value) bool {
 	return true
 }
 
+type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// eventRouter turns the events of one kind into reconcile requests.
+type eventRouter struct {
+	kind *objectKind
+	// find appends the objects to wake for obj, unless they are in keys
+	// already. It returns those that it found even if it fails.
+	find func(ctx context.Context, obj client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error)
+	// retry takes over a find that failed. Without it, a failure is only logged.
+	retry func(key string, attempt func(context.Context) error)
+	// explain is told of an event before the requests that it causes are queued.
+	explain eventExplainer
+}
+
+// eventExplainer learns that an event is about to queue keys.
+type eventExplainer func(kind EventKind, before, after client.Object, keys []types.NamespacedName)
+
+// route wakes whatever before or after leads to. Events with one object pass it as both.
+func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
+	err := r.tryRoute(ctx, kind, before, after, queue)
+	if err == nil {
+		return
+	}
+	obj := after
+	if isNilObject(obj) {
+		obj = before
+	}
+	log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
+	if r.retry == nil {
+		log.Error(err, "Cannot tell whom an event concerns, so it is lost; a Source would retry")
+		return
+	}
+	log.Error(err, "Cannot tell whom an event concerns; retrying")
+	r.retry(r.kind.gvk.String()+routeKey(before)+routeKey(after), func(ctx context.Context) error {
+		return r.tryRoute(ctx, kind, before, after, queue)
+	})
+}
+
+func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) (failure error) {
+	var keys []types.NamespacedName
+	for i, obj := range [...]client.Object{before, after} {
+		if isNilObject(obj) || i > 0 && before == after {
+			continue
+		}
+		var err error
+		if keys, err = r.find(ctx, obj, keys); err != nil {
+			failure = err
+		}
+	}
+	if r.explain != nil && len(keys) > 0 {
+		r.explain(kind, before, after, keys)
+	}
+	for _, key := range keys {
+		queue.Add(reconcile.Request{NamespacedName: key})
+	}
+	return failure
+}
+
+// routeKey spells what a failed find can depend on, so that a flood of events
+// for one object leaves one retry.
+func routeKey(obj client.Object) string {
+	if isNilObject(obj) {
+		return " none"
+	}
+	key := " " + client.ObjectKeyFromObject(obj).String()
+	for _, ref := range obj.GetOwnerReferences() {
+		key += fmt.Sprint(" ", ref.APIVersion, ref.Kind, ref.Name, ref.UID, isControllerRef(&ref))
+	}
+	return key
+}
+
+// routingHandler builds on TypedFuncs, which gives the start-up list and
+// resyncs a low priority where the queue has priorities.
+type routingHandler[O client.Object] struct {
+	handler.TypedFuncs[O, reconcile.Request]
+	router *eventRouter
+}
+
+func newRoutingHandler[O client.Object](router *eventRouter) handler.TypedEventHandler[O, reconcile.Request] {
+	return &routingHandler[O]{router: router, TypedFuncs: handler.TypedFuncs[O, reconcile.Request]{
+		CreateFunc: func(ctx context.Context, e event.TypedCreateEvent[O], queue requestQueue) {
+			router.route(ctx, EventCreate, e.Object, e.Object, queue)
+		},
+		UpdateFunc: func(ctx context.Context, e event.TypedUpdateEvent[O], queue requestQueue) {
+			router.route(ctx, EventResync, e.ObjectOld, e.ObjectNew, queue)
+		},
+		DeleteFunc: func(ctx context.Context, e event.TypedDeleteEvent[O], queue requestQueue) {
+			router.route(ctx, EventDelete, e.Object, e.Object, queue)
+		},
+		GenericFunc: func(ctx context.Context, e event.TypedGenericEvent[O], queue requestQueue) {
+			router.route(ctx, EventGeneric, e.Object, e.Object, queue)
+		},
+	}}
+}
+
+// Update sends only resyncs through TypedFuncs: a write keeps the default
+// priority, and TypedFuncs costs more than the routing does.
+func (h *routingHandler[O]) Update(ctx context.Context, e event.TypedUpdateEvent[O], queue requestQueue) {
+	if updateKind(e.ObjectOld, e.ObjectNew) == EventResync {
+		h.TypedFuncs.Update(ctx, e, queue)
+		return
+	}
+	h.router.route(ctx, EventUpdate, e.ObjectOld, e.ObjectNew, queue)
+}
+
+// Index finds cached Ts by the value of a field. It is immutable and safe for concurrent use.
+type Index[T client.Object] struct {
+	kind  *objectKind
+	name  string
+	parts []indexPart[T]
+}
+
+// indexPart is one marker's share of an index.
+type indexPart[T client.Object] struct {
+	when      fieldTests[T]
+	keepEmpty bool
+	keys      func(T) []string
+}
+
+// Keys returns the distinct keys under which obj is indexed, sorted.
+func (x Index[T]) Keys(obj T) []string {
+	return x.keysOf(obj, false)
+}
+
+// List returns the objects indexed under key, sorted by namespace and name.
+// The reader must be backed by a cache that has the index.
+func (x Index[T]) List(ctx context.Context, reader client.Reader, key string, opts ...client.ListOption) ([]T, error) {
+	return listIndexed[T](ctx, reader, x.kind, x.name, key, opts...)
+}
+
+// IndexName returns the index's name, which changes whenever its definition does.
+func (x Index[T]) IndexName() string {
+	return x.name
+}
+
+// IndexFunc returns the index's function, as a fake client's WithIndex takes it.
+func (x Index[T]) IndexFunc() client.IndexerFunc {
+	return func(obj client.Object) []string {
+		typed, metadataOnly, _ := objectAs[T](x.kind, obj)
+		return x.keysOf(typed, metadataOnly)
+	}
+}
+
+// Register adds the index to a cache. It may be called more than once.
+func (x Index[T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
+	return registerIndex(ctx, indexer, x.kind, x.name, x.IndexFunc())
+}
+
+func (x Index[T]) keysOf(obj T, metadataOnly bool) (all []string) {
+	if isNilObject(obj) {
+		return nil
+	}
+	for _, part := range x.parts {
+		if !part.when.hold(obj, metadataOnly) {
+			continue
+		}
+		keys := part.keys(obj)
+		if part.keepEmpty && len(keys) == 0 {
+			all = append(all, "")
+		}
+		for _, key := range keys {
+			if key != "" || part.keepEmpty {
+				all = append(all, key)
+			}
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// indexLocks holds a channel of capacity one for each index. A cache of several
+// namespaces stops at the first that has the index already, so two registrations
+// at once could leave a namespace out.
+var indexLocks sync.Map
+
+// registerIndex adds an index unless it is there. An index's name follows from
+// its definition, so one of the same name is the same index.
+func registerIndex(ctx context.Context, indexer client.FieldIndexer, kind *objectKind, name string, keys client.IndexerFunc) error {
+	if indexer == nil {
+		return fmt.Errorf("registering index %q: the indexer is nil", name)
+	}
+	shared, _ := indexLocks.LoadOrStore(kind.gvk.String()+name, make(chan struct{}, 1))
+	lock := shared.(chan struct{})
+	select {
+	case lock <- struct{}{}:
+		defer func() { <-lock }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// client-go has no error type for this.
+	if err := indexer.IndexField(ctx, kind.newObject(), name, keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
+		return fmt.Errorf("registering index %q on %s: %w", name, kind.gvk.Kind, err)
+	}
+	return nil
+}
+
+// listIndexed returns the objects that an index holds under key, sorted by namespace and name.
+func listIndexed[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, index, key string, opts ...client.ListOption) ([]T, error) {
+	if reader == nil {
+		return nil, fmt.Errorf("listing %s: the reader is nil", kind.gvk.Kind)
+	}
+	options := (&client.ListOptions{}).ApplyOptions(opts)
+	selector := k8sfields.OneTermEqualSelector(index, key)
+	if options.FieldSelector != nil && !options.FieldSelector.Empty() {
+		selector = k8sfields.AndSelectors(selector, options.FieldSelector)
+	}
+	options.FieldSelector = selector
+
+	items, _, err := listObjects[T](ctx, reader, kind, options)
+	if err != nil && isMissingIndex(err) {
+		return nil, fmt.Errorf("%w; this List needs the manager's cached client and index %q: watch with Source, "+
+			"call Register(ctx, mgr.GetFieldIndexer()), or give a fake client WithIndex(&%s{}, IndexName(), IndexFunc())", err, index, kind.gvk.Kind)
+	}
+	sortObjects(items)
+	return items, err
+}
+
+// isMissingIndex recognises the words of the cache, the fake client and the API server.
+func isMissingIndex(err error) bool {
+	text := strings.ToLower(err.Error())
+	return strings.Contains(text, "index with name") || strings.Contains(text, "field label not supported") || strings.Contains(text, "not a known field selector")
+}
+
+// listObjects returns one page of objects, and the token for the next.
+func listObjects[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, opts ...client.ListOption) (items []T, next string, err error) {
+	list := kind.list.DeepCopyObject().(client.ObjectList)
+	if err := reader.List(ctx, list, opts...); err != nil {
+		return nil, "", fmt.Errorf("listing %s: %w", kind.gvk.Kind, err)
+	}
+	err = apimeta.EachListItem(list, func(item k8sruntime.Object) error {
+		typed, ok := item.(T)
+		if !ok {
+			return fmt.Errorf("listing %s: %T holds a %T", kind.gvk.Kind, list, item)
+		}
+		items = append(items, typed)
+		return nil
+	})
+	return items, list.GetContinue(), err
+}
+
+// indexKeyOf is the key under which an index holds the objects that point at another.
+func indexKeyOf(key types.NamespacedName) string {
+	if key.Namespace == "" {
+		return key.Name
+	}
+	return key.Namespace + "/" + key.Name
+}
+
+func compareKeys(a, b types.NamespacedName) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+func sortObjects[T client.Object](items []T) {
+	slices.SortFunc(items, func(a, b T) int {
+		return compareKeys(client.ObjectKeyFromObject(a), client.ObjectKeyFromObject(b))
+	})
+}
+
 // decodeExactJSON decodes data so that equal documents are deeply equal. It
 // fails where decoding could make different documents alike.
 func decodeExactJSON(data []byte) (value any, ok bool) {
@@ -529,6 +798,10 @@ func objectAs[T client.Object](kind *objectKind, obj client.Object) (typed T, me
 func isNilObject(obj client.Object) bool {
 	value := reflect.ValueOf(obj)
 	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+func isControllerRef(ref *metav1.OwnerReference) bool {
+	return ref.Controller != nil && *ref.Controller
 }
 
 // Predicate decides which events of a T deserve a reconcile. It implements
@@ -728,6 +1001,375 @@ func (p Predicate[T]) pathsOf(before, after T, metadataOnly bool) []string {
 	changes := p.rules.compare(before, after, changeSet{collect: true, metadataOnly: metadataOnly})
 	changes = checkLifecycle(before, after, changes)
 	return changes.sortedPaths()
+}
+
+func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
+	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
+		return p.pathsOf(a, b, metadataOnly)
+	}
+	return nil
+}
+
+// Reference connects each R with the Ts that it names. It is immutable and safe for concurrent use.
+type Reference[R, T client.Object] struct {
+	rules     referenceRules[R, T]
+	predicate Predicate[T]
+}
+
+// referenceRules is the arguments of a reference's markers, as code.
+type referenceRules[R, T client.Object] struct {
+	referrer     *objectKind
+	index        string
+	metadataOnly bool
+	// names returns the references as they are written, empty ones too.
+	names  func(R) []types.NamespacedName
+	target predicateRules[T]
+}
+
+func newReference[R, T client.Object](rules referenceRules[R, T]) Reference[R, T] {
+	return Reference[R, T]{rules, newPredicate(rules.target)}
+}
+
+// Targets returns the distinct objects that referrer names, sorted.
+func (r Reference[R, T]) Targets(referrer R) (targets []types.NamespacedName) {
+	if isNilObject(referrer) {
+		return nil
+	}
+	for _, target := range r.rules.names(referrer) {
+		if !r.rules.target.kind.namespaced {
+			target.Namespace = ""
+		} else if target.Namespace = cmp.Or(target.Namespace, referrer.GetNamespace()); target.Namespace == "" && !r.rules.referrer.namespaced {
+			continue
+		}
+		if target.Name != "" {
+			targets = append(targets, target)
+		}
+	}
+	slices.SortFunc(targets, compareKeys)
+	return slices.Compact(targets)
+}
+
+// Referrers returns the objects that name target, sorted by namespace and name.
+// The reader must be backed by a cache that has the index.
+func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, target types.NamespacedName) ([]R, error) {
+	return r.referrers(ctx, reader, target)
+}
+
+// Handler returns a handler for the events of Ts that queues their referrers.
+// It can only log a failed read, which Source retries.
+func (r Reference[R, T]) Handler(reader client.Reader) handler.EventHandler {
+	return newRoutingHandler[client.Object](r.toReferrers(reader))
+}
+
+// TypedHandler is Handler for a typed source.
+func (r Reference[R, T]) TypedHandler(reader client.Reader) handler.TypedEventHandler[T, reconcile.Request] {
+	return newRoutingHandler[T](r.toReferrers(reader))
+}
+
+// TargetHandler returns a handler for the events of Rs that queues what they
+// name, and what they named before. It is for a controller of Ts.
+func (r Reference[R, T]) TargetHandler() handler.EventHandler {
+	return newRoutingHandler[client.Object](r.toTargets())
+}
+
+// TypedTargetHandler is TargetHandler for a typed source.
+func (r Reference[R, T]) TypedTargetHandler() handler.TypedEventHandler[R, reconcile.Request] {
+	return newRoutingHandler[R](r.toTargets())
+}
+
+// Predicate returns the predicate for the events of Ts.
+func (r Reference[R, T]) Predicate() Predicate[T] {
+	return r.predicate
+}
+
+// Source returns the complete watch for a controller of Rs: index, handler and predicate.
+func (r Reference[R, T]) Source(informers cache.Cache) source.SyncingSource {
+	return r.newSource(informers)
+}
+
+// IndexName returns the name of the index on Rs, which changes whenever its definition does.
+func (r Reference[R, T]) IndexName() string {
+	return r.rules.index
+}
+
+// IndexFunc returns the function of the index on Rs, as a fake client's WithIndex takes it.
+func (r Reference[R, T]) IndexFunc() client.IndexerFunc {
+	return func(obj client.Object) (keys []string) {
+		for _, target := range r.untypedTargets(obj) {
+			keys = append(keys, indexKeyOf(target))
+		}
+		return keys
+	}
+}
+
+// Register adds the index to a cache. It may be called more than once.
+func (r Reference[R, T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
+	return registerIndex(ctx, indexer, r.rules.referrer, r.rules.index, r.IndexFunc())
+}
+
+func (r Reference[R, T]) untypedTargets(obj client.Object) []types.NamespacedName {
+	referrer, _, _ := objectAs[R](r.rules.referrer, obj)
+	return r.Targets(referrer)
+}
+
+func (r Reference[R, T]) referrers(ctx context.Context, reader client.Reader, target types.NamespacedName, opts ...client.ListOption) ([]R, error) {
+	if !r.rules.target.kind.namespaced {
+		target.Namespace = ""
+	}
+	return listIndexed[R](ctx, reader, r.rules.referrer, r.rules.index, indexKeyOf(target), opts...)
+}
+
+func (r Reference[R, T]) toReferrers(reader client.Reader) *eventRouter {
+	return &eventRouter{
+		kind: r.rules.target.kind,
+		find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			if len(keys) > 0 {
+				return keys, nil // An update's old object has the same name, and was looked up.
+			}
+			referrers, err := r.referrers(ctx, reader, client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
+			for _, referrer := range referrers {
+				keys = append(keys, client.ObjectKeyFromObject(referrer))
+			}
+			return keys, err
+		},
+	}
+}
+
+func (r Reference[R, T]) toTargets() *eventRouter {
+	return &eventRouter{
+		kind: r.rules.referrer,
+		find: func(_ context.Context, referrer client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			keys = append(keys, r.untypedTargets(referrer)...)
+			slices.SortFunc(keys, compareKeys)
+			return slices.Compact(keys), nil
+		},
+	}
+}
+
+func (r Reference[R, T]) newSource(informers cache.Cache) *relationSource {
+	kind := r.rules.target.kind
+	target := kind.newObject()
+	if r.rules.metadataOnly {
+		target = &metav1.PartialObjectMetadata{}
+		target.GetObjectKind().SetGroupVersionKind(kind.gvk)
+	}
+	return &relationSource{
+		name:     r.rules.referrer.gvk.Kind + " refers to " + kind.gvk.Kind,
+		cache:    informers,
+		register: r.Register,
+		reads:    []*objectKind{r.rules.referrer},
+		watches:  []kindWatch{{target, r.toReferrers(informers), r.predicate, r.predicate.untypedPathsOf}},
+	}
+}
+
+const maxRetryDelay = 10 * time.Second
+
+// retryLoop repeats failed lookups until they succeed, off the informers' goroutines.
+type retryLoop struct {
+	added chan struct{}
+
+	mu      sync.Mutex
+	pending map[string]func(context.Context) error
+}
+
+// add schedules attempt, in place of any with the same key.
+func (l *retryLoop) add(key string, attempt func(context.Context) error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.pending == nil {
+		l.pending = map[string]func(context.Context) error{}
+	}
+	l.pending[key] = attempt
+	select {
+	case l.added <- struct{}{}:
+	default:
+	}
+}
+
+func (l *retryLoop) run(ctx context.Context) {
+	const minDelay = 10 * time.Millisecond
+	for delay := minDelay; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-l.added:
+		}
+		if !sleepFor(ctx, delay) {
+			return
+		}
+		if err := l.attemptAll(ctx); err == nil {
+			delay = minDelay
+		} else if ctx.Err() == nil {
+			delay = min(2*delay, maxRetryDelay)
+			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Still cannot tell whom an event concerns; retrying", "after", delay)
+		}
+	}
+}
+
+// attemptAll schedules again each attempt that fails, and returns one of their errors.
+func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
+	l.mu.Lock()
+	batch := l.pending
+	l.pending = nil
+	l.mu.Unlock()
+	for key, attempt := range batch {
+		if err := attempt(ctx); err != nil {
+			failure = err
+			l.add(key, attempt)
+		}
+	}
+	return failure
+}
+
+// sleepFor reports whether delay passed before ctx ended.
+func sleepFor(ctx context.Context, delay time.Duration) bool {
+	timer := time.NewTimer(delay)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// relationSource is the complete watch for one relation. It registers the
+// indexes, waits for the kinds that its handlers read, and only then lets
+// events flow.
+type relationSource struct {
+	name     string
+	cache    cache.Cache
+	register func(context.Context, client.FieldIndexer) error
+	reads    []*objectKind
+	watches  []kindWatch
+	retries  retryLoop
+
+	mu      sync.Mutex
+	stop    context.CancelFunc
+	synced  chan struct{}
+	lastErr error
+}
+
+// kindWatch is one informer's part in a relation.
+type kindWatch struct {
+	object    client.Object
+	router    *eventRouter
+	predicate predicate.Predicate
+	// paths lists what an update changed.
+	paths func(before, after client.Object) []string
+}
+
+// String names the source in the controller's logs.
+func (s *relationSource) String() string {
+	return s.name
+}
+
+// Start implements source.Source. It does not block.
+func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
+	if s.cache == nil {
+		return fmt.Errorf("%s: the cache is nil", s.name)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.synced != nil {
+		return fmt.Errorf("%s: already started; call Source once for each controller", s.name)
+	}
+	ctx, s.stop = context.WithCancel(ctx)
+	s.synced = make(chan struct{})
+	s.retries.added = make(chan struct{}, 1)
+	go s.retries.run(ctx)
+	go func() {
+		defer close(s.synced)
+		s.setErr(s.sync(ctx, queue))
+	}()
+	return nil
+}
+
+// WaitForSync implements source.SyncingSource.
+func (s *relationSource) WaitForSync(ctx context.Context) error {
+	s.mu.Lock()
+	synced, stop := s.synced, s.stop
+	s.mu.Unlock()
+	if synced == nil {
+		return fmt.Errorf("%s: not started", s.name)
+	}
+	select {
+	case <-synced:
+	case <-ctx.Done():
+	}
+	// If both happened, the sync counts: a working watch must not be stopped.
+	var timeout error
+	select {
+	case <-synced:
+	default:
+		defer stop()
+		timeout = ctx.Err()
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil // The manager is stopping, which is no failure.
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := errors.Join(timeout, s.lastErr); err != nil {
+		return fmt.Errorf("%s did not sync: %w", s.name, err)
+	}
+	return nil
+}
+
+func (s *relationSource) setErr(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastErr = err
+}
+
+func (s *relationSource) sync(ctx context.Context, queue requestQueue) error {
+	// A CRD may be installed a little after the operator starts.
+	for delay := 100 * time.Millisecond; ; delay = min(2*delay, maxRetryDelay) {
+		err := s.prepareCache(ctx)
+		if err == nil {
+			break
+		}
+		if ctx.Err() == nil {
+			s.setErr(err)
+			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Cannot start a watch; retrying", "source", s.name)
+		}
+		if !sleepFor(ctx, delay) {
+			return err
+		}
+	}
+	s.setErr(nil)
+
+	var errs []error
+	var started []source.SyncingSource
+	for _, watch := range s.watches {
+		watch.router.retry = s.retries.add
+		kind := source.Kind(s.cache, watch.object, newRoutingHandler[client.Object](watch.router), watch.predicate)
+		if err := kind.Start(ctx, queue); err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		started = append(started, kind)
+	}
+	for _, kind := range started {
+		// A Kind reports when ctx ends, and in old versions leaks a goroutine if nobody listens.
+		errs = append(errs, kind.WaitForSync(context.WithoutCancel(ctx)))
+	}
+	return errors.Join(errs...)
+}
+
+func (s *relationSource) prepareCache(ctx context.Context) error {
+	if err := s.register(ctx, s.cache); err != nil {
+		return err
+	}
+	for _, kind := range s.reads {
+		if _, err := s.cache.GetInformer(ctx, kind.newObject()); err != nil {
+			return fmt.Errorf("watching %s: %w", kind.gvk.Kind, err)
+		}
+	}
+	if !s.cache.WaitForCacheSync(ctx) {
+		return errors.New("the cache did not sync")
+	}
+	return nil
 }
 
 // staleGuard keeps a predicate from missing a field that an API type gained
@@ -959,6 +1601,26 @@ func (v watchedValue) in(obj client.Object) any {
 		}
 	}
 	return readable.Addr().Interface()
+}
+
+// equalMultiset reports whether two lists hold the same values, each as often.
+func equalMultiset[V comparable](a, b []V) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	if slices.Equal(a, b) {
+		return true
+	}
+	counts := make(map[V]int, len(a))
+	for _, value := range a {
+		counts[value]++
+	}
+	for _, value := range b {
+		if counts[value]--; counts[value] < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // equalUnordered is equalMultiset for items that == cannot compare.

@@ -6,11 +6,14 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	apiv1 "example.com/conformance/api/v1"
 	"google.golang.org/protobuf/proto"
@@ -64,8 +67,9 @@ func MeshPredicate() Predicate[*apiv1.Mesh] {
 }
 
 // MeshFilledPredicate passes every step in the deletion of a Mesh, its creation
-// if spec is set, and each update that changes its finalizers or its owners. It
-// also passes the update after which spec is set.
+// if spec is non-empty, and each update that changes its finalizers or its
+// owners. It also passes the update after which spec is non-empty, if that was
+// not so before.
 //
 //	+kube:predicate:name=Filled,becomes=spec
 func MeshFilledPredicate() Predicate[*apiv1.Mesh] {
@@ -77,6 +81,96 @@ func MeshFilledPredicate() Predicate[*apiv1.Mesh] {
 			}},
 		},
 	})
+}
+
+// SchemaPredicate passes every step in the deletion of a Schema, its creation,
+// and each update that changes spec.oneofs, spec.sourceContext.fileName,
+// spec.fields[name=id].number, its finalizers or its owners.
+//
+//	+kube:predicate:fields={spec.oneofs,spec.sourceContext.fileName,spec.fields[name=id].number},unordered=spec.oneofs
+func SchemaPredicate() Predicate[*apiv1.Schema] {
+	return newPredicate(predicateRules[*apiv1.Schema]{
+		kind: schemaKind,
+		fields: func(a, b *apiv1.Schema, changes changeSet) changeSet {
+			changes.check("spec.fields[name=id].number", equalSchemaSpecFieldsNameIdNumber(a, b))
+			changes.check("spec.oneofs", equalMultiset(a.Spec.Oneofs, b.Spec.Oneofs))
+			changes.check("spec.sourceContext.fileName", equalSchemaSpecSourceContextFileName(a, b))
+			return changes
+		},
+	})
+}
+
+// SchemaPackedPredicate passes every step in the deletion of a Schema, its
+// creation if some spec.fields[name=id].packed is true, and each update that
+// changes its finalizers or its owners. It also passes the update after which
+// some spec.fields[name=id].packed is true, if that was not so before.
+//
+//	+kube:predicate:name=Packed,becomes=spec.fields[name=id].packed
+func SchemaPackedPredicate() Predicate[*apiv1.Schema] {
+	return newPredicate(predicateRules[*apiv1.Schema]{
+		kind: schemaKind,
+		becomes: fieldTests[*apiv1.Schema]{
+			{holds: func(obj *apiv1.Schema) bool {
+				for _, field := range obj.Spec.Fields {
+					if field != nil && field.Name == "id" && field.Packed {
+						return true
+					}
+				}
+				return false
+			}},
+		},
+	})
+}
+
+// SchemaRefsSecret wakes a Schema when a Secret that it names in
+// spec.fields[*].options[*] is created or deleted, or changes data, its
+// finalizers or its owners.
+//
+//	+kube:ref:type=core/v1.Secret,path=spec.fields[*].options,fields=data
+func SchemaRefsSecret() Reference[*apiv1.Schema, *corev1.Secret] {
+	return newReference(referenceRules[*apiv1.Schema, *corev1.Secret]{
+		referrer: schemaKind,
+		index:    "predicate-gen/ref/Secret/ddf86c7c2fad",
+		names: func(obj *apiv1.Schema) (names []types.NamespacedName) {
+			for _, field := range obj.Spec.Fields {
+				if field != nil {
+					for _, option := range field.Options {
+						if option != nil {
+							names = append(names, types.NamespacedName{Name: option.Name})
+						}
+					}
+				}
+			}
+			return names
+		},
+		target: predicateRules[*corev1.Secret]{
+			kind: secretKind,
+			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
+				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
+				return changes
+			},
+		},
+	})
+}
+
+// SchemaByTypeUrl finds each cached Schema by spec.fields[*].typeUrl.
+//
+//	+kube:index:path=spec.fields[*].typeUrl
+func SchemaByTypeUrl() Index[*apiv1.Schema] {
+	return Index[*apiv1.Schema]{
+		kind: schemaKind,
+		name: "predicate-gen/by/TypeUrl/22d861c50056",
+		parts: []indexPart[*apiv1.Schema]{{
+			keys: func(obj *apiv1.Schema) (keys []string) {
+				for _, field := range obj.Spec.Fields {
+					if field != nil {
+						keys = append(keys, field.TypeUrl)
+					}
+				}
+				return keys
+			},
+		}},
+	}
 }
 
 // WidgetPredicate passes every step in the deletion of a Widget, its creation,
@@ -113,6 +207,20 @@ var meshKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "conformance.example.com", Version: "v1", Kind: "Mesh"},
 	namespaced: true,
 	object:     &apiv1.Mesh{},
+	list:       nil,
+}
+
+var schemaKind = &objectKind{
+	gvk:        schema.GroupVersionKind{Group: "conformance.example.com", Version: "v1", Kind: "Schema"},
+	namespaced: true,
+	object:     &apiv1.Schema{},
+	list:       &apiv1.SchemaList{},
+}
+
+var secretKind = &objectKind{
+	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Secret"},
+	namespaced: true,
+	object:     &corev1.Secret{},
 	list:       nil,
 }
 

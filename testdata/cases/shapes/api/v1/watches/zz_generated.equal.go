@@ -1043,7 +1043,7 @@ func equalRouteSpecBackendsD703(a, b *apiv1.Route) bool {
 	return equalEntries(a.Spec.Backends, b.Spec.Backends, keysLike("*", "main"), func(a, b apiv1.Rule) bool {
 		return equalRuleWithoutWeight(&a, &b)
 	}) &&
-		(hasMapKey(a.Spec.Backends, "main")) == (hasMapKey(b.Spec.Backends, "main")) &&
+		hasMapKey(a.Spec.Backends, "main") == hasMapKey(b.Spec.Backends, "main") &&
 		(!hasMapKey(a.Spec.Backends, "main") || equalRuleWithoutPathAndWeight(addressOfCopy(a.Spec.Backends["main"]), addressOfCopy(b.Spec.Backends["main"])))
 }
 
@@ -1862,10 +1862,11 @@ var generatedLayouts = []string{
 	"example.com/cases/shapes/api/v1.RouteSpec{Extra Host TLS Rules Backends Data Pod Tree}",
 	"example.com/cases/shapes/api/v1.RouteStatus{Conditions}",
 	"example.com/cases/shapes/api/v1.Rule{Path Weight Methods TLS}",
-	"example.com/cases/shapes/api/v1.ShapeSpec{InlineAlias Extra promoted Leaf Alias AmountAlias Defined Anonymous{Names Inner{N}} AnonymousList{N} AnonymousMap{N} Array LeafArray PointerRow Bytes Float Floats Point{X} Twice ListOrNil Pointers Grid Nested Leaves Optionals ByNumber Set{} Box Boxes Pair Tree Forest Chain Amount Limit Resources Time Micro StdTime Duration Port EmptyDir Env Raw Extension JSON Big Addr Any Values Object Stringer Version Opaque Closed StructV1 MyAPIV1 Structs Untagged Dash Cached}",
+	"example.com/cases/shapes/api/v1.ShapeSpec{InlineAlias Extra promoted Leaf Alias AmountAlias Defined Anonymous{Names Inner{N}} AnonymousList{N} AnonymousMap{N} Array LeafArray PointerRow Bytes Float Floats Point{X} Twice ListOrNil Pointers Grid Nested Leaves Optionals ByNumber Set{} Box Boxes Pair Tree Forest Chain Amount Limit Resources Time Micro StdTime Duration Port EmptyDir Env Raw Extension JSON Big Addr Any Values Object Stringer Version Opaque Weight Closed StructV1 MyAPIV1 Structs Untagged Dash Cached}",
 	"example.com/cases/shapes/api/v1.TLS{Secret Strict}",
 	"example.com/cases/shapes/api/v1.Tree{Name Note Tags Next Children ByName}",
 	"example.com/cases/shapes/api/v1.Version",
+	"example.com/cases/shapes/api/v1.Weight",
 	"example.com/cases/shapes/api/v1.promoted{Promoted}",
 	"example.com/cases/shapes/my-api.Closed{Internal Internals ByName Private Privates}",
 	"example.com/cases/shapes/my-api.Endpoint{Host Ports Note}",

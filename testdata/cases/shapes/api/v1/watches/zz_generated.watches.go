@@ -874,6 +874,7 @@ func ShapePredicate() Predicate[*apiv1.Shape] {
 			changes.check("spec.twice", equalShapeSpecTwice(a, b))
 			changes.check("spec.values", equalShapeSpecValues(a, b))
 			changes.check("spec.version", reflect.DeepEqual(&a.Spec.Version, &b.Spec.Version))
+			changes.check("spec.weight", reflect.DeepEqual(&a.Spec.Weight, &b.Spec.Weight))
 			return changes
 		},
 		ifStale: shapePredicateGuard,

@@ -1,0 +1,56 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+func (a *analyzer) controller(s *plan.Subject, marker *load.Marker, primary *plan.Predicate) *plan.Controller {
+	controller := &plan.Controller{Func: a.declare(s.Name+"Controller", marker), Primary: primary}
+	if !marker.Args.(markers.Controller).RBAC {
+		return controller
+	}
+	watched := []*plan.Kind{s.Kind}
+	for _, ownership := range s.Owns {
+		watched = append(append(watched, ownership.Via...), ownership.Child.Kind)
+	}
+	for _, reference := range s.Refs {
+		watched = append(watched, reference.Target.Kind)
+	}
+	for _, k := range watched {
+		if !slices.Contains(controller.RBAC, k) {
+			a.needGroup(k, marker.At("rbac", 0, 0))
+			controller.RBAC = append(controller.RBAC, k)
+		}
+	}
+	return controller
+}
+
+// warnOfUnwatchedRefs warns of each reference that a user can point elsewhere without waking the controller.
+func (a *analyzer) warnOfUnwatchedRefs(s *subject, refs []site) {
+	for _, ref := range refs {
+		path := ref.route.String()
+		top, _, _ := strings.Cut(path, ".")
+		switch {
+		case top == "status": // The controller writes that itself.
+		case top == "metadata" && !strings.HasPrefix(path, "metadata.labels") && !strings.HasPrefix(path, "metadata.annotations"):
+		case top != "metadata" && s.primary.watchesGeneration():
+		case !s.primary.touches(ref.route):
+			a.warnf(ref.marker.Pos, "the controller of %s does not watch %s, so pointing it at another object causes no reconcile; have the unnamed predicate watch it", s.name, path)
+		}
+	}
+}
+
+// touches reports whether any part of what route leads to is compared.
+func (w *watchList) touches(route apitype.Route) bool {
+	return !w.ignores(route) && slices.ContainsFunc(w.paths, func(path watchedPath) bool {
+		// A path overrules +kube:ignore only on its own way.
+		beyond := route[min(len(route), len(path.route)):]
+		return path.route.Overlaps(route) && !slices.ContainsFunc(beyond, func(hop apitype.Hop) bool { return hasMarker[markers.Ignore](hop.Field) })
+	})
+}
