@@ -14,7 +14,9 @@ import (
 // scope says how much of a value to compare.
 type scope struct {
 	// rest leads to the part that counts. Without one, all of the value does.
-	rest      apitype.Route
+	rest apitype.Route
+	// parts lead on from the end of rest, if it is several that count.
+	parts     []apitype.Route
 	modifiers []modifier
 	// field is the nearest field around the value, for messages and list keys.
 	field *apitype.Field
@@ -22,7 +24,7 @@ type scope struct {
 
 // enter returns the scope on the other side of a hop. The caller shortens rest.
 func (s scope) enter(hop apitype.Hop) scope {
-	inner := scope{rest: s.rest, field: s.field}
+	inner := scope{rest: s.rest, parts: s.parts, field: s.field}
 	if hop.Field != nil {
 		inner.field = hop.Field
 	}
@@ -45,6 +47,8 @@ func (a *analyzer) compare(t *apitype.Type, s scope) plan.Comparison {
 	switch {
 	case s.endsHere(false):
 		return nil
+	case len(s.rest) == 0 && s.parts != nil:
+		return a.compareParts(t, s)
 	case len(s.rest) > 0 && s.rest[0].IsSingle():
 		var hops apitype.Route
 		hops, s.rest = s.rest.Cut(func(hop apitype.Hop) bool { return !hop.IsSingle() })
@@ -115,11 +119,11 @@ func (a *analyzer) compareAt(hops apitype.Route, s scope) plan.Comparison {
 			s.modifiers = append(s.modifiers, modifier{apitype.Derefs(hop.To), true, marker.Pos})
 		}
 	}
-	if field := hops[len(hops)-1].Field; len(s.rest) == 0 && hasMarker[markers.Compare](field) {
+	if field := hops[len(hops)-1].Field; len(s.rest) == 0 && s.parts == nil && hasMarker[markers.Compare](field) {
 		a.used[markerOn[markers.Compare](field)] = true
 		return plan.At{Steps: hops.Steps(), Then: a.customComparison(field)}
 	}
-	if hops.CanBeAbsent() {
+	if hops.CanBeAbsent() && len(s.rest) == 0 && s.parts == nil {
 		// A nil pointer at the end is as absent as one on the way.
 		for _, hop := range apitype.Derefs(hops.End()) {
 			hops, s = hops.Then(hop), s.enter(hop)
@@ -163,6 +167,9 @@ func (a *analyzer) compareByHelper(t *apitype.Type, s scope) plan.Comparison {
 func (a *analyzer) helper(t *apitype.Type, spelled *plan.Type, s scope, suffix string) (_ *plan.Helper, isNew bool) {
 	helper := &plan.Helper{Type: spelled, Path: s.rest.String()}
 	var ids []string
+	for _, part := range s.parts {
+		ids, helper.Parts = append(ids, "part "+part.ID()), append(helper.Parts, s.rest.Then(part...).String())
+	}
 	for _, m := range s.modifiers {
 		ids = append(ids, fmt.Sprint(m.unordered, m.route.ID()))
 		if m.unordered {

@@ -69,6 +69,9 @@ func (a *analyzer) compareLists(t *apitype.Type, s scope) plan.Comparison {
 // be alike in all items that the comparison finds equal.
 func itemHash(list *apitype.Type, items scope) *plan.Hash {
 	hash := &plan.Hash{}
+	if items.parts != nil {
+		items.rest = items.rest.Then(items.parts[0]...) // Items that are equal are so in each part.
+	}
 	skip := func(field *apitype.Field) {
 		if field == nil {
 			hash.Keys = []string{""} // No field has this name, so all items share a bucket.
@@ -85,15 +88,16 @@ func itemHash(list *apitype.Type, items scope) *plan.Hash {
 		}
 	}
 	for i, hop := range items.rest {
-		if hop.From.IsMessage() {
+		switch {
+		case hop.From.IsMessage():
 			skip(nil)
-		} else if hop.Field != nil {
+		case hop.Field != nil:
 			for _, sibling := range hop.From.Fields {
 				if sibling != hop.Field {
 					skip(sibling)
 				}
 			}
-		} else if hop.Kind != plan.StepDeref && hop.Kind != plan.StepEach {
+		case hop.Kind != plan.StepDeref && hop.Kind != plan.StepEach:
 			skip(items.rest[:i].LastField())
 		}
 	}

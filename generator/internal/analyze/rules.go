@@ -30,12 +30,15 @@ func (a *analyzer) rules(w *watchList, complete bool) *plan.Rules {
 		}
 	}
 
+	var compared []apitype.Route
 	for i, path := range w.paths {
 		if w.isRedundant(i) || w.ignores(path.route) {
 			continue
 		}
+		compared = append(compared, path.route)
 		rules.Lines = appendLines(rules.Lines, a.lines(w, path.route))
 	}
+	rules.Lines = appendLines(rules.Lines, a.jointLines(w, compared))
 	sortLines(rules.Lines)
 	rules.Guard = a.guard(w)
 	return rules

@@ -187,7 +187,9 @@ func helperDoc(name string, helper *plan.Helper) []string {
 		return nil
 	}
 	doc := name + " compares " + helper.Path
-	if helper.Path == "" {
+	if helper.Parts != nil {
+		doc = name + " notices when unordered items trade values. It compares " + series(helper.Parts, "and") + " together"
+	} else if helper.Path == "" {
 		doc = name + " compares all of " + one(typeWords(helper.Type, nil))
 	}
 	if len(helper.Ignored) > 0 {

@@ -70,10 +70,10 @@ func chooseNames(p *plan.Package, reserved func(string) bool) *names {
 		variant := h.Variant[:min(len(h.Variant), maxVariant)]
 		plain := "equal" + typeWords(h.Type, nil) + variant
 		candidates := []string{plain, "equal" + typeWords(h.Type, n.packages) + variant}
-		if h.Path != "" && len(h.Ignored)+len(h.Unordered) > 0 {
+		if h.Path != "" && h.Parts == nil && len(h.Ignored)+len(h.Unordered) > 0 {
 			candidates = []string{plain + "InPart"}
 		}
-		return append(candidates, plain+digest(fmt.Sprint(typeWords(h.Type, n.packages), h.Path, h.Ignored, h.Unordered)))
+		return append(candidates, plain+digest(fmt.Sprint(typeWords(h.Type, n.packages), h.Path, slices.Concat(h.Parts, h.Ignored), h.Unordered)))
 	})
 
 	owners := map[*plan.Rules]string{}

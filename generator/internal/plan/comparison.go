@@ -40,6 +40,8 @@ type Helper struct {
 	Variant string
 	// Path is the part that is compared, if not all is.
 	Path string
+	// Parts lists the paths under Path that are compared together, if not all of it is.
+	Parts []string
 	// Ignored and Unordered list the paths that get that treatment.
 	Ignored, Unordered []string
 	Body               Comparison
