@@ -64,7 +64,7 @@ func (r *run) outputsFor(inputs []*load.Input, outputDir string) (outputs []*out
 func deletedInputs(inputs []*load.Input) (deleted []*load.Input) {
 	for _, input := range inputs {
 		parent, isOutput := strings.CutSuffix(input.ImportPath, "/"+defaultOutputDir)
-		if dir := filepath.Dir(input.Dir); isOutput && input.Editable && !holdsGoFiles(dir) {
+		if dir := filepath.Dir(input.Dir); isOutput && input.Editable && !input.IsModuleRoot && !holdsGoFiles(dir) {
 			deleted = append(deleted, &load.Input{ImportPath: parent, Dir: dir, Editable: true})
 		}
 	}

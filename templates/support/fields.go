@@ -34,8 +34,11 @@ func hasHiddenState(structType reflect.Type) bool {
 	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
 		return false
 	}
-	return len(apiFields(structType)) == 0 ||
-		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+	_, marshalsTo := pointer.MethodByName("MarshalJSONTo")
+	_, unmarshalsFrom := pointer.MethodByName("UnmarshalJSONFrom")
+	return len(apiFields(structType)) == 0 || marshalsTo || unmarshalsFrom ||
+		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) ||
+		pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
 // fieldOrZero returns a struct's field by its Go name, or the zero Value if a

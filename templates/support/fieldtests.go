@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -70,6 +71,8 @@ func structHoldsNothing(value reflect.Value) bool {
 		switch known := value.Addr().Interface().(type) {
 		case *resource.Quantity:
 			return known.IsZero()
+		case *intstr.IntOrString:
+			return known.IntVal == 0 && known.StrVal == ""
 		case *time.Time:
 			return known.IsZero()
 		}

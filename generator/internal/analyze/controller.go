@@ -32,23 +32,39 @@ func (a *analyzer) controller(s *plan.Subject, marker *load.Marker, primary *pla
 }
 
 // warnOfUnwatchedRefs warns of each reference that a user can point elsewhere without waking the controller.
-func (a *analyzer) warnOfUnwatchedRefs(s *subject, refs []site) {
+func (a *analyzer) warnOfUnwatchedRefs(s *subject, refs []site, primary *plan.Rules) {
 	for _, ref := range refs {
-		path := ref.route.String()
-		top, _, _ := strings.Cut(path, ".")
-		switch {
-		case top == "status": // The controller writes that itself.
-		case top == "metadata" && !strings.HasPrefix(path, "metadata.labels") && !strings.HasPrefix(path, "metadata.annotations"):
-		case top != "metadata" && s.primary.watchesGeneration():
-		case !s.primary.touches(ref.route):
-			a.warnf(ref.marker.Pos, "the controller of %s does not watch %s, so pointing it at another object causes no reconcile; have the unnamed predicate watch it", s.name, path)
+		byGeneration := !ref.route.InMetadata() && s.primary.watchesGeneration() && s.kind.countsGenerations()
+		missed := !byGeneration && slices.ContainsFunc(namingParts(ref.route), s.primary.misses)
+		if isDesiredState(ref.route) && (missed || slices.Contains(primary.Skip, "update")) {
+			a.warnf(ref.marker.Pos, "the controller of %s does not watch %s, so pointing it at another object causes no reconcile; have the unnamed predicate watch it", s.name, ref.route)
 		}
 	}
 }
 
-// touches reports whether any part of what route leads to is compared.
-func (w *watchList) touches(route apitype.Route) bool {
-	return !w.ignores(route) && slices.ContainsFunc(w.paths, func(path watchedPath) bool {
+// isDesiredState reports whether a route from an object leads to something that its users edit.
+func isDesiredState(route apitype.Route) bool {
+	under := func(path string) bool { return strings.HasPrefix(route.String(), path) }
+	return under("metadata.labels") || under("metadata.annotations") || !under("metadata.") && !under("status.")
+}
+
+// namingParts returns the routes to the name and the namespace of a reference.
+func namingParts(route apitype.Route) (parts []apitype.Route) {
+	route = intoReference(route)
+	for _, name := range []string{"name", "namespace"} {
+		if member := refMember(route.End(), name); member != nil {
+			parts = append(parts, route.Then(member...))
+		}
+	}
+	if parts == nil {
+		return []apitype.Route{route}
+	}
+	return parts
+}
+
+// misses reports whether nothing that route leads to is compared.
+func (w *watchList) misses(route apitype.Route) bool {
+	return w.ignores(route) || !slices.ContainsFunc(w.paths, func(path watchedPath) bool {
 		// A path overrules +kube:ignore only on its own way.
 		beyond := route[min(len(route), len(path.route)):]
 		return path.route.Overlaps(route) && !slices.ContainsFunc(beyond, func(hop apitype.Hop) bool { return hasMarker[markers.Ignore](hop.Field) })

@@ -3,6 +3,7 @@ package analyze
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
@@ -11,9 +12,8 @@ import (
 
 // checkObservedGeneration warns if the generation can go up without a reconcile.
 func (a *analyzer) checkObservedGeneration(s *subject, marker *load.Marker, skipped []string) {
-	object := s.kind.object
-	spec, status := object.Member("spec"), object.Member("status")
-	if spec == nil || status == nil || status.Dereferenced().End().Member("observedGeneration") == nil {
+	spec := s.kind.object.Member("spec")
+	if spec == nil || !s.kind.hasObservedGeneration() {
 		return
 	}
 	const problem = "%s has status.observedGeneration, but this predicate does not watch %s: after an edit there, tools that wait for the generation to be observed wait for ever; %s"
@@ -22,6 +22,16 @@ func (a *analyzer) checkObservedGeneration(s *subject, marker *load.Marker, skip
 	} else if part := s.primary.unwatchedPart(spec); part != "" && !s.primary.watchesGeneration() {
 		a.warnf(marker.Pos, problem, s.name, part, "leave nothing of spec out, or add metadata.generation to fields")
 	}
+}
+
+func (k *kind) hasObservedGeneration() bool {
+	status := k.object.Member("status")
+	return status != nil && status.Dereferenced().End().Member("observedGeneration") != nil
+}
+
+// countsGenerations is true of every custom resource, but of only some built-in kinds.
+func (k *kind) countsGenerations() bool {
+	return !strings.HasPrefix(k.Type.ImportPath, "k8s.io/") || k.hasObservedGeneration()
 }
 
 func (w *watchList) watchesGeneration() bool {
@@ -57,6 +67,9 @@ func (w *watchList) unwatchedPart(route apitype.Route) string {
 		if part := w.unwatchedPart(inner.Then(member.Route...)); part != "" {
 			return part
 		}
+	}
+	if inner.End().HasOneof {
+		return "a oneof in " + route.String()
 	}
 	return ""
 }

@@ -11,10 +11,7 @@ import (
 
 // refSite plans how to read a target's name from the place that a +kube:ref is about.
 func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
-	route := at.route.Dereferenced()
-	for t := route.End(); (t.Kind == apitype.List || t.Kind == apitype.Map) && !t.ContainsItself(); t = route.End() {
-		route = route.Then(apitype.EachHop(t)).Dereferenced()
-	}
+	route := intoReference(at.route)
 	t, pos := route.End(), at.marker.At("path", 0, 0)
 	planned := plan.RefSite{Path: route.String(), Steps: route.Steps()}
 	text := func(names ...string) *plan.Text {
@@ -64,6 +61,15 @@ func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
 	return planned
 }
 
+// intoReference goes on through any pointers, lists and maps at a route's end.
+func intoReference(route apitype.Route) apitype.Route {
+	route = route.Dereferenced()
+	for t := route.End(); (t.Kind == apitype.List || t.Kind == apitype.Map) && !t.ContainsItself(); t = route.End() {
+		route = route.Then(apitype.EachHop(t)).Dereferenced()
+	}
+	return route
+}
+
 // refMember returns the field that has the first of some names, or nil. Case
 // counts only between two that match, as a struct may have no JSON tags.
 func refMember(t *apitype.Type, names ...string) apitype.Route {
@@ -94,6 +100,10 @@ func (a *analyzer) warnOfUnreadNamespace(route apitype.Route, pos token.Pos) {
 	}
 	stem := strings.TrimSuffix(strings.ToLower(field.JSONName), "name")
 	namespace := refMember(around, stem+"namespace")
+	// Directly in a spec, a plain namespace is more often where the operator is to put things.
+	if namespace == nil && len(holder) > 0 && holder.String() != "spec" {
+		namespace = refMember(around, "namespace")
+	}
 	switch {
 	case namespace == nil:
 	case stem == "" && len(holder) > 0:

@@ -129,7 +129,7 @@ func (a *analyzer) planSubject(s *subject) *plan.Subject {
 		}
 		planned.Controller = a.controller(planned, marker, unnamed)
 		if s.primary != nil {
-			a.warnOfUnwatchedRefs(s, refs)
+			a.warnOfUnwatchedRefs(s, refs, unnamed.Rules)
 		}
 	}
 	if len(planned.Predicates)+len(planned.Owns)+len(planned.Refs)+len(planned.Indexes) == 0 && planned.Normalizer == nil {

@@ -32,6 +32,7 @@ func (m *Model) describeMessage(t *Type, structType *types.Struct) {
 	}
 	for i := range structType.NumFields() {
 		field, tag := structType.Field(i), reflect.StructTag(structType.Tag(i))
+		t.HasOneof = t.HasOneof || tag.Get("protobuf_oneof") != ""
 		options := map[string]string{}
 		for option := range strings.SplitSeq(tag.Get("protobuf"), ",") {
 			key, value, _ := strings.Cut(option, "=")

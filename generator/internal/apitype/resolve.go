@@ -52,7 +52,7 @@ func resolveInStruct(t *Type, where string, rest markers.Path) (Route, error) {
 	if closest := closestMember(t, name); closest != nil {
 		return nil, fmt.Errorf("%s has no field %q; did you mean %q?", where, name, respell(closest, rest[1:]))
 	}
-	if t.IsMessage() {
+	if t.HasOneof {
 		return nil, fmt.Errorf("%s has no field %q outside a oneof, which a path cannot enter; end the path there, or %s", where, name, markers.Suggest(name, memberNames(t)))
 	}
 	return nil, fmt.Errorf("%s has no field %q; %s", where, name, markers.Suggest(name, memberNames(t)))

@@ -50,6 +50,8 @@ type Type struct {
 	Fields    []*Field
 	// Sealed marks a struct that encodes itself, so that its fields are not JSON fields.
 	Sealed bool
+	// HasOneof marks a protobuf message with fields that no path can name.
+	HasOneof bool
 	// Tags holds the tags above a named type.
 	Tags []string
 

@@ -30,7 +30,8 @@ func (u *Universe) StringConstantsOf(typeName *types.TypeName) (values []string,
 	return slices.Compact(values), complete
 }
 
-// valueOfType returns X for a constant declared as name T = X or name = T(X), and otherwise nil.
+// valueOfType returns X for a constant declared as name T = X or name = T(X),
+// or without a type in a block of such. Otherwise it returns nil.
 func valueOfType(decl *ast.GenDecl, name, typeName string) ast.Expr {
 	isType := func(expr ast.Expr) bool {
 		ident, ok := expr.(*ast.Ident)
@@ -45,7 +46,7 @@ func valueOfType(decl *ast.GenDecl, name, typeName string) ast.Expr {
 		if call, ok := spec.Values[at].(*ast.CallExpr); ok && isType(call.Fun) && len(call.Args) == 1 {
 			return call.Args[0]
 		}
-		if isType(spec.Type) {
+		if isType(spec.Type) || spec.Type == nil && slices.ContainsFunc(decl.Specs, func(other ast.Spec) bool { return isType(other.(*ast.ValueSpec).Type) }) {
 			return spec.Values[at]
 		}
 	}

@@ -21,6 +21,8 @@ type Input struct {
 	Markers []*Marker
 	// Editable is false for a package in the module cache or a vendor directory.
 	Editable bool
+	// IsModuleRoot says that the directory above belongs to another module, or to none.
+	IsModuleRoot bool
 
 	goFiles []string
 }
@@ -76,6 +78,7 @@ func (l *Loader) list(ctx context.Context, dir string, patterns []string) ([]*pa
 func (l *Loader) input(pkg *packages.Package) *Input {
 	input := &Input{ImportPath: pkg.PkgPath, Dir: pkg.Dir, goFiles: pkg.GoFiles}
 	if module := pkg.Module; module != nil {
+		input.IsModuleRoot = module.Path == pkg.PkgPath
 		input.Editable = module.Main || module.Dir != "" && module.Replace != nil && module.Replace.Version == ""
 	}
 	for _, path := range pkg.GoFiles {

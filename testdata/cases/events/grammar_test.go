@@ -44,7 +44,7 @@ func TestFieldTests(t *testing.T) {
 		`spec.optionalFlag`:                   {watches.SampleOptionalFlagPredicate(), specs{`{"optionalFlag":true}`}, specs{`{}`, `{"optionalFlag":false}`}},
 		`!spec.optionalFlag`:                  {watches.SampleNoOptionalFlagPredicate(), specs{`{}`, `{"optionalFlag":false}`}, specs{`{"optionalFlag":true}`}},
 		`spec.next`:                           {watches.SampleNextPredicate(), specs{`{"next":{"port":1}}`, `{"next":{"tags":["a"]}}`}, specs{`{}`, `{"next":{}}`, `{"next":{"tags":[]}}`}},
-		`spec.budget`:                         {watches.SampleBudgetPredicate(), specs{`{"budget":{"amount":"1"}}`, `{"budget":{"until":"2020-01-01T00:00:00Z"}}`}, specs{`{}`, `{"budget":{"amount":"0Gi","until":"0001-01-01T00:00:00Z"}}`}},
+		`spec.budget`:                         {watches.SampleBudgetPredicate(), specs{`{"budget":{"amount":"1"}}`, `{"budget":{"extra":1}}`, `{"budget":{"until":"2020-01-01T00:00:00Z"}}`}, specs{`{}`, `{"budget":{"amount":"0Gi","port":"","until":"0001-01-01T00:00:00Z"}}`}},
 		`spec.next?`:                          {watches.SampleHasNextPredicate(), specs{`{"next":{}}`}, specs{`{}`}},
 		`spec.next.name==""`:                  {watches.SampleNextNameIsEmptyPredicate(), specs{`{"next":{}}`}, specs{`{}`, `{"next":{"name":"a"}}`}},
 		`spec.next.name!=""`:                  {watches.SampleNextNameIsNotEmptyPredicate(), specs{`{}`, `{"next":{"name":"a"}}`}, specs{`{"next":{}}`}},

@@ -139,9 +139,23 @@ type Item struct {
 
 // Budget can hold nothing and still differ from Go's zero value.
 type Budget struct {
-	Amount resource.Quantity `json:"amount,omitempty"`
-	Until  metav1.Time       `json:"until,omitempty"`
-	Cache  string            `json:"-"`
+	Amount resource.Quantity  `json:"amount,omitempty"`
+	Until  metav1.Time        `json:"until,omitempty"`
+	Port   intstr.IntOrString `json:"port,omitempty"`
+	Extra  Extra              `json:"extra,omitempty"`
+	Cache  string             `json:"-"`
+}
+
+// Extra decodes itself into a field that JSON would leave out.
+type Extra struct {
+	Name string `json:"name,omitempty"`
+	Raw  string `json:"-"`
+}
+
+// UnmarshalJSON keeps the text.
+func (e *Extra) UnmarshalJSON(text []byte) error {
+	e.Raw = string(text)
+	return nil
 }
 
 // SampleList is a list of Sample objects.

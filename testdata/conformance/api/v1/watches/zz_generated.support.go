@@ -28,6 +28,7 @@ import (
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -340,8 +341,11 @@ func hasHiddenState(structType reflect.Type) bool {
 	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
 		return false
 	}
-	return len(apiFields(structType)) == 0 ||
-		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+	_, marshalsTo := pointer.MethodByName("MarshalJSONTo")
+	_, unmarshalsFrom := pointer.MethodByName("UnmarshalJSONFrom")
+	return len(apiFields(structType)) == 0 || marshalsTo || unmarshalsFrom ||
+		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) ||
+		pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
 // fieldOrZero returns a struct's field by its Go name, or the zero Value if a
@@ -422,6 +426,8 @@ func structHoldsNothing(value reflect.Value) bool {
 		switch known := value.Addr().Interface().(type) {
 		case *resource.Quantity:
 			return known.IsZero()
+		case *intstr.IntOrString:
+			return known.IntVal == 0 && known.StrVal == ""
 		case *time.Time:
 			return known.IsZero()
 		}
