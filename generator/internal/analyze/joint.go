@@ -22,13 +22,9 @@ func (a *analyzer) jointLines(w *watchList, routes []apitype.Route) (lines []pla
 	}
 	for _, set := range sets {
 		s := scopeOfParts(set)
-		s.modifiers = slices.DeleteFunc(slices.Clone(w.modifiers), func(m modifier) bool { return !slices.ContainsFunc(set, m.route.Overlaps) })
+		s.modifiers = w.modifiersOn(set...)
 		if body := a.compare(w.kind.object, s); body != nil {
-			helper, isNew := a.helper(w.kind.object, w.kind.Type, s, "Together")
-			if isNew {
-				helper.Body = body
-			}
-			lines = append(lines, plan.Line{Path: s.rest.String(), Compare: helper})
+			lines = append(lines, plan.Line{Path: s.rest.String(), Compare: a.lineHelper(w, s, "Together", body)})
 		}
 	}
 	return lines
@@ -58,7 +54,7 @@ func (w *watchList) partner(route, other apitype.Route) apitype.Route {
 // isUnordered reports whether a path or a marker says so of a list that route leads to.
 func (w *watchList) isUnordered(route apitype.Route) bool {
 	field := route.LastField()
-	_, inField := route.Cut(func(hop apitype.Hop) bool { return hop.Field == field })
+	_, inField := route.CutAtField(field)
 	return hasMarker[markers.Unordered](field) && len(inField) == 1+len(apitype.Derefs(field.Type)) ||
 		slices.ContainsFunc(w.modifiers, func(m modifier) bool { return m.unordered && len(m.route) == len(route) && m.route.Overlaps(route) })
 }

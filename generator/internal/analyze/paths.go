@@ -120,7 +120,7 @@ func (a *analyzer) condition(test markers.Test, route apitype.Route, at token.Po
 
 func nonZeroCheck(t *apitype.Type) plan.Check {
 	switch {
-	case t.Scalar == plan.Bool, t.Scalar == plan.DefinedBool:
+	case t.Scalar.IsBool():
 		return plan.CheckTrue
 	case t.IsString():
 		return plan.CheckNotEmptyString

@@ -89,7 +89,7 @@ func refMember(t *apitype.Type, names ...string) apitype.Route {
 // warnOfUnreadNamespace warns of a name that has its namespace in the field beside it.
 func (a *analyzer) warnOfUnreadNamespace(route apitype.Route, pos token.Pos) {
 	field := route.LastField()
-	holder, rest := route.Cut(func(hop apitype.Hop) bool { return hop.Field == field })
+	holder, rest := route.CutAtField(field)
 	if route.InMetadata() {
 		return
 	}

@@ -116,21 +116,21 @@ func (a *analyzer) lines(w *watchList, route apitype.Route) (lines []plan.Line) 
 		return lines
 	}
 	sortLines(lines)
-	presence := a.lineHelper(w, route, "Presence", nil, plan.At{Steps: toStruct.Steps(), Then: plan.Unwatched})
+	presence := a.lineHelper(w, scope{rest: route}, "Presence", plan.At{Steps: toStruct.Steps(), Then: plan.Unwatched})
 	return []plan.Line{{Path: route.String(), Compare: presence, Present: toStruct.Steps(), Inner: lines}}
 }
 
 func (a *analyzer) line(w *watchList, route apitype.Route) []plan.Line {
-	modifiers := slices.DeleteFunc(slices.Clone(w.modifiers), func(m modifier) bool { return !m.route.Overlaps(route) })
-	body := a.compare(w.kind.object, scope{rest: route, modifiers: modifiers})
+	s := scope{rest: route, modifiers: w.modifiersOn(route)}
+	body := a.compare(w.kind.object, s)
 	if body == nil {
 		return nil
 	}
-	return []plan.Line{{Path: route.String(), Compare: a.lineHelper(w, route, "", modifiers, body)}}
+	return []plan.Line{{Path: route.String(), Compare: a.lineHelper(w, s, "", body)}}
 }
 
-func (a *analyzer) lineHelper(w *watchList, route apitype.Route, suffix string, modifiers []modifier, body plan.Comparison) *plan.Helper {
-	helper, isNew := a.helper(w.kind.object, w.kind.Type, scope{rest: route, modifiers: modifiers}, suffix)
+func (a *analyzer) lineHelper(w *watchList, s scope, suffix string, body plan.Comparison) *plan.Helper {
+	helper, isNew := a.helper(w.kind.object, w.kind.Type, s, suffix)
 	if isNew {
 		helper.Body = body
 	}

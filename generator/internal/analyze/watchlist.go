@@ -56,6 +56,11 @@ func (w *watchList) ignores(route apitype.Route) bool {
 	return slices.ContainsFunc(w.modifiers, func(m modifier) bool { return !m.unordered && m.route.Covers(route) })
 }
 
+// modifiersOn returns the modifiers that bear on any of some routes.
+func (w *watchList) modifiersOn(routes ...apitype.Route) []modifier {
+	return slices.DeleteFunc(slices.Clone(w.modifiers), func(m modifier) bool { return !slices.ContainsFunc(routes, m.route.Overlaps) })
+}
+
 // fieldMarkers returns the markers that change how the insides of the watched paths are compared.
 func (w *watchList) fieldMarkers() (found []*load.Marker) {
 	for _, path := range w.paths {

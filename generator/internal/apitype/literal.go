@@ -33,7 +33,7 @@ func (r Route) Literal(text string) (string, error) {
 		return "", fmt.Errorf("has type %s, and %q is not such a value; %w", t, text, err)
 	}
 	allowed := enumValues(t.Tags, "Enum")
-	_, inField := r.Cut(func(hop Hop) bool { return hop.Field == r.LastField() })
+	_, inField := r.CutAtField(r.LastField())
 	switch inner := slices.DeleteFunc(slices.Clone(inField[1:]), func(hop Hop) bool { return hop.Kind == plan.StepDeref }); {
 	case len(inner) == 0:
 		allowed = append(allowed, enumValues(r.LastField().Tags, "Enum")...)

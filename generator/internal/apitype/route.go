@@ -111,6 +111,11 @@ func (r Route) Cut(stop func(Hop) bool) (before, after Route) {
 	return r, nil
 }
 
+// CutAtField splits the route before its first hop to a field.
+func (r Route) CutAtField(field *Field) (before, after Route) {
+	return r.Cut(func(hop Hop) bool { return hop.Field == field })
+}
+
 // IsSingle reports whether the route leads to one value at most.
 func (r Route) IsSingle() bool {
 	return !slices.ContainsFunc(r, func(hop Hop) bool { return !hop.IsSingle() })

@@ -289,7 +289,7 @@ func (t *Type) IsObject() bool {
 
 // IsString reports whether t's values are strings.
 func (t *Type) IsString() bool {
-	return t.Scalar == plan.String || t.Scalar == plan.DefinedString
+	return t.Scalar.IsString()
 }
 
 // IsArray reports whether t is a List of fixed length.

@@ -45,7 +45,7 @@ func (f *file) equal(c plan.Comparison, a, b operand) jen.Code {
 	case plan.All:
 		all := jen.Add(f.equal(c[0], a, b))
 		for _, part := range c[1:] {
-			f.literals++ // Like a literal, this takes several lines.
+			f.multiline = true
 			all.Op("&&").Line().Add(f.equal(part, a, b))
 		}
 		return all
@@ -138,7 +138,7 @@ func (f *file) equalAt(c plan.At, a, b operand) jen.Code {
 	if c.Then == plan.Unwatched {
 		return bothOrNeither
 	}
-	f.literals++ // Like a literal, this takes several lines.
+	f.multiline = true
 	return bothOrNeither.Op("&&").Line().Parens(jen.Add(anyFails(inA)).Op("||").Add(f.equal(c.Then, a, b)))
 }
 

@@ -21,8 +21,8 @@ type file struct {
 	// imports holds the name of each imported package, by path.
 	imports map[string]string
 	decls   []jen.Code
-	// literals counts the function literals so far, which gofmt may spread over several lines.
-	literals int
+	// multiline says that some expression so far breaks its line, or is a function literal, which gofmt may break.
+	multiline bool
 }
 
 func (e *emitter) newFile(name string) *file {
@@ -93,7 +93,7 @@ func (f *file) pointerTo(t *plan.Type) *jen.Statement {
 
 // literal returns a function literal.
 func (f *file) literal(params, result jen.Code, body []jen.Code) *jen.Statement {
-	f.literals++
+	f.multiline = true
 	return jen.Func().Params(params).Add(result).Block(body...)
 }
 

@@ -69,7 +69,7 @@ func (f *file) index(s *plan.Subject, index *plan.Index) {
 	var parts []jen.Code
 	for _, part := range index.Parts {
 		keys := visitor{
-			zeroIsAbsent: part.Key == plan.String || part.Key == plan.DefinedString,
+			zeroIsAbsent: part.Key.IsString(),
 			visit:        func(key operand) (jen.Code, []term) { return appendTo("keys", f.text(key, part.Key)), nil },
 		}
 		if part.KeepEmpty {

@@ -50,7 +50,7 @@ func (f *file) oneLine(helper *plan.Helper) jen.Code {
 	trial := &emitter{names: f.names, needs: map[string]bool{}, isCalled: map[*plan.Helper]bool{}}
 	scratch := trial.newFile("")
 	code := scratch.equal(helper.Body, pointee("a"), pointee("b"))
-	if scratch.literals > 0 {
+	if scratch.multiline {
 		return f.helper(helper).Call(jen.Id("a"), jen.Id("b"))
 	}
 	maps.Copy(f.needs, trial.needs)

@@ -104,7 +104,7 @@ func (f *file) testTerms(o operand, test plan.Test) []term {
 
 func failsOnZero(test plan.Test) bool {
 	if test.Check == plan.CheckEquals {
-		return (test.Scalar == plan.String || test.Scalar == plan.DefinedString) && !slices.Contains(test.Values, "")
+		return test.Scalar.IsString() && !slices.Contains(test.Values, "")
 	}
 	return test.Check != plan.CheckPresent
 }
@@ -114,7 +114,7 @@ func (f *file) check(o operand, test plan.Test) []term {
 	case plan.CheckPresent:
 		return nil
 	case plan.CheckEquals:
-		if (test.Scalar == plan.Bool || test.Scalar == plan.DefinedBool) && len(test.Values) == 2 {
+		if test.Scalar.IsBool() && len(test.Values) == 2 {
 			return nil
 		}
 		alternatives := make([]term, len(test.Values))

@@ -42,3 +42,13 @@ const (
 	Quantity
 	Duration
 )
+
+// IsString reports whether s is a string of any type.
+func (s Scalar) IsString() bool {
+	return s == String || s == DefinedString
+}
+
+// IsBool reports whether s is a boolean of any type.
+func (s Scalar) IsBool() bool {
+	return s == Bool || s == DefinedBool
+}
