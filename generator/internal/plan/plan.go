@@ -77,29 +77,6 @@ type Rules struct {
 	Guard *Guard
 }
 
-// Line compares one watched path, or holds the lines of a struct that may be absent.
-type Line struct {
-	Path string
-	// Compare takes the two objects.
-	Compare *Helper
-	// Present leads to the struct whose fields Inner compares.
-	Present []Step
-	Inner   []Line
-}
-
-// Guard says what to compare by reflection if a type changes after generation.
-type Guard struct {
-	Watched []WatchedValue
-	// TopLevel lists the object's Go fields, if any that it gains are watched.
-	TopLevel   []string
-	WithStatus bool
-}
-
-// WatchedValue is a JSON path, and the Go fields that lead to it.
-type WatchedValue struct {
-	Path, Selector string
-}
-
 // Ownership is a +kube:owns.
 type Ownership struct {
 	Func
@@ -115,34 +92,6 @@ type Reference struct {
 	Target       *Rules
 	MetadataOnly bool
 	Sites        []RefSite
-}
-
-// RefSite is one place where an object names a target.
-type RefSite struct {
-	Path  string
-	Steps []Step
-	// The rest starts at the value that Steps leads to.
-	Name      Text
-	Namespace *Text
-	Filters   []RefFilter
-}
-
-// Text is a string field, or with no steps the value itself.
-type Text struct {
-	Steps []Step
-	// Optional is set for a pointer, and Defined for a type other than string.
-	Optional, Defined bool
-	// Default stands in if the field is not set. HasDefault tells an empty default from none.
-	Default    string
-	HasDefault bool
-}
-
-// RefFilter checks a reference's kind, group or apiVersion.
-type RefFilter struct {
-	Text Text
-	// Accepted lists the values that match. For an apiVersion, it holds only the group.
-	Accepted     []string
-	IsAPIVersion bool
 }
 
 // Index is the +kube:index markers of one name.
