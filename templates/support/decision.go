@@ -90,7 +90,7 @@ func (p Predicate[T]) decide(kind EventKind, before, after T, metadataOnly bool)
 		return true, ReasonSeen
 	case rules.lifecycleChanged(before, after):
 		return true, ReasonLifecycleChanged
-	case rules.compare(before, after, changeSet{metadataOnly: metadataOnly}).changed:
+	case rules.changed(before, after, metadataOnly):
 		return true, ReasonChanged
 	case rules.becomes.became(before, after, metadataOnly):
 		return true, ReasonBecame
