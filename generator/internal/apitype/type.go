@@ -271,6 +271,14 @@ func qualifiedName(t types.Type) string {
 	return ""
 }
 
+// Name returns a named type's name without its package, or "".
+func (t *Type) Name() string {
+	if named, ok := t.Go.(*types.Named); ok {
+		return named.Obj().Name()
+	}
+	return ""
+}
+
 // IsMeta reports whether t is the type of that name in metav1.
 func (t *Type) IsMeta(name string) bool {
 	return qualifiedName(t.Go) == MetaPackage+"."+name
