@@ -47,6 +47,13 @@ type fileComments struct {
 	notes map[token.Pos]*Notes
 }
 
+func (c *fileComments) notesAt(name token.Pos) Notes {
+	if notes := c.notes[name]; notes != nil {
+		return *notes
+	}
+	return Notes{}
+}
+
 // markerLine is a line of a comment that is a marker, or tries to be.
 type markerLine struct {
 	text    string

@@ -1,12 +1,27 @@
 package load
 
 import (
+	"bytes"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
 )
+
+// IsConstant reports whether a package declares a constant. The package is an
+// input, one that a marker names, or one that a loaded package imports.
+func (u *Universe) IsConstant(importPath, name string) bool {
+	var paths []string
+	if input := u.inputs[importPath]; input != nil {
+		paths = input.goFiles
+	} else if listed := u.listed[importPath]; listed != nil {
+		paths = listed.GoFiles
+	}
+	files := u.parse(paths, func(content []byte) bool { return bytes.Contains(content, []byte(name)) && mayDeclareTypes(content) })
+	f, _ := findDeclared(files, token.CONST, name)
+	return f != nil
+}
 
 // StringConstantsOf returns the values of the constants that a type's package
 // declares with that type. They are read from the syntax, since only needed

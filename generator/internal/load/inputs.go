@@ -24,7 +24,8 @@ type Input struct {
 	// IsModuleRoot says that the directory above belongs to another module, or to none.
 	IsModuleRoot bool
 
-	goFiles []string
+	goFiles      []string
+	inMainModule bool
 }
 
 // Inputs returns the packages that patterns match, by import path, and reports
@@ -77,7 +78,9 @@ func (l *Loader) list(ctx context.Context, dir string, patterns []string) ([]*pa
 
 func (l *Loader) input(pkg *packages.Package) *Input {
 	input := &Input{ImportPath: pkg.PkgPath, Dir: pkg.Dir, goFiles: pkg.GoFiles}
+	l.inputs[pkg.PkgPath] = input
 	if module := pkg.Module; module != nil {
+		input.inMainModule = module.Main
 		input.IsModuleRoot = module.Path == pkg.PkgPath
 		input.Editable = module.Main || module.Dir != "" && module.Replace != nil && module.Replace.Version == ""
 	}

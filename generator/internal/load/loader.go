@@ -35,6 +35,8 @@ type Loader struct {
 	diags *diag.List
 	fset  *token.FileSet
 	files map[string]*file
+	// inputs goes by import path.
+	inputs map[string]*Input
 }
 
 // file is a parsed Go file.
@@ -57,7 +59,7 @@ func New(ctx context.Context, dir string, tags []string, diags *diag.List) (*Loa
 	} else if err != nil {
 		return nil, fmt.Errorf("predicate-gen needs the go command: %w", err)
 	}
-	return &Loader{dir: dir, tags: mergeTags(string(goFlags), tags), diags: diags, fset: token.NewFileSet(), files: map[string]*file{}}, nil
+	return &Loader{dir: dir, tags: mergeTags(string(goFlags), tags), diags: diags, fset: token.NewFileSet(), files: map[string]*file{}, inputs: map[string]*Input{}}, nil
 }
 
 // mergeTags returns one value for -tags, because the go command keeps only the

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
@@ -72,7 +74,7 @@ func (u *Universe) TypesOf(input *Input) (typeNames []*types.TypeName) {
 
 // Imports reports whether a loaded package imports another, directly or not.
 func (u *Universe) Imports(pkg *types.Package, importPath string) bool {
-	if !u.listed[importPath] {
+	if u.listed[importPath] == nil {
 		return false
 	}
 	for imported := range packages.Postorder([]*packages.Package{u.sources[pkg.Path()].pkg.Package}) {
@@ -91,9 +93,7 @@ func (u *Universe) NotesOn(object types.Object) Notes {
 		if decl := u.sources[object.Pkg().Path()].decls[object.Name()].node; decl != nil && decl.Pos() == object.Pos() {
 			u.report(slices.DeleteFunc(slices.Clone(comments.problems), func(p problem) bool { return p.pos < decl.Pos() || p.pos > decl.End() }))
 		}
-		if notes := comments.notes[object.Pos()]; notes != nil {
-			return *notes
-		}
+		return comments.notesAt(object.Pos())
 	}
 	return Notes{}
 }
@@ -105,13 +105,9 @@ func (u *Universe) PackageTags(pkg *types.Package) []string {
 		return src.tags
 	}
 	src.tags = []string{}
-	for _, f := range src.files {
-		for _, group := range f.syntax.Comments {
-			for _, comment := range group.List {
-				if text, ok := tagLine(comment); ok && (strings.HasPrefix(text, "+groupName") || strings.HasPrefix(text, "+versionName")) {
-					src.tags = append(src.tags, text)
-				}
-			}
+	for _, tag := range tagsIn(src.files) {
+		if strings.HasPrefix(tag, "+groupName") || strings.HasPrefix(tag, "+versionName") {
+			src.tags = append(src.tags, tag)
 		}
 	}
 	return src.tags
@@ -126,15 +122,56 @@ func GroupNameOf(pkg *types.Package) (string, bool) {
 	return constant.StringVal(declared.Val()), true
 }
 
-// HasListType reports whether a loaded package declares a type, checked or not,
-// that can be a Kubernetes list. A plain slice cannot.
+// HasListType reports whether a loaded package declares a type that has Items, and
+// that implements client.ObjectList once its deepcopy file exists. The name is a
+// loaded type's, with List after it.
 func (u *Universe) HasListType(importPath, name string) bool {
-	spec, ok := u.sources[importPath].decls[name].node.(*ast.TypeSpec)
+	list, ok := u.sources[importPath].pkg.Types.Scope().Lookup(name).(*types.TypeName)
 	if !ok {
 		return false
 	}
-	_, isSlice := spec.Type.(*ast.ArrayType)
-	return !isSlice
+	member := func(name string) types.Object {
+		found, _, _ := types.LookupFieldOrMethod(list.Type(), true, nil, name)
+		return found
+	}
+	for _, name := range []string{"GetObjectKind", "GetResourceVersion", "GetContinue", "SetRemainingItemCount"} {
+		if _, isMethod := member(name).(*types.Func); !isMethod {
+			return false
+		}
+	}
+	_, hasItems := member("Items").(*types.Var)
+	return hasItems
+}
+
+// InAnotherModule reports whether a loaded package is outside the main module and the workspace.
+func (u *Universe) InAnotherModule(pkg *types.Package) bool {
+	if input := u.inputs[pkg.Path()]; input != nil && input.inMainModule {
+		return false
+	}
+	listed := u.listed[pkg.Path()]
+	return listed == nil || listed.Module == nil || !listed.Module.Main
+}
+
+// ImportNames returns the import paths of the file at pos, by the name that the file uses for each.
+func (u *Universe) ImportNames(pos token.Pos) map[string]string {
+	names := map[string]string{}
+	f := u.files[u.Position(pos).Filename]
+	if f == nil {
+		return names
+	}
+	for _, spec := range f.syntax.Imports {
+		importPath, _ := strconv.Unquote(spec.Path.Value) // The file has parsed.
+		name := path.Base(importPath)
+		if spec.Name != nil {
+			name = spec.Name.Name
+		} else if listed := u.listed[importPath]; listed != nil && listed.Name != "" {
+			name = listed.Name
+		}
+		if name != "_" && name != "." {
+			names[name] = importPath
+		}
+	}
+	return names
 }
 
 // FuncNames returns the exported functions of a loaded package, sorted.

@@ -119,6 +119,14 @@ func (u *Universe) reach(src *source, name string) {
 	if !ok {
 		return
 	}
+	// A kind's list type is checked with it. A map such as ResourceList lists no kind.
+	if list, ok := src.decls[name+"List"].node.(*ast.TypeSpec); ok {
+		switch list.Type.(type) {
+		case *ast.ArrayType, *ast.MapType:
+		default:
+			u.reach(src, list.Name.Name)
+		}
+	}
 	var visit func(ast.Node) bool
 	visit = func(node ast.Node) bool {
 		switch node := node.(type) {

@@ -24,8 +24,8 @@ type Universe struct {
 	*Loader
 	roots   map[string]*loader.Package
 	sources map[string]*source
-	// listed holds the import paths of the roots and of all that they import.
-	listed map[string]bool
+	// listed holds the roots and all that they import.
+	listed map[string]*packages.Package
 }
 
 // Types loads what the inputs' markers reach, from the module in moduleDir. It
@@ -92,14 +92,14 @@ func (u *Universe) addNamedByFields(wanted wantedTypes) (grew bool) {
 
 // reachAll lists the wanted packages, and parses what the wanted types need.
 func (l *Loader) reachAll(ctx context.Context, moduleDir string, inputs []*Input, wanted wantedTypes) *Universe {
-	u := &Universe{Loader: l, roots: map[string]*loader.Package{}, sources: map[string]*source{}, listed: map[string]bool{}}
+	u := &Universe{Loader: l, roots: map[string]*loader.Package{}, sources: map[string]*source{}, listed: map[string]*packages.Package{}}
 	if len(wanted) == 0 {
 		return u
 	}
 
 	// The loader asks for compiled files, for which go list hashes every
 	// dependency and runs cgo. Declarations need only the files as written.
-	config := l.config(ctx, moduleDir, 0)
+	config := l.config(ctx, moduleDir, packages.NeedModule)
 	config.BuildFlags = append(config.BuildFlags, "-compiled=false")
 	paths := slices.Sorted(maps.Keys(wanted))
 	roots, err := loader.LoadRootsWithConfig(config, paths...)
@@ -112,7 +112,7 @@ func (l *Loader) reachAll(ctx context.Context, moduleDir string, inputs []*Input
 		u.roots[root.ID], graph = root, append(graph, root.Package)
 	}
 	for pkg := range packages.Postorder(graph) {
-		u.listed[pkg.ID] = true
+		u.listed[pkg.ID] = pkg
 	}
 	for _, input := range inputs {
 		if root := u.roots[input.ImportPath]; root != nil && !u.adopt(root, input, moduleDir) {
