@@ -1,9 +1,6 @@
 package analyze
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"path"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
@@ -20,7 +17,7 @@ func (a *analyzer) indexes(s *subject, sites []site) (indexes []*plan.Index) {
 		for _, at := range group.sites {
 			index.Parts = append(index.Parts, a.indexPart(s, at))
 		}
-		index.Index = indexName("by/"+group.name, index.Parts)
+		index.Index = nameOfIndex(group.name, index.Parts)
 		indexes = append(indexes, index)
 	}
 	return indexes
@@ -56,12 +53,4 @@ func (a *analyzer) indexPart(s *subject, at site) plan.IndexPart {
 	when := a.conditions(s.kind, at.marker, "when", args.When)
 	a.checkConsistent(when)
 	return plan.IndexPart{Path: words, Steps: route.Steps(), Key: route.End().Scalar, When: testsOf(when), KeepEmpty: args.KeepEmpty}
-}
-
-// indexName returns a name that changes whenever the definition does. Caches
-// take two indexes of one name for the same.
-func indexName[P plan.IndexPart | plan.RefSite](label string, parts []P, context ...string) string {
-	definition, _ := json.Marshal(parts) // A plan is plain data.
-	sum := sha256.Sum256(fmt.Append(definition, context))
-	return fmt.Sprintf("predicate-gen/%s/%x", label, sum[:6])
 }

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/load"
@@ -35,7 +34,7 @@ func (a *analyzer) references(s *subject, sites []site) (references []*plan.Refe
 		for _, at := range group.sites {
 			reference.Sites = append(reference.Sites, a.refSite(s, target, at))
 		}
-		reference.Index = indexName("ref/"+group.name, reference.Sites, target.Group, target.Name, strconv.FormatBool(target.Namespaced))
+		reference.Index = nameOfReferenceIndex(group.name, reference.Sites, target.Kind)
 		references = append(references, reference)
 	}
 	return references
