@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"go/token"
 	"go/types"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
@@ -49,7 +46,7 @@ func (a *analyzer) objectName(name *types.TypeName, at token.Pos) *types.TypeNam
 	named, isNamed := types.Unalias(name.Type()).(*types.Named)
 	switch missing := a.universe.MissingImports(name.Pkg().Path()); {
 	case isNamed && named.TypeParams() != nil:
-		a.errorf(at, "%s is generic, so it has no one kind; mark a struct that is not", name.Name())
+		a.errorf(at, "%s is generic, so it cannot be a kind; mark a struct without type parameters", name.Name())
 	case isNamed && a.model.Of(named).IsObject():
 		return named.Obj()
 	case len(missing) > 0:
@@ -85,71 +82,6 @@ func (a *analyzer) kindOf(written *types.TypeName, at token.Pos) *kind {
 		return k
 	}
 	return nil
-}
-
-// describe reads a kind's group, version, plural and scope by controller-gen's
-// and client-gen's rules, and lets +kube:resource overrule them.
-func (a *analyzer) describe(k *kind) {
-	pkg, tags := k.name.Pkg(), k.object.Tags
-	var stated markers.Resource
-	marker := a.resources[k.name]
-	for _, own := range a.universe.NotesOn(k.name).Markers {
-		if _, ok := own.Args.(markers.Resource); ok && marker == nil {
-			marker = own
-		}
-	}
-	if marker != nil {
-		a.used[marker], stated = true, marker.Args.(markers.Resource)
-	}
-
-	group, hasGroup := apitype.Tag(a.universe.PackageTags(pkg), "groupName")
-	if stated.Group != nil {
-		group, hasGroup = *stated.Group, true
-	} else if !hasGroup {
-		group, hasGroup = load.GroupNameOf(pkg)
-	}
-	if hasGroup {
-		version, _ := apitype.Tag(a.universe.PackageTags(pkg), "versionName")
-		k.Group, k.Version = group, cmp.Or(stated.Version, version, pkg.Name())
-	}
-	resourceName, _ := apitype.Tag(tags, "resourceName")
-	k.Plural = cmp.Or(stated.Plural, apitype.ResourceArgument(tags, "path"), resourceName, apitype.Plural(pkg.Path(), k.Name))
-	_, nonNamespaced := apitype.Tag(tags, "genclient:nonNamespaced")
-	scope := apitype.ResourceArgument(tags, "scope")
-	if scope == "" && nonNamespaced {
-		scope = "Cluster"
-	}
-	if scope != "" && stated.Scope != "" && !strings.EqualFold(scope, stated.Scope) {
-		a.warnf(marker.At("scope", 0, 0), "this overrules the scope %s that the tags of %s state, at %s; with the wrong scope no owner or referrer is woken, so correct one of them", scope, k.Name, a.place(k.name.Pos()))
-	}
-	k.Namespaced = !strings.EqualFold(cmp.Or(stated.Scope, scope), "Cluster")
-}
-
-var dnsName = regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$`)
-
-func (a *analyzer) addResource(marker *load.Marker) {
-	args := marker.Args.(markers.Resource)
-	var group string
-	if args.Group != nil {
-		group = *args.Group
-	}
-	for arg, value := range map[string]string{"group": group, "version": args.Version, "plural": args.Plural} {
-		if !dnsName.MatchString(value) {
-			a.errorf(marker.At(arg, 0, 0), "%q is not a valid %s; it holds lower-case letters, digits, dashes and dots", value, arg)
-		}
-	}
-	if scopes := []string{"Namespaced", "Cluster"}; args.Scope != "" && !slices.Contains(scopes, args.Scope) {
-		a.errorf(marker.At("scope", 0, 0), "unknown scope %q; %s", args.Scope, markers.Suggest(args.Scope, scopes))
-	}
-	if args == (markers.Resource{For: args.For}) {
-		a.errorf(marker.Pos, "+kube:resource states nothing; add group=, version=, plural= or scope=")
-	}
-	name := a.objectName(a.subjectOf(marker), marker.At("for", 0, 0))
-	if other := a.resources[name]; other != nil {
-		a.errorf(marker.Pos, "%s has another +kube:resource at %s; merge the two", name.Name(), a.place(other.Pos))
-	} else if name != nil {
-		a.resources[name] = marker
-	}
 }
 
 // needGroup reports a kind whose source states no API group.

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"fmt"
 	"go/token"
 	"slices"
 	"strings"
@@ -19,21 +20,38 @@ func (a *analyzer) route(k *kind, marker *load.Marker, arg string, item int, tex
 		a.errorf(marker.At(arg, item, err.Offset), "%s", err.Message)
 		return nil
 	}
-	return a.resolve(k, marker.At(arg, item, 0), path)
+	return a.resolve(a.argument(k, marker, arg, item, text), path)
 }
 
-func (a *analyzer) resolve(k *kind, at token.Pos, path markers.Path) apitype.Route {
+// argument is one path or test in a marker, as it is written.
+type argument struct {
+	kind *kind
+	text string
+	pos  token.Pos
+	// home is the import path of the marker's package.
+	home string
+}
+
+func (a *analyzer) argument(k *kind, marker *load.Marker, arg string, item int, text string) argument {
+	return argument{kind: k, text: text, pos: marker.At(arg, item, 0), home: a.packageOf[marker]}
+}
+
+func (a *analyzer) resolve(in argument, path markers.Path) apitype.Route {
+	k, at := in.kind, in.pos
 	if len(path) == 0 {
 		a.errorf(at, "* is the whole object, which only fields= takes; name a path such as spec.replicas")
 		return nil
 	}
 	route, err := k.object.Resolve(path)
 	if err != nil {
-		a.errorf(at+token.Pos(err.Offset), "%s", err.Message)
+		a.errorf(at+token.Pos(err.Offset), "%s", cmp.Or(a.constantAsKey(in, path, err.Offset), err.Message))
 		return nil
 	}
 	if isTypeMeta(route) {
-		a.errorf(at, "%s is empty in the typed objects of a watch, so it tells nothing; remove it", path)
+		a.errorf(at, "%s is empty in the typed objects of a watch, so it never changes or matches; remove it", path)
+		return nil
+	}
+	if !a.checkSelectors(in, route) {
 		return nil
 	}
 	a.warnOfUnlikelyPath(k, route, at)
@@ -55,11 +73,11 @@ type condition struct {
 
 func (a *analyzer) conditions(k *kind, marker *load.Marker, arg string, texts []string) (all []condition) {
 	for i, text := range texts {
-		at := marker.At(arg, i, 0)
+		in := a.argument(k, marker, arg, i, text)
 		if test, err := markers.ParseTest(text); err != nil {
-			a.errorf(at+token.Pos(err.Offset), "%s", err.Message)
-		} else if route := a.resolve(k, at, test.Path); route != nil {
-			if c, ok := a.condition(test, route.Dereferenced(), at); ok {
+			a.errorf(in.pos+token.Pos(err.Offset), "%s", err.Message)
+		} else if route := a.resolve(in, test.Path); route != nil {
+			if c, ok := a.condition(in, test, route.Dereferenced()); ok {
 				all = append(all, c)
 			}
 		}
@@ -67,8 +85,8 @@ func (a *analyzer) conditions(k *kind, marker *load.Marker, arg string, texts []
 	return all
 }
 
-func (a *analyzer) condition(test markers.Test, route apitype.Route, at token.Pos) (_ condition, ok bool) {
-	t := route.End()
+func (a *analyzer) condition(in argument, test markers.Test, route apitype.Route) (_ condition, ok bool) {
+	t, at := route.End(), in.pos
 	c := condition{plan.Test{Text: test.String(), InMetadata: route.InMetadata(), Steps: route.Steps(), Negated: test.Negated, Scalar: t.Scalar}, route, at}
 	ok = true
 	var state, otherwise string
@@ -84,15 +102,19 @@ func (a *analyzer) condition(test markers.Test, route apitype.Route, at token.Po
 		for _, value := range test.Values {
 			literal, err := route.Literal(value.Text)
 			if err != nil {
+				if constant := a.constantIn(in, value.Text); constant != "" && t.Scalar != plan.NotScalar {
+					err = fmt.Errorf("%w, or %s for the Go constant", err, constant)
+				}
 				a.errorf(at+token.Pos(value.Offset), "%s %v", test.Path, err)
 				ok = false
-			} else {
-				a.warnOfUnlikelyValue(t, literal, at+token.Pos(value.Offset))
+			} else if !a.checkValue(in, route, test.Path.String(), value) {
+				ok = false
 			}
 			if !slices.Contains(c.Values, literal) {
 				c.Values, spelled = append(c.Values, literal), append(spelled, value.String())
 			}
 		}
+		a.warnOfTestedSelector(test, route, c.Values, at)
 		state = strings.Join(spelled, " or ")
 	case markers.NonZero:
 		switch c.Check = nonZeroCheck(t); c.Check {
@@ -130,7 +152,7 @@ func nonZeroCheck(t *apitype.Type) plan.Check {
 		return plan.CheckNotZeroIntOrString
 	case t.Kind == apitype.Map, t.Kind == apitype.List && !t.IsArray(), t.Scalar == plan.Bytes:
 		return plan.CheckHasItems
-	case t.Whole == plan.ByQuantity, t.Whole == plan.ByTime, t.Whole == plan.ByMetaTime:
+	case t.DefinedPointer == nil && (t.Whole == plan.ByQuantity || t.Whole == plan.ByTime || t.Whole == plan.ByMetaTime):
 		return plan.CheckNotIsZero
 	default:
 		return plan.CheckNotEmptyValue

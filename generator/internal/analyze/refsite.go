@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"go/token"
 	"slices"
 	"strings"
 
@@ -14,39 +13,41 @@ func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
 	route := intoReference(at.route)
 	t, pos := route.End(), at.marker.At("path", 0, 0)
 	planned := plan.RefSite{Path: route.String(), Steps: route.Steps()}
+	members := slices.Concat(t.Members(), a.model.HiddenMembers(t))
 	text := func(names ...string) *plan.Text {
-		member := refMember(t, names...)
+		member := memberNamed(members, names...)
 		if member == nil {
 			return nil
 		}
-		found, ok := refText(member)
-		if !ok {
-			a.errorf(pos, "%s has type %s, and in a reference it must be a string or a pointer to one, and not behind an embedded pointer; change the field, or embed its struct by value", route.Then(member...), member.End())
+		if !member.Dereferenced().End().IsString() {
+			a.errorf(pos, "%s has type %s, and in a reference it must be a string or a pointer to one; change the field, or point the marker at the field that holds the name", route.Then(member...), member.End())
 		}
-		return &found
+		return new(refText(member, t.Member(member.LastField().JSONName) == nil))
 	}
 
 	if t.IsString() {
 		planned.Name.Defined = t.Scalar == plan.DefinedString
+		a.warnOfSelector(route, pos)
 	} else if name := text("name"); name != nil {
 		planned.Name = *name
 	} else {
-		a.errorf(pos, "%s has type %s, which is no reference: that is a string, or a struct with a name field; point the marker at the field that holds the name", route, t)
+		advice := "point the marker at the field that holds the name"
+		if t.IsMeta("LabelSelector") {
+			advice = "for the objects that a selector matches, use +kube:selects"
+		}
+		a.errorf(pos, "%s has type %s, and a reference is a string or a struct with a name field; %s", route, t, advice)
 		return planned
 	}
 	if target.Namespaced {
-		if planned.Namespace = text("namespace"); planned.Namespace == nil && !s.kind.Namespaced {
-			a.errorf(pos, "%s is cluster-scoped, so %s must say which namespace the %s is in; use a struct with name and namespace, or if only another type needs this reference, mark that type with path= instead", s.kind.Name, route, target.Name)
-		} else if t.IsString() {
-			a.warnOfUnreadNamespace(route, pos)
+		if planned.Namespace = text("namespace"); planned.Namespace == nil {
+			a.checkNamespaceless(s, target, route, pos)
 		}
 	}
 	if kindText := text("kind"); kindText != nil {
 		planned.Filters = append(planned.Filters, refFilter(*kindText, target.Name))
-		if member := route.Then(refMember(t, "kind")...).Dereferenced(); member.End().IsString() {
-			if _, err := member.Literal(target.Name); err != nil {
-				a.warnf(at.marker.At("type", 0, 0), "%s %v", member, err)
-			}
+		member := route.Then(memberNamed(members, "kind")...).Dereferenced()
+		if why, _ := a.outsideEnum(member, target.Name); why != "" {
+			a.warnf(at.marker.At("type", 0, 0), "%s %s", member, why)
 		}
 	}
 	groupText, apiVersion := text("group", "apiGroup"), text("apiVersion")
@@ -70,54 +71,33 @@ func intoReference(route apitype.Route) apitype.Route {
 	return route
 }
 
-// refMember returns the field that has the first of some names, or nil. Case
-// counts only between two that match, as a struct may have no JSON tags.
+// refMember returns the field of t that has the first of some names, or nil.
 func refMember(t *apitype.Type, names ...string) apitype.Route {
+	return memberNamed(t.Members(), names...)
+}
+
+// memberNamed minds case only between two members that match, as a struct may have no JSON tags.
+func memberNamed(members []apitype.Member, names ...string) apitype.Route {
 	for _, name := range names {
-		if member := t.Member(name); member != nil {
-			return member
+		at := slices.IndexFunc(members, func(member apitype.Member) bool { return member.Name == name })
+		if at < 0 {
+			at = slices.IndexFunc(members, func(member apitype.Member) bool { return strings.EqualFold(member.Name, name) })
 		}
-		for _, member := range t.Members() {
-			if strings.EqualFold(member.Name, name) {
-				return member.Route
-			}
+		if at >= 0 {
+			return members[at].Route
 		}
 	}
 	return nil
 }
 
-// warnOfUnreadNamespace warns of a name that has its namespace in the field beside it.
-func (a *analyzer) warnOfUnreadNamespace(route apitype.Route, pos token.Pos) {
-	field := route.LastField()
-	holder, rest := route.CutAtField(field)
-	if route.InMetadata() {
-		return
-	}
-	around := rest[0].From
-	// The namespace may belong to a struct that this one is inline in.
-	for len(holder) > 1 && holder[len(holder)-1].Field != nil && holder[len(holder)-1].Field.Inline {
-		around, holder = holder[len(holder)-1].From, holder[:len(holder)-1]
-	}
-	stem := strings.TrimSuffix(strings.ToLower(field.JSONName), "name")
-	namespace := refMember(around, stem+"namespace")
-	// Directly in a spec, a plain namespace is more often where the operator is to put things.
-	if namespace == nil && len(holder) > 0 && holder.String() != "spec" {
-		namespace = refMember(around, "namespace")
-	}
-	switch {
-	case namespace == nil:
-	case stem == "" && len(holder) > 0:
-		a.warnf(pos, "%s is looked up in the referrer's namespace, and %s is not read; to use both, point the marker at %s", route, holder.Then(namespace...), holder)
-	default:
-		a.warnf(pos, "%s is looked up in the referrer's namespace, and %s is not read; to follow it, put name and namespace in a struct, or use +kube:index and a handler of your own", route, holder.Then(namespace...))
-	}
-}
-
-func refText(member apitype.Route) (_ plan.Text, ok bool) {
+func refText(member apitype.Route, hidden bool) plan.Text {
 	value := member.Dereferenced()
-	text := plan.Text{Steps: member.Steps(), Optional: len(value) > len(member), Defined: value.End().Scalar == plan.DefinedString}
-	text.Default, text.HasDefault = apitype.Tag(slices.Concat(member.LastField().Tags, value.End().Tags), "kubebuilder:default")
-	return text, value.End().IsString() && len(value) <= len(member)+1 && !member.CanBeAbsent()
+	text := plan.Text{Steps: member.Steps(), Optional: len(value) > len(member), Defined: value.End().Scalar == plan.DefinedString, Hidden: hidden}
+	if text.Optional {
+		text.Steps = value[:len(value)-1].Steps()
+	}
+	text.Default, text.HasDefault = member.LastField().Default()
+	return text
 }
 
 // refFilter accepts want, and an empty value unless its default is something else.
@@ -125,8 +105,12 @@ func refFilter(text plan.Text, want string) plan.RefFilter {
 	filter := plan.RefFilter{Text: text, Accepted: []string{want}}
 	switch {
 	case want == "":
-		// The core group is the empty one, and some APIs also let it be spelled out.
-		filter.Accepted = append(filter.Accepted, "core")
+		// The core group is the empty one, which users also write as core or as v1.
+		filter.Accepted = append(filter.Accepted, "core", "v1")
+		if !text.Optional {
+			// The API server keeps group: "" as it is, and without a pointer that looks like no group at all.
+			filter.Text.Default = ""
+		}
 	case !text.HasDefault || text.Default == want:
 		filter.Accepted = append(filter.Accepted, "")
 	}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"fmt"
 	"go/token"
 	"go/types"
 	"slices"
@@ -19,10 +20,6 @@ func (a *analyzer) warnOfUnlikelyPath(k *kind, route apitype.Route, at token.Pos
 		a.warnf(at, "%s is cluster-scoped, so metadata.namespace is always empty; remove this path", k.Name)
 	}
 	for i, hop := range route {
-		if hop.Match != nil {
-			field := route[:i+1].Dereferenced().End().Member(hop.MatchField)
-			a.warnOfUnlikelyValue(field.Dereferenced().End(), hop.Key, at)
-		}
 		key, in := hop.Key, route[:i].String()
 		if in == "metadata.annotations" {
 			key = strings.ToLower(key) // As the API server does.
@@ -35,19 +32,59 @@ func (a *analyzer) warnOfUnlikelyPath(k *kind, route apitype.Route, at token.Pos
 	}
 }
 
-// warnOfUnlikelyValue holds a value against the constants of its type. This is
+// warnOfTestedSelector warns of a test such as list[name=a].name==b.
+func (a *analyzer) warnOfTestedSelector(test markers.Test, route apitype.Route, values []string, at token.Pos) {
+	for i, hop := range route {
+		// A quantity has many spellings.
+		if hop.Match == nil || hop.Match.Scalar == plan.Quantity || !selectedField(route[:i+1]).Same(route) || slices.Contains(values, hop.Key) {
+			continue
+		}
+		a.warnf(at, "%s selects the items whose %s is %s, so this test is always %t; test another field of them, or write %s[*].%[2]s",
+			route[:i+1], hop.MatchField, markers.Value{Text: hop.Written().Value}, test.Negated, route[:i])
+	}
+}
+
+// selectedField returns the route to the field that the selector at a route's end looks at.
+func selectedField(route apitype.Route) apitype.Route {
+	item := route.Dereferenced()
+	return item.Then(item.End().Member(route[len(route)-1].MatchField)...).Dereferenced()
+}
+
+// unlikelyText returns why no real object is likely to have a string at a route, or "".
+func (a *analyzer) unlikelyText(in argument, route apitype.Route, value string) string {
+	path := route.String()
+	isLabel := strings.HasPrefix(path, "metadata.labels[")
+	// Elsewhere a star can be ordinary text, as in the host *.example.com, the path /api/* or the verb *.
+	isPattern := strings.Contains(value, "*") && (isLabel || path == "metadata.name" || path == "metadata.generateName" || path == "metadata.namespace") ||
+		strings.HasSuffix(value, "-*")
+	switch {
+	case isPattern:
+		return fmt.Sprintf("%q is compared as text, and * is no wildcard in a value; list the values as a|b, or test them in Go with Where", value)
+	case path == "metadata.namespace" && validation.IsDNS1123Label(value) != nil:
+		return fmt.Sprintf("no namespace can be named %q, so this never matches; a namespace has at most 63 lower-case letters, digits and dashes", value)
+	case isLabel && validation.IsValidLabelValue(value) != nil:
+		return fmt.Sprintf("no label can have the value %q, so this never matches; a value has at most 63 letters, digits, - _ and .", value)
+	}
+	return a.noneOfConstants(in, route.End(), value)
+}
+
+// noneOfConstants holds a value against the constants of its type. A mismatch is
 // no error, because a newer API server may know more of them.
-func (a *analyzer) warnOfUnlikelyValue(t *apitype.Type, value string, at token.Pos) {
+func (a *analyzer) noneOfConstants(in argument, t *apitype.Type, value string) string {
 	named, isNamed := t.Go.(*types.Named)
-	if !isNamed || !t.IsString() || value == "" {
-		return
+	if !isNamed {
+		return ""
 	}
 	constants, complete := a.universe.StringConstantsOf(named.Obj())
 	if len(constants) == 0 || slices.Contains(constants, value) {
-		return
+		return ""
+	}
+	if pkg := named.Obj().Pkg().Path(); complete && token.IsExported(value) && a.universe.IsConstant(pkg, value) {
+		return comparedAsText(value, in.spellConstant(pkg, value))
 	}
 	_, isEnum := apitype.Tag(t.Tags, "enum")
 	if isEnum && complete || slices.ContainsFunc(constants, func(constant string) bool { return strings.EqualFold(constant, value) }) {
-		a.warnf(at, "%q is none of the constants of %s, so it is unlikely ever to match; %s", value, t, markers.Suggest(value, constants))
+		return fmt.Sprintf("%q is none of the constants of %s, so it is unlikely ever to match; %s", value, t, markers.Suggest(value, constants))
 	}
+	return ""
 }

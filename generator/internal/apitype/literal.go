@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"go/types"
 	"math"
-	"slices"
 	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
-	"github.com/predicategen/predicate-gen/markers"
 )
 
 // Literal checks text against the type at the end of the route, and returns it
@@ -23,26 +21,17 @@ func (r Route) Literal(text string) (string, error) {
 		if t.Kind == List || t.Kind == Map {
 			return "", fmt.Errorf("has type %s, which no single value equals; add [*] to test its items", t)
 		}
+		if t.DefinedPointer != nil && t.Whole == plan.Identical {
+			return "", fmt.Errorf("has type %s, a defined pointer type, which lacks the methods that a comparison needs; declare it as an alias, with type %s = ...", t, t.DefinedPointer.Name())
+		}
 		if t.Members() == nil {
-			return "", fmt.Errorf("has type %s, whose values a marker cannot spell; test whether it is set", t)
+			return "", fmt.Errorf("has type %s, whose values cannot be written in a marker; test whether it is set", t)
 		}
 		return "", fmt.Errorf("has type %s, which no single value equals; test a field of it, or whether it is set", t)
 	}
 	value, err := parseLiteral(t, text)
 	if err != nil {
 		return "", fmt.Errorf("has type %s, and %q is not such a value; %w", t, text, err)
-	}
-	allowed := enumValues(t.Tags, "Enum")
-	_, inField := r.CutAtField(r.LastField())
-	switch inner := slices.DeleteFunc(slices.Clone(inField[1:]), func(hop Hop) bool { return hop.Kind == plan.StepDeref }); {
-	case len(inner) == 0:
-		allowed = append(allowed, enumValues(r.LastField().Tags, "Enum")...)
-	case len(inner) == 1 && inner[0].From.Kind == List:
-		allowed = append(allowed, enumValues(r.LastField().Tags, "items:Enum")...)
-	}
-	// An enum does not list the empty string of a field that is not set.
-	if t.IsString() && value != "" && len(allowed) > 0 && !slices.Contains(allowed, value) {
-		return "", fmt.Errorf("can never be %q, says its Enum; %s", text, markers.Suggest(text, allowed))
 	}
 	return value, nil
 }

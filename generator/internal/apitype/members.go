@@ -12,59 +12,82 @@ type Member struct {
 	Route Route
 }
 
-// Members returns the JSON fields of a struct or a message, in source order. As
-// in encoding/json, a field hides deeper ones of the same name.
-func (t *Type) Members() (members []Member) {
-	if t.Kind != Struct || t.Sealed {
-		return t.messageMembers
-	}
-	depths := map[string]int{}
-	var all []Member
-	var memberDepths []int
-	var visit func(t *Type, prefix Route, inside []*Type)
-	visit = func(t *Type, prefix Route, inside []*Type) {
-		for _, field := range t.Fields {
-			route := prefix.Then(FieldHop(t, field))
-			if !field.Inline {
-				if depth, ok := depths[field.JSONName]; !ok || len(inside) < depth {
-					depths[field.JSONName] = len(inside)
-				}
-				all, memberDepths = append(all, Member{field.JSONName, route}), append(memberDepths, len(inside))
-			} else if route = route.Dereferenced(); !slices.Contains(inside, route.End()) {
-				visit(route.End(), route, append(slices.Clip(inside), route.End()))
-			}
-		}
-	}
-	visit(t, nil, []*Type{t})
-	for i, member := range all {
-		if memberDepths[i] == depths[member.Name] {
-			members = append(members, member)
-		}
-	}
-	return members
+// memberTable holds a type's members.
+type memberTable struct {
+	all    []Member
+	byName map[string]Route
+	// ambiguous holds the names that encoding/json leaves out, because two fields have them.
+	ambiguous []string
+}
+
+// Members returns the JSON fields of a struct or a message, in source order. Of
+// several fields with one name, it has encoding/json's choice. The caller must not change the result.
+func (t *Type) Members() []Member {
+	return slices.Clip(t.memberTable().all)
 }
 
 // Member returns the route to a JSON field of a struct, or nil.
 func (t *Type) Member(name string) Route {
-	for _, member := range t.Members() {
-		if member.Name == name {
-			return member.Route
-		}
-	}
-	return nil
+	return slices.Clip(t.memberTable().byName[name])
 }
 
-// Reachable returns t and every type inside it, each once.
-func (t *Type) Reachable() []*Type {
-	all, seen := []*Type{t}, map[*Type]bool{t: true}
-	for i := 0; i < len(all); i++ {
-		for _, hop := range all[i].hops() {
-			if !seen[hop.To] {
-				all, seen[hop.To] = append(all, hop.To), true
+func (t *Type) memberTable() *memberTable {
+	if t.members == nil {
+		t.members = &memberTable{all: t.messageMembers, byName: map[string]Route{}}
+		if t.Kind == Struct && !t.Sealed {
+			t.members.all, t.members.ambiguous = t.structMembers()
+		}
+		for _, member := range slices.Backward(t.members.all) {
+			t.members.byName[member.Name] = member.Route
+		}
+	}
+	return t.members
+}
+
+func (t *Type) structMembers() (members []Member, ambiguous []string) {
+	fields, ambiguous := jsonFields(t.Go)
+	chosen := map[string]string{}
+	for _, field := range fields {
+		chosen[field.name] = field.selector()
+	}
+	encodes := encodesItself(t.Go)
+	var visit func(t *Type, prefix Route, selector string, inside []*Type)
+	visit = func(t *Type, prefix Route, selector string, inside []*Type) {
+		for _, field := range t.Fields {
+			route, selector := prefix.Then(FieldHop(t, field)), selector+field.Var.Name()
+			choice, hasChoice := chosen[field.JSONName]
+			switch {
+			case field.Inline:
+				if route = route.Dereferenced(); !slices.Contains(inside, route.End()) {
+					visit(route.End(), route, selector+".", append(slices.Clip(inside), route.End()))
+				}
+			case choice == selector,
+				// A struct's own code may read what encoding/json would leave out.
+				!hasChoice && encodes,
+				// An embedded struct that is compared as a whole stands in for its fields.
+				embedsStruct(field.Var) && !field.tagged:
+				members = append(members, Member{field.JSONName, route})
 			}
 		}
 	}
-	return all
+	visit(t, nil, "", []*Type{t})
+	return members, ambiguous
+}
+
+// Reachable returns t and every type inside it, each once. The caller must not change the result.
+func (t *Type) Reachable() []*Type {
+	if t.reachable == nil {
+		all, seen := []*Type{t}, map[*Type]bool{t: true}
+		for i := 0; i < len(all); i++ {
+			for _, hop := range all[i].hops() {
+				if !seen[hop.To] {
+					all, seen[hop.To] = append(all, hop.To), true
+				}
+			}
+		}
+		t.reachable = slices.Clip(all)
+	}
+	return t.reachable
 }
 
 // ReachableFields returns the fields inside t that want accepts, each once.
@@ -80,18 +103,19 @@ func (t *Type) ReachableFields(want func(*Field) bool) (fields []*Field) {
 }
 
 // hops returns the ways one level into t.
-func (t *Type) hops() (hops []Hop) {
-	switch t.Kind {
-	case Pointer:
-		return []Hop{DerefHop(t)}
-	case List, Map:
-		return []Hop{EachHop(t)}
+func (t *Type) hops() []Hop {
+	switch {
+	case t.inner != nil:
+	case t.Kind == Pointer:
+		t.inner = []Hop{DerefHop(t)}
+	case t.Kind == List, t.Kind == Map:
+		t.inner = []Hop{EachHop(t)}
 	default:
 		for _, field := range t.Fields {
-			hops = append(hops, FieldHop(t, field))
+			t.inner = append(t.inner, FieldHop(t, field))
 		}
-		return hops
 	}
+	return t.inner
 }
 
 // RoutesTo returns every route from t to a field. It fails if there are endlessly many, or too many.

@@ -14,7 +14,7 @@ var specialJSON = []string{"anypb", "durationpb", "fieldmaskpb", "structpb", "ti
 
 // IsMessage reports whether t is a protobuf message. It is compared as a whole, but a path can enter it.
 func (t *Type) IsMessage() bool {
-	return t.Kind == Leaf && t.Whole == plan.ByProto
+	return t.Kind == Leaf && (t.Whole == plan.ByProto || t.messageMembers != nil)
 }
 
 func isMessage(t types.Type) bool {

@@ -49,6 +49,9 @@ func resolveInStruct(t *Type, where string, rest markers.Path) (Route, error) {
 	if route := t.Member(name); route != nil {
 		return route, nil
 	}
+	if slices.Contains(t.memberTable().ambiguous, name) {
+		return nil, fmt.Errorf("%s has two fields named %q at the same depth, so encoding/json reads neither; rename one, or declare the field in the outer struct", where, name)
+	}
 	if closest := closestMember(t, name); closest != nil {
 		return nil, fmt.Errorf("%s has no field %q; did you mean %q?", where, name, respell(closest, rest[1:]))
 	}
@@ -76,7 +79,7 @@ func closestMember(t *Type, name string) Route {
 	return t.Member(closest)
 }
 
-// respell corrects as much of the rest of a path as it can, so that one message mends Spec.Replicas.
+// respell corrects as much of the rest of a path as it can, so that one message corrects Spec.Replicas.
 func respell(route Route, rest markers.Path) string {
 	for len(rest) > 0 && rest[0].Kind == markers.Field {
 		inner := route.Dereferenced()
@@ -91,6 +94,11 @@ func respell(route Route, rest markers.Path) string {
 		text += segment.String()
 	}
 	return text
+}
+
+// Written returns the bracket that a hop into a list or a map comes from.
+func (h Hop) Written() markers.Segment {
+	return h.written
 }
 
 func resolveInMap(t *Type, where string, segment markers.Segment) (Route, error) {

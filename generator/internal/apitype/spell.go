@@ -48,6 +48,9 @@ func (s Speller) spell(t types.Type) *plan.Type {
 	case *types.Basic:
 		return &plan.Type{Name: t.Name()}
 	case *types.Alias:
+		if isWellKnown(t) {
+			return s.named(t.Obj(), nil)
+		}
 		if spelled := s.spell(t.Rhs()); spelled != nil {
 			return spelled
 		}

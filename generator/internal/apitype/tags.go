@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gobuffalo/flect"
 	"k8s.io/gengo/v2/codetags"
 	"k8s.io/gengo/v2/namer"
 	gengotypes "k8s.io/gengo/v2/types"
@@ -40,41 +39,6 @@ func Tag(lines []string, name string) (string, bool) {
 	return "", false
 }
 
-var resourceArgument = regexp.MustCompile(`[:,]\s*(\w+)="?([\w.-]+)`)
-
-// ResourceArgument returns an argument of +kubebuilder:resource, or "".
-func ResourceArgument(lines []string, name string) string {
-	for _, line := range lines {
-		if strings.HasPrefix(line, "+kubebuilder:resource:") {
-			for _, argument := range resourceArgument.FindAllStringSubmatch(line, -1) {
-				if argument[1] == name {
-					return argument[2]
-				}
-			}
-		}
-	}
-	return ""
-}
-
-// enumValues returns the values of a +kubebuilder:validation: marker such as Enum.
-func enumValues(lines []string, marker string) (values []string) {
-	for _, line := range lines {
-		if list, ok := strings.CutPrefix(line, "+kubebuilder:validation:"+marker); ok {
-			list, separator := strings.TrimPrefix(strings.TrimPrefix(list, ":"), "="), ";"
-			if strings.HasPrefix(list, "{") {
-				list, separator = strings.Trim(list, "{}"), ","
-			}
-			for value := range strings.SplitSeq(list, separator) {
-				if strings.Count(value, `"`) == 1 {
-					return nil // A value holds the separator. No check is better than a wrong one.
-				}
-				values = append(values, unquote(value))
-			}
-		}
-	}
-	return values
-}
-
 func unquote(text string) string {
 	text = strings.TrimSpace(text)
 	if unquoted, err := strconv.Unquote(text); err == nil {
@@ -83,12 +47,8 @@ func unquote(text string) string {
 	return text
 }
 
-// Plural returns a kind's default resource name: client-gen's for Kubernetes'
-// own types, and controller-gen's for the others.
-func Plural(importPath, kind string) string {
-	if !strings.HasPrefix(importPath, "k8s.io/") {
-		return flect.Pluralize(strings.ToLower(kind))
-	}
+// ClientGenPlural returns the resource name that client-gen gives a kind, as Kubernetes' own types have it.
+func ClientGenPlural(kind string) string {
 	return namer.NewAllLowercasePluralNamer(map[string]string{"Endpoints": "Endpoints"}).Name(&gengotypes.Type{Name: gengotypes.Name{Name: kind}})
 }
 

@@ -54,11 +54,18 @@ type Type struct {
 	HasOneof bool
 	// Tags holds the tags above a named type.
 	Tags []string
+	// DefinedPointer is set for a value whose methods are out of reach, to the pointer type that leads to it.
+	DefinedPointer *Type
 
 	// alias is a name for a type that may have no usable one of its own.
 	alias *types.Alias
 	// messageMembers holds the fields of a protobuf message.
 	messageMembers []Member
+
+	// These are filled on first use, when the type and all inside it are complete.
+	members   *memberTable
+	inner     []Hop
+	reachable []*Type
 }
 
 // Field is a struct field that is part of the API.
@@ -68,6 +75,9 @@ type Field struct {
 	JSONName string
 	Inline   bool
 	Type     *Type
+
+	// tagged says that JSONName comes from a tag.
+	tagged bool
 }
 
 // Model makes each Type once.
@@ -101,14 +111,18 @@ var wellKnown = map[string]Type{
 
 // Of returns the API's view of a Go type.
 func (m *Model) Of(written types.Type) *Type {
-	goType := types.Unalias(written)
+	goType := unalias(written)
 	named, isNamed := goType.(*types.Named)
 	t := m.unnamed[goType]
 	if isNamed {
 		t, _ = m.named.At(named).(*Type)
 	}
 	if t == nil {
-		known, isKnown := wellKnown[qualifiedName(goType)]
+		name := qualifiedName(goType)
+		if alias, ok := goType.(*types.Alias); ok {
+			name = nameOf(alias.Obj())
+		}
+		known, isKnown := wellKnown[name]
 		t = &known
 		t.Go = goType
 		if isNamed {
@@ -127,13 +141,29 @@ func (m *Model) Of(written types.Type) *Type {
 	return t
 }
 
+// unalias stops at an alias that is well known. json.RawMessage is a defined type
+// up to Go 1.26 and an alias since, and the output must be the same with both.
+func unalias(t types.Type) types.Type {
+	for alias, ok := t.(*types.Alias); ok && !isWellKnown(alias); alias, ok = t.(*types.Alias) {
+		t = alias.Rhs()
+	}
+	return t
+}
+
+func isWellKnown(alias *types.Alias) bool {
+	_, known := wellKnown[nameOf(alias.Obj())]
+	return known
+}
+
 func (m *Model) describe(t *Type) {
 	switch underlying := t.Go.Underlying().(type) {
 	case *types.Basic:
 		describeBasic(t, underlying)
 	case *types.Pointer:
 		t.Kind = Pointer
-		t.Elem = m.Of(underlying.Elem())
+		if t.Elem = m.Of(underlying.Elem()); t.Name() != "" {
+			t.Elem = behindDefinedPointer(t, t.Elem)
+		}
 	case *types.Slice:
 		if types.Identical(underlying.Elem(), types.Typ[types.Byte]) {
 			t.Whole, t.Scalar = plan.ByBytes, plan.Bytes
@@ -207,8 +237,7 @@ func (m *Model) describeStruct(t *Type, structType *types.Struct) {
 		field.Notes, field.Type = m.universe.NotesOn(field.Var), m.Of(field.Var.Type())
 		if field.JSONName == "" {
 			field.JSONName = field.Var.Name()
-			_, isStruct := derefGo(field.Var.Type()).Underlying().(*types.Struct)
-			field.Inline = field.Var.Embedded() && isStruct && m.Of(derefGo(field.Var.Type())).Kind == Struct
+			field.Inline = embedsStruct(field.Var) && m.Of(derefGo(field.Var.Type())).Kind == Struct
 		}
 	}
 	t.Fields = visible
@@ -219,8 +248,7 @@ func (m *Model) describeStruct(t *Type, structType *types.Struct) {
 // nameable is false if they cannot be named either.
 func visibleFields(outer types.Type, structType *types.Struct) (visible []*Field, hasHidden, nameable bool) {
 	for i := range structType.NumFields() {
-		field := structType.Field(i)
-		name, _, _ := strings.Cut(reflect.StructTag(structType.Tag(i)).Get("json"), ",")
+		field, name := structType.Field(i), tagName(structType, i)
 		switch embedded, isStruct := field.Type().Underlying().(*types.Struct); {
 		case !isAPIField(structType, i):
 			hasHidden = true
@@ -228,7 +256,7 @@ func visibleFields(outer types.Type, structType *types.Struct) (visible []*Field
 			if found, _, _ := types.LookupFieldOrMethod(outer, true, nil, field.Name()); found != field {
 				return nil, false, false
 			}
-			visible = append(visible, &Field{Var: field, JSONName: name})
+			visible = append(visible, &Field{Var: field, JSONName: name, tagged: name != ""})
 		case isStruct && name == "":
 			promoted, hidden, ok := visibleFields(outer, embedded)
 			if !ok {
@@ -245,8 +273,7 @@ func visibleFields(outer types.Type, structType *types.Struct) (visible []*Field
 // isAPIField reports whether encoding/json reads and writes a struct's field.
 func isAPIField(structType *types.Struct, i int) bool {
 	field := structType.Field(i)
-	_, isStruct := derefGo(field.Type()).Underlying().(*types.Struct)
-	return reflect.StructTag(structType.Tag(i)).Get("json") != "-" && (field.Exported() || field.Embedded() && isStruct)
+	return reflect.StructTag(structType.Tag(i)).Get("json") != "-" && (field.Exported() || embedsStruct(field))
 }
 
 func derefGo(t types.Type) types.Type {
@@ -265,10 +292,17 @@ func encodesItself(t types.Type) bool {
 
 // qualifiedName returns a named type's import path and name, or "".
 func qualifiedName(t types.Type) string {
-	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil {
-		return named.Obj().Pkg().Path() + "." + named.Obj().Name()
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		return nameOf(named.Obj())
 	}
 	return ""
+}
+
+func nameOf(name *types.TypeName) string {
+	if name.Pkg() == nil {
+		return ""
+	}
+	return name.Pkg().Path() + "." + name.Name()
 }
 
 // Name returns a named type's name without its package, or "".
@@ -317,6 +351,9 @@ func (t *Type) ContainsItself() bool {
 
 // String returns the type as a message shows it.
 func (t *Type) String() string {
+	if t.DefinedPointer != nil {
+		return t.DefinedPointer.String()
+	}
 	if _, ok := t.Go.(*types.Struct); ok {
 		return "struct{...}"
 	}

@@ -1,0 +1,140 @@
+package analyze
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/markers"
+)
+
+// describe reads a kind's group, version, plural and scope by controller-gen's
+// and client-gen's rules, and lets +kube:resource overrule them.
+func (a *analyzer) describe(k *kind) {
+	pkg := k.name.Pkg()
+	var stated markers.Resource
+	marker := a.resources[k.name]
+	for _, own := range a.universe.NotesOn(k.name).Markers {
+		if _, ok := own.Args.(markers.Resource); ok && marker == nil {
+			marker = own
+		}
+	}
+	if marker != nil {
+		a.used[marker], stated = true, marker.Args.(markers.Resource)
+	}
+
+	group, hasGroup := apitype.Tag(a.universe.PackageTags(pkg), "groupName")
+	if stated.Group != nil {
+		group, hasGroup = *stated.Group, true
+	} else if !hasGroup {
+		group, hasGroup = load.GroupNameOf(pkg)
+	}
+	if hasGroup {
+		version, _ := apitype.Tag(a.universe.PackageTags(pkg), "versionName")
+		k.Group, k.Version = group, cmp.Or(stated.Version, version, pkg.Name())
+	}
+
+	tagged := a.taggedResource(k)
+	switch {
+	case stated.Scope == "" && tagged.doubt != "":
+		a.warnf(k.name.Pos(), "%s; %s is taken to be %s, and if that is wrong, correct the tags or add this package-level marker: // +kube:resource:for=%s.%[2]s,scope=%[5]s",
+			tagged.doubt, k.Name, tagged.scope, pkg.Path(), otherScope(tagged.scope))
+	case stated.Scope != "" && tagged.doubt == "" && tagged.scope != "" && !strings.EqualFold(tagged.scope, stated.Scope):
+		a.warnf(marker.At("scope", 0, 0), "this overrules the scope %s that the tags of %s state, at %s; with the wrong scope no owner or referrer is reconciled, so correct one of them", tagged.scope, k.Name, a.place(k.name.Pos()))
+	}
+	k.Plural = cmp.Or(stated.Plural, tagged.plural)
+	k.Namespaced = !isClusterScope(cmp.Or(stated.Scope, tagged.scope))
+}
+
+func isClusterScope(scope string) bool {
+	return strings.EqualFold(scope, "Cluster")
+}
+
+func otherScope(scope string) string {
+	if isClusterScope(scope) {
+		return "Namespaced"
+	}
+	return "Cluster"
+}
+
+// resourceTags is what other generators' tags say of a kind.
+type resourceTags struct {
+	// scope is empty if no tag bears on it.
+	plural, scope string
+	// doubt says why the real scope may be another.
+	doubt string
+}
+
+// taggedResource goes by controller-gen if any version of the kind has a
+// +kubebuilder:resource, and otherwise lets client-gen's tags count.
+func (a *analyzer) taggedResource(k *kind) resourceTags {
+	tags := k.object.Tags
+	var lines, scopes []string
+	// controller-gen applies the versions in no fixed order. Here the kind's own has the last word.
+	for _, version := range append(a.universe.OtherVersionsOf(k.name), load.Notes{Tags: tags}) {
+		lines = append(lines, version.Tags...)
+		// An error shows again below.
+		if crd, _ := apitype.CRDOf(k.Name, version.Tags); crd.Marked {
+			scopes = append(scopes, crd.Scope)
+		}
+	}
+	crd, err := apitype.CRDOf(k.Name, lines)
+	_, nonNamespaced := apitype.Tag(tags, "genclient:nonNamespaced")
+	if !crd.Marked {
+		return clientGenResource(k, crd.Plural, nonNamespaced)
+	}
+	found := resourceTags{plural: crd.Plural, scope: crd.Scope}
+	switch {
+	case err != nil:
+		found.doubt = err.Error()
+	case len(slices.Compact(scopes)) > 1:
+		found.doubt = "the versions of this kind differ in the scope of their +kubebuilder:resource, and controller-gen writes either"
+	case nonNamespaced && !isClusterScope(crd.Scope):
+		found.doubt = "controller-gen does not read +genclient:nonNamespaced, and the last +kubebuilder:resource lacks scope=Cluster"
+	}
+	return found
+}
+
+func clientGenResource(k *kind, plural string, nonNamespaced bool) resourceTags {
+	tags := k.object.Tags
+	isForControllerGen := slices.ContainsFunc(tags, func(line string) bool { return strings.HasPrefix(line, "+kubebuilder:") })
+	if strings.HasPrefix(k.name.Pkg().Path(), "k8s.io/") && !isForControllerGen {
+		plural = apitype.ClientGenPlural(k.Name)
+	}
+	resourceName, _ := apitype.Tag(tags, "resourceName")
+	found := resourceTags{plural: cmp.Or(resourceName, plural)}
+	if nonNamespaced {
+		found.scope = "Cluster"
+	}
+	return found
+}
+
+var dnsName = regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$`)
+
+func (a *analyzer) addResource(marker *load.Marker) {
+	args := marker.Args.(markers.Resource)
+	var group string
+	if args.Group != nil {
+		group = *args.Group
+	}
+	for arg, value := range map[string]string{"group": group, "version": args.Version, "plural": args.Plural} {
+		if !dnsName.MatchString(value) {
+			a.errorf(marker.At(arg, 0, 0), "%q is not a valid %s; it holds lower-case letters, digits, dashes and dots", value, arg)
+		}
+	}
+	if scopes := []string{"Namespaced", "Cluster"}; args.Scope != "" && !slices.Contains(scopes, args.Scope) {
+		a.errorf(marker.At("scope", 0, 0), "unknown scope %q; %s", args.Scope, markers.Suggest(args.Scope, scopes))
+	}
+	if args == (markers.Resource{For: args.For}) {
+		a.errorf(marker.Pos, "+kube:resource states nothing; add group=, version=, plural= or scope=")
+	}
+	name := a.objectName(a.subjectOf(marker), marker.At("for", 0, 0))
+	if other := a.resources[name]; other != nil {
+		a.errorf(marker.Pos, "%s has another +kube:resource at %s; merge the two", name.Name(), a.place(other.Pos))
+	} else if name != nil {
+		a.resources[name] = marker
+	}
+}
