@@ -553,7 +553,7 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
 				if isOneOf(textOr(parentRef.Kind, "Task"), "Service") &&
-					isOneOf(textOr(parentRef.Group, "events.example.com"), "", "core") {
+					isOneOf(textOr(parentRef.Group, "events.example.com"), "", "core", "v1") {
 					names = append(names, types.NamespacedName{
 						Namespace: textOr(parentRef.Namespace, ""),
 						Name:      string(parentRef.Name),
@@ -661,7 +661,7 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
 					if isOneOf(textOr(backendRef.BackendObjectReference.Kind, "Service"), "Service", "") &&
-						isOneOf(textOr(backendRef.BackendObjectReference.Group, ""), "", "core") {
+						isOneOf(textOr(backendRef.BackendObjectReference.Group, ""), "", "core", "v1") {
 						names = append(names, types.NamespacedName{
 							Namespace: textOr(backendRef.BackendObjectReference.Namespace, ""),
 							Name:      string(backendRef.BackendObjectReference.Name),
