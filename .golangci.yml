@@ -16,6 +16,9 @@ linters:
       # Only generated code calls the entry points of the support code.
       - path: ^templates/support/
         linters: [unused, unparam]
+      # Support files are copied whole, and the markers may not use all of one.
+      - path: zz_generated\.support\.go$
+        linters: [unused]
       # These tests hold misspelled markers.
       - path: ^markers/.*_test\.go$
         linters: [misspell]

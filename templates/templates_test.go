@@ -13,16 +13,21 @@ import (
 	"github.com/predicategen/predicate-gen/templates"
 )
 
-// TestEveryDeclarationIsEmitted stands in for the linter, which cannot tell what
-// generated code uses: support code that no test case's output holds is dead or untested.
-func TestEveryDeclarationIsEmitted(t *testing.T) {
-	var emitted strings.Builder
-	err := filepath.WalkDir("../testdata", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Name() != "zz_generated.support.go" {
+// TestCommittedOutputHoldsThisSupportCode keeps the tests in other modules
+// honest: the copies that they run are today's code, and all of it.
+func TestCommittedOutputHoldsThisSupportCode(t *testing.T) {
+	copies := map[string]string{}
+	err := filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
 			return err
+		case entry.Name() == "bin" || entry.Name() == ".git" && entry.IsDir():
+			return fs.SkipDir
+		case entry.Name() != "zz_generated.support.go":
+			return nil
 		}
 		content, err := os.ReadFile(path)
-		emitted.WriteString(strings.ReplaceAll(string(content), "\r\n", "\n"))
+		copies[path] = strings.ReplaceAll(string(content), "\r\n", "\n")
 		return err
 	})
 	if err != nil {
@@ -33,18 +38,32 @@ func TestEveryDeclarationIsEmitted(t *testing.T) {
 		t.Fatalf("no support code: %v", err)
 	}
 	for _, file := range files {
-		syntax, err := parser.ParseFile(token.NewFileSet(), file.Name, file.Source, parser.SkipObjectResolution)
-		if err != nil {
-			t.Fatal(err)
+		code := declarationsOf(t, file)
+		firstLine, _, _ := strings.Cut(code, "\n")
+		found := code == ""
+		for path, content := range copies {
+			if strings.Contains(content, code) {
+				found = true
+			} else if strings.Contains(content, "\n"+firstLine+"\n") {
+				t.Errorf("%s has an old copy of %s; run make generate", path, file.Name)
+			}
 		}
-		for _, decl := range syntax.Decls {
-			if general, ok := decl.(*ast.GenDecl); ok && general.Tok == token.IMPORT {
-				continue
-			}
-			firstLine, _, _ := strings.Cut(file.Source[decl.Pos()-syntax.FileStart:], "\n")
-			if !strings.Contains(emitted.String(), "\n"+firstLine+"\n") {
-				t.Errorf("%s: no committed output holds %s", file.Name, firstLine)
-			}
+		if !found {
+			t.Errorf("no committed output holds %s; use it in testdata/cases, and run make generate", file.Name)
 		}
 	}
+}
+
+// declarationsOf returns a file from its first declaration that is no import.
+func declarationsOf(t *testing.T, file templates.File) string {
+	syntax, err := parser.ParseFile(token.NewFileSet(), file.Name, file.Source, parser.SkipObjectResolution)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, decl := range syntax.Decls {
+		if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
+			return file.Source[decl.Pos()-syntax.FileStart:]
+		}
+	}
+	return ""
 }

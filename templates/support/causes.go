@@ -1,5 +1,7 @@
 package support
 
+//support:needs changes event handler indexing
+
 import (
 	"context"
 	"slices"

@@ -1,5 +1,7 @@
 package support
 
+//support:needs indexing ownerlink retry
+
 import (
 	"context"
 	"errors"

@@ -1,5 +1,7 @@
 package support
 
+//support:needs causes predicate source
+
 import (
 	"context"
 	"errors"
@@ -18,6 +20,8 @@ import (
 // Controller wires every watch and index that T's markers declare. One value
 // serves one controller. It is safe for concurrent use.
 type Controller[T client.Object] struct {
+	// name is empty for controller-runtime's default, the kind in lower case.
+	name      string
 	primary   Predicate[T]
 	relations []watchedRelation
 	indexes   []cacheIndex
@@ -59,7 +63,7 @@ func (c *Controller[T]) Builder(ctx context.Context, mgr manager.Manager) (*buil
 			return nil, err
 		}
 	}
-	controller := builder.ControllerManagedBy(mgr).For(c.primary.rules.kind.newObject(), builder.WithPredicates(c.explainedPrimary()))
+	controller := builder.ControllerManagedBy(mgr).Named(c.name).For(c.primary.rules.kind.newObject(), builder.WithPredicates(c.explainedPrimary()))
 	for _, relation := range c.relations {
 		if err := relation.Register(ctx, mgr.GetFieldIndexer()); err != nil {
 			return nil, err

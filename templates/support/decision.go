@@ -1,5 +1,7 @@
 package support
 
+//support:needs predicate
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package support
 
+//support:needs fieldtests indexing
+
 import (
 	"context"
 	"slices"

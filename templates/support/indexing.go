@@ -1,5 +1,7 @@
 package support
 
+//support:needs kind
+
 import (
 	"cmp"
 	"context"

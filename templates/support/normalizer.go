@@ -1,5 +1,7 @@
 package support
 
+//support:needs event queue
+
 import (
 	"context"
 

@@ -1,5 +1,7 @@
 package support
 
+//support:needs cleanup ownerchain predicate source
+
 import (
 	"context"
 	"errors"

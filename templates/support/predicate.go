@@ -1,5 +1,7 @@
 package support
 
+//support:needs decision fieldtests lifecycle
+
 import (
 	"slices"
 

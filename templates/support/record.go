@@ -1,5 +1,7 @@
 package support
 
+//support:needs compare kind ownerlink
+
 import (
 	"encoding/json"
 	"errors"

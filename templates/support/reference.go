@@ -1,5 +1,7 @@
 package support
 
+//support:needs handler indexing predicate source
+
 import (
 	"cmp"
 	"context"

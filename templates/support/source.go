@@ -1,5 +1,7 @@
 package support
 
+//support:needs handler retry
+
 import (
 	"context"
 	"errors"

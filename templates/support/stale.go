@@ -1,5 +1,7 @@
 package support
 
+//support:needs changes fields
+
 import (
 	"cmp"
 	"errors"

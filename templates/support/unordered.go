@@ -1,5 +1,7 @@
 package support
 
+//support:needs compare fields json
+
 import (
 	"hash/maphash"
 	"math"

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"go/format"
 	"go/token"
-	"maps"
-	"slices"
 
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
@@ -20,13 +18,10 @@ type File struct {
 	Content []byte
 }
 
-// Clash is a name that the support code needs, and that a file of the user's declares at At.
-type Clash struct {
-	Name string
-	At   token.Position
-}
-
-const allowDeprecated = "\n//lint:file-ignore SA1019 A deprecated field can still change.\n"
+const (
+	allowDeprecated = "\n//lint:file-ignore SA1019 A deprecated field can still change.\n"
+	allowUnused     = "\n//lint:file-ignore U1000 The markers may not use all of a feature.\n"
+)
 
 // emitter renders one package.
 type emitter struct {
@@ -52,7 +47,6 @@ func Package(p *plan.Package, header string, declared map[string]token.Position)
 		return isDeclared || library.byName[name] != nil
 	})
 
-	imported := map[string]bool{}
 	// The order matters: each file holds what those before it turned out to need.
 	for _, f := range []*file{e.watchesFile(), e.equalFile()} {
 		if len(f.decls) == 0 {
@@ -68,23 +62,15 @@ func Package(p *plan.Package, header string, declared map[string]token.Position)
 			return nil, nil, fmt.Errorf("predicate-gen made an invalid %s, which is a bug in it: %w", f.name, err)
 		}
 		files = append(files, File{f.name, content})
-		for _, name := range f.imports {
-			imported[name] = true
-		}
 	}
 
 	top, err := format.Source([]byte(preamble(p, header, nil)))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the header is not a Go comment: %w", err)
 	}
-	support := library.selection(e.needs)
-	files = append(files, File{"zz_generated.support.go", append(top, support.source...)})
-	for _, name := range slices.Sorted(maps.Keys(declared)) {
-		if support.names[name] || imported[name] {
-			clashes = append(clashes, Clash{name, declared[name]})
-		}
-	}
-	return files, clashes, nil
+	files = append(files, File{"zz_generated.support.go", append(top, allowUnused+library.selection(e.needs)...)})
+	clashes, err = giveWay(files, declared)
+	return files, clashes, err
 }
 
 // preamble returns a file's text up to its imports.

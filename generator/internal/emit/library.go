@@ -2,6 +2,7 @@ package emit
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -16,33 +17,28 @@ import (
 	"github.com/predicategen/predicate-gen/templates"
 )
 
-// library is the support code, cut into declarations so that a package gets only those that it needs.
+const needsDirective = "\n//support:needs "
+
+// library is the support code. A package gets whole files of it.
 type library struct {
-	pieces []*piece
-	byName map[string]*piece
-	// methods goes by the receiver's type.
-	methods map[string][]*piece
+	// files goes by name, without the directory and ".go".
+	files map[string]*supportFile
+	// byName holds the file that declares each top-level name.
+	byName map[string]*supportFile
 
 	// selections remembers each result, since the packages of one repository need much the same.
 	selections sync.Map
 }
 
-// piece is one top-level declaration.
-type piece struct {
-	source string
-	names  []string
-	// method is a method's name.
-	method string
-	// mentions holds the names that it uses, and selectors those that it uses after a dot.
-	mentions, selectors []string
-	imports             map[string]string
-}
-
-// selection is the support code of one package, from its imports on.
-type selection struct {
-	source string
-	// names holds what it declares and imports.
-	names map[string]bool
+// supportFile is one file of templates/support.
+type supportFile struct {
+	name string
+	// needs names the files that must come with it.
+	needs []string
+	// imports holds the name of each imported package, by path.
+	imports map[string]string
+	// body is the text below the imports.
+	body string
 }
 
 var loadLibrary = sync.OnceValues(func() (*library, error) {
@@ -50,142 +46,85 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &library{byName: map[string]*piece{}, methods: map[string][]*piece{}}
+	l := &library{files: map[string]*supportFile{}, byName: map[string]*supportFile{}}
 	for _, file := range files {
-		syntax, err := parser.ParseFile(token.NewFileSet(), file.Name, file.Source, parser.ParseComments|parser.SkipObjectResolution)
-		if err != nil {
+		if err := l.add(file); err != nil {
 			return nil, err
 		}
-		l.add(syntax, file.Source)
+	}
+	for _, file := range l.files {
+		for _, name := range file.needs {
+			if l.files[name] == nil {
+				return nil, fmt.Errorf("the support file %s needs %s, which does not exist", file.name, name)
+			}
+		}
 	}
 	return l, nil
 })
 
-func (l *library) add(file *ast.File, source string) {
-	imports := map[string]string{}
-	for _, spec := range file.Imports {
+func (l *library) add(source templates.File) error {
+	syntax, err := parser.ParseFile(token.NewFileSet(), source.Name, source.Source, parser.SkipObjectResolution)
+	if err != nil {
+		return err
+	}
+	file := &supportFile{name: strings.TrimSuffix(path.Base(source.Name), ".go"), imports: map[string]string{}}
+	l.files[file.name] = file
+	for _, spec := range syntax.Imports {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
-		imports[cmp.Or(spec.Name, ast.NewIdent(path.Base(importPath))).Name] = importPath
+		file.imports[importPath] = cmp.Or(spec.Name, ast.NewIdent(path.Base(importPath))).Name
 	}
-	for _, decl := range file.Decls {
-		p := &piece{imports: map[string]string{}}
-		var doc *ast.CommentGroup
-		switch decl := decl.(type) {
-		case *ast.GenDecl:
-			if doc = decl.Doc; decl.Tok == token.IMPORT {
-				continue
-			}
-		case *ast.FuncDecl:
-			if doc = decl.Doc; decl.Recv != nil {
-				receiver := receiverName(decl.Recv.List[0].Type)
-				p.method, l.methods[receiver] = decl.Name.Name, append(l.methods[receiver], p)
-			}
+	headEnd := syntax.Name.End()
+	for _, decl := range syntax.Decls {
+		if general, ok := decl.(*ast.GenDecl); ok && general.Tok == token.IMPORT {
+			headEnd = decl.End()
 		}
-		start := decl.Pos()
-		if doc != nil {
-			start = doc.Pos()
-		}
-		p.source = source[start-file.FileStart : decl.End()-file.FileStart]
 		for _, name := range outdir.DeclaredNames(decl) {
-			p.names, l.byName[name.Name] = append(p.names, name.Name), p
+			l.byName[name.Name] = file
 		}
-		p.noteUses(decl, imports)
-		l.pieces = append(l.pieces, p)
+	}
+	file.body = source.Source[headEnd-syntax.FileStart:]
+	if _, rest, ok := strings.Cut(source.Source[syntax.Name.End()-syntax.FileStart:], needsDirective); ok {
+		line, _, _ := strings.Cut(rest, "\n")
+		file.needs, file.body = strings.Fields(line), strings.Replace(file.body, needsDirective+line+"\n", "", 1)
+	}
+	file.body = "\n" + strings.TrimLeft(file.body, "\n")
+	return nil
+}
+
+// selection returns the support code that declares the used names, from its imports on.
+func (l *library) selection(used map[string]bool) string {
+	chosen := map[string]bool{}
+	for name := range used {
+		if file := l.byName[name]; file != nil {
+			l.choose(file, chosen)
+		}
+	}
+	names := slices.Sorted(maps.Keys(chosen))
+	key := strings.Join(names, " ")
+	source, known := l.selections.Load(key)
+	if !known {
+		source, _ = l.selections.LoadOrStore(key, l.join(names))
+	}
+	return source.(string)
+}
+
+// choose adds a file and all that it needs.
+func (l *library) choose(file *supportFile, chosen map[string]bool) {
+	if !chosen[file.name] {
+		chosen[file.name] = true
+		for _, name := range file.needs {
+			l.choose(l.files[name], chosen)
+		}
 	}
 }
 
-func receiverName(receiver ast.Expr) string {
-	for node := range ast.Preorder(receiver) {
-		if name, ok := node.(*ast.Ident); ok {
-			return name.Name
-		}
+// join makes some files into one.
+func (l *library) join(names []string) string {
+	imports := map[string]string{}
+	var bodies strings.Builder
+	for _, name := range names {
+		maps.Copy(imports, l.files[name].imports)
+		bodies.WriteString(l.files[name].body)
 	}
-	return ""
-}
-
-// noteUses goes by names alone, so the support code does not select from a variable that hides an import.
-func (p *piece) noteUses(decl ast.Node, imports map[string]string) {
-	// The name of a method or a field is no use of a type that is called the same.
-	labels := map[ast.Node]bool{}
-	ast.Inspect(decl, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.FuncDecl:
-			labels[node.Name] = true
-		case *ast.Field:
-			for _, name := range node.Names {
-				labels[name] = true
-			}
-		case *ast.SelectorExpr:
-			if qualifier, ok := node.X.(*ast.Ident); ok && imports[qualifier.Name] != "" {
-				p.imports[imports[qualifier.Name]] = qualifier.Name
-				return false
-			}
-			p.selectors = append(p.selectors, node.Sel.Name)
-			p.noteUses(node.X, imports)
-			return false
-		case *ast.Ident:
-			if !labels[node] {
-				p.mentions = append(p.mentions, node.Name)
-			}
-		}
-		return true
-	})
-}
-
-// selection returns the declarations that needs lead to. A type brings its
-// exported methods, and those others whose name is used.
-func (l *library) selection(needs map[string]bool) *selection {
-	roots := slices.DeleteFunc(slices.Sorted(maps.Keys(needs)), func(name string) bool { return l.byName[name] == nil })
-	key := strings.Join(roots, " ")
-	if known, ok := l.selections.Load(key); ok {
-		return known.(*selection)
-	}
-
-	// The other files call this one method.
-	kept, selected := map[*piece]bool{}, map[string]bool{"check": true}
-	var keep func(*piece)
-	keep = func(p *piece) {
-		if p == nil || kept[p] {
-			return
-		}
-		kept[p] = true
-		for _, name := range p.selectors {
-			selected[name] = true
-		}
-		for _, name := range p.mentions {
-			keep(l.byName[name])
-		}
-	}
-	for _, name := range roots {
-		keep(l.byName[name])
-	}
-	for before := 0; before != len(kept); {
-		before = len(kept)
-		for receiver, methods := range l.methods {
-			for _, method := range methods {
-				if kept[l.byName[receiver]] && (ast.IsExported(method.method) || selected[method.method]) {
-					keep(method)
-				}
-			}
-		}
-	}
-
-	result := l.assemble(kept)
-	l.selections.Store(key, result)
-	return result
-}
-
-func (l *library) assemble(kept map[*piece]bool) *selection {
-	names, imports := map[string]bool{}, map[string]string{}
-	var source strings.Builder
-	for _, p := range l.pieces {
-		if kept[p] {
-			source.WriteString("\n" + p.source + "\n")
-			maps.Copy(imports, p.imports)
-			for _, name := range slices.Concat(p.names, slices.Collect(maps.Values(p.imports))) {
-				names[name] = true
-			}
-		}
-	}
-	return &selection{importBlock(imports) + source.String(), names}
+	return importBlock(imports) + bodies.String()
 }
