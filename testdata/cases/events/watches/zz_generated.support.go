@@ -2,6 +2,8 @@
 
 package watches
 
+//lint:file-ignore U1000 The markers may not use all of a feature.
+
 import (
 	"bytes"
 	"cmp"
@@ -10,6 +12,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -202,6 +205,11 @@ func equalValue[V comparable](a, b V) bool {
 	return a == b
 }
 
+// equalFloat is == but for NaN, which equals itself.
+func equalFloat[F ~float32 | ~float64](a, b F) bool {
+	return cmp.Compare(a, b) == 0
+}
+
 // equalPointer compares what two pointers point at. Nil equals only nil.
 func equalPointer[V comparable](a, b *V) bool {
 	if a == nil || b == nil {
@@ -231,6 +239,38 @@ func equalList[V any](a, b []V, equal func(a, b *V) bool) bool {
 	return true
 }
 
+// equalByPosition is equalList for items whose type cannot be named here.
+func equalByPosition(lenA, lenB int, equalAt func(int) bool) bool {
+	if lenA != lenB {
+		return false
+	}
+	for i := range lenA {
+		if !equalAt(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// equalSelected compares, in order, the items of two lists that selects accepts.
+func equalSelected[V any](a, b []V, selects func(*V) bool, equal func(a, b *V) bool) bool {
+	for {
+		for len(a) > 0 && !selects(&a[0]) {
+			a = a[1:]
+		}
+		for len(b) > 0 && !selects(&b[0]) {
+			b = b[1:]
+		}
+		if len(a) == 0 || len(b) == 0 {
+			return len(a) == len(b)
+		}
+		if !equal(&a[0], &b[0]) {
+			return false
+		}
+		a, b = a[1:], b[1:]
+	}
+}
+
 // equalEntry compares the values of one key. A missing key differs from every value.
 func equalEntry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) bool) bool {
 	valueA, inA := a[key]
@@ -238,74 +278,21 @@ func equalEntry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) boo
 	return inA == inB && (!inA || equal(valueA, valueB))
 }
 
-// equalEntries compares the entries of two maps whose keys are in keys.
-func equalEntries[K ~string, V any](a, b map[K]V, keys keyFilter, equal func(a, b V) bool) bool {
-	return equalByKey(a, b, keys, func(key K) bool { return equal(a[key], b[key]) })
-}
-
-// equalByKey is equalEntries for a caller that looks the values up itself.
-func equalByKey[K ~string, V any](a, b map[K]V, keys keyFilter, equalAt func(K) bool) bool {
-	unmatched := 0
-	for key := range a {
-		if keys.accepts(string(key)) {
-			if !hasMapKey(b, key) || !equalAt(key) {
-				return false
-			}
-			unmatched--
-		}
-	}
-	for key := range b {
-		if keys.accepts(string(key)) {
-			unmatched++
-		}
-	}
-	return unmatched == 0
-}
-
-// keyFilter is a set of map keys. A pattern is a key, or a prefix and a *.
-type keyFilter struct {
-	pattern    string
-	exceptions []string
-}
-
-// keysLike returns the keys that match pattern and none of the exceptions.
-func keysLike(pattern string, exceptions ...string) keyFilter {
-	return keyFilter{pattern, exceptions}
-}
-
-func (f keyFilter) accepts(key string) bool {
-	matches := func(pattern string) bool {
-		prefix, isPrefix := strings.CutSuffix(pattern, "*")
-		return key == pattern || isPrefix && strings.HasPrefix(key, prefix)
-	}
-	return matches(f.pattern) && !slices.ContainsFunc(f.exceptions, matches)
-}
-
 func hasMapKey[K comparable, V any](entries map[K]V, key K) bool {
 	_, ok := entries[key]
 	return ok
 }
 
-// equalQuantity compares by amount.
-func equalQuantity(a, b resource.Quantity) bool {
-	return a == b || equalAmount(&a, &b)
-}
-
-// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
-// writes out every digit of a valid amount such as 1e999999999.
-func equalAmount(a, b *resource.Quantity) bool {
-	if a.IsZero() || b.IsZero() {
-		return a.IsZero() == b.IsZero()
-	}
-	var bufferA, bufferB [24]byte
-	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
-	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
-	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
+// addressOfCopy gives a map's value the address that it lacks.
+func addressOfCopy[V any](value V) *V {
+	return &value
 }
 
 // Controller wires every watch and index that T's markers declare. One value
 // serves one controller. It is safe for concurrent use.
 type Controller[T client.Object] struct {
+	// name is empty for controller-runtime's default, the kind in lower case.
+	name      string
 	primary   Predicate[T]
 	relations []watchedRelation
 	indexes   []cacheIndex
@@ -347,7 +334,7 @@ func (c *Controller[T]) Builder(ctx context.Context, mgr manager.Manager) (*buil
 			return nil, err
 		}
 	}
-	controller := builder.ControllerManagedBy(mgr).For(c.primary.rules.kind.newObject(), builder.WithPredicates(c.explainedPrimary()))
+	controller := builder.ControllerManagedBy(mgr).Named(c.name).For(c.primary.rules.kind.newObject(), builder.WithPredicates(c.explainedPrimary()))
 	for _, relation := range c.relations {
 		if err := relation.Register(ctx, mgr.GetFieldIndexer()); err != nil {
 			return nil, err
@@ -504,6 +491,93 @@ func (p Predicate[T]) decide(kind EventKind, before, after T, metadataOnly bool)
 	}
 }
 
+// isEmptyValue reports whether *value is zero as the API sees it. So is an empty
+// list or map, and a struct whose caches alone are filled.
+func isEmptyValue[V any](value *V) bool {
+	return holdsNothing(reflect.ValueOf(value).Elem())
+}
+
+func holdsNothing(value reflect.Value) bool {
+	switch value.Kind() {
+	case reflect.Slice, reflect.Map:
+		return value.Len() == 0
+	case reflect.Array:
+		for i := range value.Len() {
+			if !holdsNothing(value.Index(i)) {
+				return false
+			}
+		}
+		return true
+	case reflect.Struct:
+		return structHoldsNothing(value)
+	default:
+		return value.IsZero()
+	}
+}
+
+func structHoldsNothing(value reflect.Value) bool {
+	structType := value.Type()
+	if value.CanInterface() {
+		switch known := value.Addr().Interface().(type) {
+		case *resource.Quantity:
+			return known.IsZero()
+		case *intstr.IntOrString:
+			return known.IntVal == 0 && known.StrVal == ""
+		case *time.Time:
+			return known.IsZero()
+		}
+	}
+	for i := range structType.NumField() {
+		if (isAPIField(structType.Field(i)) || hasHiddenState(structType)) && !holdsNothing(value.Field(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// equalEntries compares the entries of two maps whose keys are in keys.
+func equalEntries[K ~string, V any](a, b map[K]V, keys keyFilter, equal func(a, b V) bool) bool {
+	return equalByKey(a, b, keys, func(key K) bool { return equal(a[key], b[key]) })
+}
+
+// equalByKey is equalEntries for a caller that looks the values up itself.
+func equalByKey[K ~string, V any](a, b map[K]V, keys keyFilter, equalAt func(K) bool) bool {
+	unmatched := 0
+	for key := range a {
+		if keys.accepts(string(key)) {
+			if !hasMapKey(b, key) || !equalAt(key) {
+				return false
+			}
+			unmatched--
+		}
+	}
+	for key := range b {
+		if keys.accepts(string(key)) {
+			unmatched++
+		}
+	}
+	return unmatched == 0
+}
+
+// keyFilter is a set of map keys. A pattern is a key, or a prefix and a *.
+type keyFilter struct {
+	pattern    string
+	exceptions []string
+}
+
+// keysLike returns the keys that match pattern and none of the exceptions.
+func keysLike(pattern string, exceptions ...string) keyFilter {
+	return keyFilter{pattern, exceptions}
+}
+
+func (f keyFilter) accepts(key string) bool {
+	matches := func(pattern string) bool {
+		prefix, isPrefix := strings.CutSuffix(pattern, "*")
+		return key == pattern || isPrefix && strings.HasPrefix(key, prefix)
+	}
+	return matches(f.pattern) && !slices.ContainsFunc(f.exceptions, matches)
+}
+
 // EventKind says what a watch reported about an object.
 type EventKind string
 
@@ -549,22 +623,6 @@ func isDeletion(kind EventKind, before, after client.Object) bool {
 
 func sameFinalizers(a, b client.Object) bool {
 	return slices.Equal(a.GetFinalizers(), b.GetFinalizers())
-}
-
-func sameOwnerReferences(a, b client.Object) bool {
-	return slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
-		return a.UID == b.UID && a.Name == b.Name && a.Kind == b.Kind && a.APIVersion == b.APIVersion &&
-			equalPointer(a.Controller, b.Controller) && equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
-	})
-}
-
-// checkLifecycle compares the metadata that says whether an object lives, and for whom.
-func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
-	changes.check("metadata.deletionTimestamp", a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()))
-	changes.check("metadata.finalizers", sameFinalizers(a, b))
-	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
-	changes.check("metadata.uid", a.GetUID() == b.GetUID())
-	return changes
 }
 
 // isAPIField reports whether encoding/json reads and writes a struct field.
@@ -650,52 +708,6 @@ func (tests fieldTests[T]) became(before, after T, metadataOnly bool) bool {
 	return !tests.hold(before, metadataOnly)
 }
 
-// isEmptyValue reports whether *value is zero as the API sees it. So is an empty
-// list or map, and a struct whose caches alone are filled.
-func isEmptyValue[V any](value *V) bool {
-	return holdsNothing(reflect.ValueOf(value).Elem())
-}
-
-func holdsNothing(value reflect.Value) bool {
-	switch value.Kind() {
-	case reflect.Slice, reflect.Map:
-		return value.Len() == 0
-	case reflect.Array:
-		for i := range value.Len() {
-			if !holdsNothing(value.Index(i)) {
-				return false
-			}
-		}
-		return true
-	case reflect.Struct:
-		return structHoldsNothing(value)
-	default:
-		return value.IsZero()
-	}
-}
-
-func structHoldsNothing(value reflect.Value) bool {
-	structType := value.Type()
-	if value.CanInterface() {
-		switch known := value.Addr().Interface().(type) {
-		case *resource.Quantity:
-			return known.IsZero()
-		case *intstr.IntOrString:
-			return known.IntVal == 0 && known.StrVal == ""
-		case *time.Time:
-			return known.IsZero()
-		}
-	}
-	for i := range structType.NumField() {
-		if (isAPIField(structType.Field(i)) || hasHiddenState(structType)) && !holdsNothing(value.Field(i)) {
-			return false
-		}
-	}
-	return true
-}
-
-type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-
 // eventRouter turns the events of one kind into reconcile requests.
 type eventRouter struct {
 	kind *objectKind
@@ -763,6 +775,13 @@ func routeKey(obj client.Object) string {
 		key += fmt.Sprint(" ", ref.APIVersion, ref.Kind, ref.Name, ref.UID, isControllerRef(&ref))
 	}
 	return key
+}
+
+func appendDistinct[V comparable](values []V, value V) []V {
+	if slices.Contains(values, value) {
+		return values
+	}
+	return append(values, value)
 }
 
 // routingHandler builds on TypedFuncs, which gives the start-up list and
@@ -996,6 +1015,22 @@ func isNilObject(obj client.Object) bool {
 	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
 }
 
+func sameOwnerReferences(a, b client.Object) bool {
+	return slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
+		return a.UID == b.UID && a.Name == b.Name && a.Kind == b.Kind && a.APIVersion == b.APIVersion &&
+			equalPointer(a.Controller, b.Controller) && equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
+	})
+}
+
+// checkLifecycle compares the metadata that says whether an object lives, and for whom.
+func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
+	changes.check("metadata.deletionTimestamp", a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()))
+	changes.check("metadata.finalizers", sameFinalizers(a, b))
+	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
+	changes.check("metadata.uid", a.GetUID() == b.GetUID())
+	return changes
+}
+
 // Normalizer makes every deletion of a T look like a graceful one, for code
 // that sees only the object. A deletion timestamp then means "gone from this
 // watch": the object may live on outside the watch's selector. Only a finalizer
@@ -1180,8 +1215,146 @@ func forcingPredicate[O client.Object](next predicate.TypedPredicate[O]) predica
 	}
 }
 
+// ownerLink is one step of ownership: how a child of one kind names an owner of another.
+type ownerLink struct {
+	owner, child *objectKind
+	// anyOwner accepts owners that are not the child's controller.
+	anyOwner bool
+	// recordKey is the annotation that names the owner where an
+	// ownerReference cannot. It is empty if the link has no such children.
+	recordKey string
+}
+
+// ownerID tells one owner from another, and from a predecessor of the same name.
+type ownerID struct {
+	key types.NamespacedName
+	uid types.UID
+}
+
+func (l *ownerLink) idOf(owner client.Object) ownerID {
+	return ownerID{l.ownerKey(client.ObjectKeyFromObject(owner)), owner.GetUID()}
+}
+
+func (l *ownerLink) ownerKey(key types.NamespacedName) types.NamespacedName {
+	if !l.owner.namespaced {
+		key.Namespace = ""
+	}
+	return key
+}
+
+// canRefer reports whether child may hold an ownerReference to an owner in namespace.
+func (l *ownerLink) canRefer(child client.Object, namespace string) bool {
+	return !l.owner.namespaced || l.child.namespaced && child.GetNamespace() == namespace
+}
+
+// isOwnerKind matches an ownerReference on group and kind, in any version.
+func (l *ownerLink) isOwnerKind(ref *metav1.OwnerReference) bool {
+	if ref.Kind != l.owner.gvk.Kind {
+		return false
+	}
+	group, version, hasGroup := strings.Cut(ref.APIVersion, "/")
+	if !hasGroup {
+		group, version = "", group
+	}
+	return group == l.owner.gvk.Group && version != "" && !strings.Contains(version, "/")
+}
+
 func isControllerRef(ref *metav1.OwnerReference) bool {
 	return ref.Controller != nil && *ref.Controller
+}
+
+// appendOwners appends the owners that child names over this link.
+func (l *ownerLink) appendOwners(owners []ownerID, child client.Object) []ownerID {
+	if l.child.namespaced || !l.owner.namespaced {
+		refs := child.GetOwnerReferences()
+		for i := range refs {
+			if ref := &refs[i]; (l.anyOwner || isControllerRef(ref)) && ref.Name != "" && l.isOwnerKind(ref) {
+				key := l.ownerKey(types.NamespacedName{Namespace: child.GetNamespace(), Name: ref.Name})
+				owners = appendDistinct(owners, ownerID{key, ref.UID})
+			}
+		}
+	}
+	if l.recordKey != "" {
+		if owner, ok := readOwnerRecord(child, l.child, l.recordKey); ok {
+			owners = appendDistinct(owners, owner)
+		}
+	}
+	return owners
+}
+
+func (l *ownerLink) isOwnerItself(owner ownerID, child client.Object) bool {
+	return l.owner.gvk.GroupKind() == l.child.gvk.GroupKind() && l.idOf(child).key == owner.key
+}
+
+// sameOwners reports whether two versions of a child name the same owners over this link.
+func (l *ownerLink) sameOwners(a, b client.Object) bool {
+	return slices.Equal(l.appendOwners(nil, a), l.appendOwners(nil, b))
+}
+
+// setOwner makes child name owner. It changes nothing if it fails.
+func (l *ownerLink) setOwner(owner, child client.Object) error {
+	id := l.idOf(owner)
+	switch {
+	case id.key.Name == "" || l.owner.namespaced && id.key.Namespace == "":
+		return fmt.Errorf("the %s needs its name and namespace", l.owner.gvk.Kind)
+	case l.child.namespaced && child.GetNamespace() == "":
+		return fmt.Errorf("the %s needs its namespace first", l.child.gvk.Kind)
+	case l.isOwnerItself(id, child):
+		return fmt.Errorf("a %s cannot own itself", l.owner.gvk.Kind)
+	case !l.canRefer(child, id.key.Namespace) && l.recordKey == "":
+		return fmt.Errorf("the garbage collector would delete a child in namespace %q; add crossNamespace=true to the marker", child.GetNamespace())
+	}
+
+	// A predecessor of the same name counts as the owner itself, as after a restore from backup.
+	// Where a reference is illegal, only its UID can tell that it means this owner.
+	refersToOwner := func(ref metav1.OwnerReference) bool {
+		return l.isOwnerKind(&ref) && ref.Name == id.key.Name && (l.canRefer(child, id.key.Namespace) || ref.UID == id.uid && id.uid != "")
+	}
+	refs := child.GetOwnerReferences()
+	if !l.anyOwner {
+		for _, ref := range refs {
+			if isControllerRef(&ref) && !refersToOwner(ref) {
+				return fmt.Errorf("%s %s controls it already", ref.Kind, ref.Name)
+			}
+		}
+		for key, other := range ownerRecordsOf(child, l.child) {
+			if key != ownerRecordKey(l.owner) || other.key != id.key {
+				return fmt.Errorf("%s controls it already, says its annotation %s", other.key, key)
+			}
+		}
+	}
+	if !l.canRefer(child, id.key.Namespace) {
+		if err := writeOwnerRecord(child, l.child, l.recordKey, id); err != nil {
+			return err
+		}
+		child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(refs), refersToOwner))
+		return nil
+	}
+
+	ref := metav1.OwnerReference{APIVersion: l.owner.gvk.GroupVersion().String(), Kind: l.owner.gvk.Kind, Name: id.key.Name, UID: id.uid}
+	if !l.anyOwner {
+		controller, block := true, true
+		ref.Controller, ref.BlockOwnerDeletion = &controller, &block
+	}
+	at := slices.IndexFunc(refs, refersToOwner)
+	if at < 0 {
+		at = len(refs)
+	} else {
+		// Another relation may have made the same owner the controller.
+		ref.Controller, ref.BlockOwnerDeletion = cmp.Or(ref.Controller, refs[at].Controller), cmp.Or(ref.BlockOwnerDeletion, refs[at].BlockOwnerDeletion)
+	}
+	child.SetOwnerReferences(slices.Insert(slices.DeleteFunc(slices.Clone(refs), refersToOwner), at, ref))
+	return nil
+}
+
+// removeOwner takes every mention of owner off child.
+func (l *ownerLink) removeOwner(owner ownerID, child client.Object) {
+	child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(child.GetOwnerReferences()), func(ref metav1.OwnerReference) bool {
+		return l.isOwnerKind(&ref) && ref.Name == owner.key.Name && ref.UID == owner.uid
+	}))
+	if recorded, ok := readOwnerRecord(child, l.child, l.recordKey); ok && recorded == owner {
+		eraseOwnerRecord(child, l.recordKey)
+	}
 }
 
 // Predicate decides which events of a T deserve a reconcile. It implements
@@ -1434,6 +1607,161 @@ func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
 		return p.pathsOf(a, b, metadataOnly)
 	}
 	return nil
+}
+
+// equalQuantity compares by amount.
+func equalQuantity(a, b resource.Quantity) bool {
+	return a == b || equalAmount(&a, &b)
+}
+
+// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
+// writes out every digit of a valid amount such as 1e999999999.
+func equalAmount(a, b *resource.Quantity) bool {
+	if a.IsZero() || b.IsZero() {
+		return a.IsZero() == b.IsZero()
+	}
+	var bufferA, bufferB [24]byte
+	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
+	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
+	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
+}
+
+// equalQuantities compares two resource lists by amount.
+func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
+	left := len(a)
+	if left != len(b) || left == 0 {
+		return left == len(b)
+	}
+	// Most lists hold only these keys, spelled alike, and looking them up costs
+	// less than an iteration. An amount with a format is not a missing one.
+	for _, key := range []K{"cpu", "memory"} {
+		if amount := a[key]; amount.Format != "" && amount == b[key] {
+			left--
+		}
+	}
+	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
+}
+
+type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// ownerRecord is the value of the annotation that names an owner where an
+// ownerReference cannot. It is stored on users' objects: every later version
+// must read this format. A label with the owner's UID goes with it, so that
+// the API server can select the children.
+type ownerRecord struct {
+	Namespace string        `json:"namespace"`
+	Name      string        `json:"name"`
+	UID       types.UID     `json:"uid"`
+	Child     recordedChild `json:"child"`
+}
+
+// recordedChild is the one object that a record was written for. Controllers
+// copy labels and annotations to other objects, where they must claim nothing.
+type recordedChild struct {
+	Group        string `json:"group"`
+	Kind         string `json:"kind"`
+	Namespace    string `json:"namespace,omitempty"`
+	Name         string `json:"name,omitempty"`
+	GenerateName string `json:"generateName,omitempty"`
+}
+
+// ownerRecordKey returns the key of the annotation for owners of one kind.
+func ownerRecordKey(owner *objectKind) string {
+	key := strings.ToLower(owner.gvk.Kind) + "-owner"
+	if owner.gvk.Group == "" {
+		return key
+	}
+	return owner.gvk.Group + "/" + key
+}
+
+// ownerLabelKey returns the key of the label that goes with an annotation.
+func ownerLabelKey(recordKey string) string {
+	return recordKey + "-uid"
+}
+
+func identifyChild(child client.Object, kind *objectKind) recordedChild {
+	identity := recordedChild{Group: kind.gvk.Group, Kind: kind.gvk.Kind, Name: child.GetName()}
+	if kind.namespaced {
+		identity.Namespace = child.GetNamespace()
+	}
+	if identity.Name == "" {
+		identity.GenerateName = child.GetGenerateName()
+	}
+	return identity
+}
+
+func (c recordedChild) is(child client.Object, kind *objectKind) bool {
+	actual := identifyChild(child, kind)
+	if c.Name == "" && c.GenerateName != "" && c.GenerateName == child.GetGenerateName() {
+		// The API server cuts the prefix to 58 characters and adds five.
+		prefix := c.GenerateName[:min(len(c.GenerateName), 58)]
+		if len(actual.Name) == len(prefix)+5 && strings.HasPrefix(actual.Name, prefix) {
+			actual.Name, actual.GenerateName = "", c.GenerateName
+		}
+	}
+	return c == actual && c.Name+c.GenerateName != ""
+}
+
+// readOwnerRecord returns the owner in child's record, if the record is whole and was written for child.
+func readOwnerRecord(child client.Object, kind *objectKind, key string) (ownerID, bool) {
+	text, ok := child.GetAnnotations()[key]
+	if !ok {
+		return ownerID{}, false
+	}
+	var record ownerRecord
+	uid, labelled := child.GetLabels()[ownerLabelKey(key)]
+	valid := labelled && json.Unmarshal([]byte(text), &record) == nil &&
+		string(record.UID) == uid && record.Child.is(child, kind) &&
+		record.Namespace != "" && record.Name != "" && !strings.Contains(record.Namespace+record.Name, "/") &&
+		// A child in the owner's namespace is given an ownerReference, never a record.
+		record.Namespace != record.Child.Namespace
+	if !valid {
+		return ownerID{}, false
+	}
+	return ownerID{types.NamespacedName{Namespace: record.Namespace, Name: record.Name}, record.UID}, true
+}
+
+// ownerRecordsOf returns child's recorded owners of every kind, by annotation.
+func ownerRecordsOf(child client.Object, kind *objectKind) map[string]ownerID {
+	owners := map[string]ownerID{}
+	for key := range child.GetAnnotations() {
+		if owner, ok := readOwnerRecord(child, kind, key); ok {
+			owners[key] = owner
+		}
+	}
+	return owners
+}
+
+func writeOwnerRecord(child client.Object, kind *objectKind, key string, owner ownerID) error {
+	identity := identifyChild(child, kind)
+	if identity.Name == "" && identity.GenerateName == "" {
+		return errors.New("the child needs its name or generateName first")
+	}
+	text, err := json.Marshal(ownerRecord{owner.key.Namespace, owner.key.Name, owner.uid, identity})
+	if err != nil {
+		return err
+	}
+	// The maps are replaced, because callers often share one with a selector or a template.
+	with := func(entries map[string]string, key, value string) map[string]string {
+		extended := make(map[string]string, len(entries)+1)
+		maps.Copy(extended, entries)
+		extended[key] = value
+		return extended
+	}
+	child.SetLabels(with(child.GetLabels(), ownerLabelKey(key), string(owner.uid)))
+	child.SetAnnotations(with(child.GetAnnotations(), key, string(text)))
+	return nil
+}
+
+func eraseOwnerRecord(child client.Object, key string) {
+	delete(child.GetLabels(), ownerLabelKey(key))
+	delete(child.GetAnnotations(), key)
+}
+
+// sameOwnerRecord compares two records as they are stored, valid or not.
+func sameOwnerRecord(a, b client.Object, key string) bool {
+	return equalEntry(a.GetAnnotations(), b.GetAnnotations(), key, equalValue) &&
+		equalEntry(a.GetLabels(), b.GetLabels(), ownerLabelKey(key), equalValue)
 }
 
 // Reference connects each R with the Ts that it names. It is immutable and safe for concurrent use.

@@ -4,10 +4,13 @@
 
 package watches
 
+//lint:file-ignore U1000 The markers may not use all of a feature.
+
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -409,6 +412,11 @@ func equalValue[V comparable](a, b V) bool {
 	return a == b
 }
 
+// equalFloat is == but for NaN, which equals itself.
+func equalFloat[F ~float32 | ~float64](a, b F) bool {
+	return cmp.Compare(a, b) == 0
+}
+
 // equalPointer compares what two pointers point at. Nil equals only nil.
 func equalPointer[V comparable](a, b *V) bool {
 	if a == nil || b == nil {
@@ -438,6 +446,38 @@ func equalList[V any](a, b []V, equal func(a, b *V) bool) bool {
 	return true
 }
 
+// equalByPosition is equalList for items whose type cannot be named here.
+func equalByPosition(lenA, lenB int, equalAt func(int) bool) bool {
+	if lenA != lenB {
+		return false
+	}
+	for i := range lenA {
+		if !equalAt(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// equalSelected compares, in order, the items of two lists that selects accepts.
+func equalSelected[V any](a, b []V, selects func(*V) bool, equal func(a, b *V) bool) bool {
+	for {
+		for len(a) > 0 && !selects(&a[0]) {
+			a = a[1:]
+		}
+		for len(b) > 0 && !selects(&b[0]) {
+			b = b[1:]
+		}
+		if len(a) == 0 || len(b) == 0 {
+			return len(a) == len(b)
+		}
+		if !equal(&a[0], &b[0]) {
+			return false
+		}
+		a, b = a[1:], b[1:]
+	}
+}
+
 // equalEntry compares the values of one key. A missing key differs from every value.
 func equalEntry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) bool) bool {
 	valueA, inA := a[key]
@@ -445,42 +485,21 @@ func equalEntry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) boo
 	return inA == inB && (!inA || equal(valueA, valueB))
 }
 
-// equalQuantity compares by amount.
-func equalQuantity(a, b resource.Quantity) bool {
-	return a == b || equalAmount(&a, &b)
+func hasMapKey[K comparable, V any](entries map[K]V, key K) bool {
+	_, ok := entries[key]
+	return ok
 }
 
-// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
-// writes out every digit of a valid amount such as 1e999999999.
-func equalAmount(a, b *resource.Quantity) bool {
-	if a.IsZero() || b.IsZero() {
-		return a.IsZero() == b.IsZero()
-	}
-	var bufferA, bufferB [24]byte
-	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
-	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
-	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
-}
-
-// equalQuantities compares two resource lists by amount.
-func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
-	left := len(a)
-	if left != len(b) || left == 0 {
-		return left == len(b)
-	}
-	// Most lists hold only these keys, spelled alike, and looking them up costs
-	// less than an iteration. An amount with a format is not a missing one.
-	for _, key := range []K{"cpu", "memory"} {
-		if amount := a[key]; amount.Format != "" && amount == b[key] {
-			left--
-		}
-	}
-	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
+// addressOfCopy gives a map's value the address that it lacks.
+func addressOfCopy[V any](value V) *V {
+	return &value
 }
 
 // Controller wires every watch and index that T's markers declare. One value
 // serves one controller. It is safe for concurrent use.
 type Controller[T client.Object] struct {
+	// name is empty for controller-runtime's default, the kind in lower case.
+	name      string
 	primary   Predicate[T]
 	relations []watchedRelation
 	indexes   []cacheIndex
@@ -522,7 +541,7 @@ func (c *Controller[T]) Builder(ctx context.Context, mgr manager.Manager) (*buil
 			return nil, err
 		}
 	}
-	controller := builder.ControllerManagedBy(mgr).For(c.primary.rules.kind.newObject(), builder.WithPredicates(c.explainedPrimary()))
+	controller := builder.ControllerManagedBy(mgr).Named(c.name).For(c.primary.rules.kind.newObject(), builder.WithPredicates(c.explainedPrimary()))
 	for _, relation := range c.relations {
 		if err := relation.Register(ctx, mgr.GetFieldIndexer()); err != nil {
 			return nil, err
@@ -726,22 +745,6 @@ func sameFinalizers(a, b client.Object) bool {
 	return slices.Equal(a.GetFinalizers(), b.GetFinalizers())
 }
 
-func sameOwnerReferences(a, b client.Object) bool {
-	return slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
-		return a.UID == b.UID && a.Name == b.Name && a.Kind == b.Kind && a.APIVersion == b.APIVersion &&
-			equalPointer(a.Controller, b.Controller) && equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
-	})
-}
-
-// checkLifecycle compares the metadata that says whether an object lives, and for whom.
-func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
-	changes.check("metadata.deletionTimestamp", a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()))
-	changes.check("metadata.finalizers", sameFinalizers(a, b))
-	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
-	changes.check("metadata.uid", a.GetUID() == b.GetUID())
-	return changes
-}
-
 // isAPIField reports whether encoding/json reads and writes a struct field.
 func isAPIField(field reflect.StructField) bool {
 	if field.Tag.Get("json") == "-" {
@@ -761,6 +764,20 @@ func apiFields(structType reflect.Type) (fields []reflect.StructField) {
 		}
 	}
 	return fields
+}
+
+// hasHiddenState reports whether a struct's content may lie outside its API
+// fields. The other fields of a protobuf message are only caches.
+func hasHiddenState(structType reflect.Type) bool {
+	pointer := reflect.PointerTo(structType)
+	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
+		return false
+	}
+	_, marshalsTo := pointer.MethodByName("MarshalJSONTo")
+	_, unmarshalsFrom := pointer.MethodByName("UnmarshalJSONFrom")
+	return len(apiFields(structType)) == 0 || marshalsTo || unmarshalsFrom ||
+		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) ||
+		pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
 // fieldOrZero returns a struct's field by its Go name, or the zero Value if a
@@ -810,8 +827,6 @@ func (tests fieldTests[T]) became(before, after T, metadataOnly bool) bool {
 	}
 	return !tests.hold(before, metadataOnly)
 }
-
-type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // eventRouter turns the events of one kind into reconcile requests.
 type eventRouter struct {
@@ -1118,6 +1133,22 @@ func objectAs[T client.Object](kind *objectKind, obj client.Object) (typed T, me
 func isNilObject(obj client.Object) bool {
 	value := reflect.ValueOf(obj)
 	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+func sameOwnerReferences(a, b client.Object) bool {
+	return slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
+		return a.UID == b.UID && a.Name == b.Name && a.Kind == b.Kind && a.APIVersion == b.APIVersion &&
+			equalPointer(a.Controller, b.Controller) && equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
+	})
+}
+
+// checkLifecycle compares the metadata that says whether an object lives, and for whom.
+func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
+	changes.check("metadata.deletionTimestamp", a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()))
+	changes.check("metadata.finalizers", sameFinalizers(a, b))
+	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
+	changes.check("metadata.uid", a.GetUID() == b.GetUID())
+	return changes
 }
 
 // Normalizer makes every deletion of a T look like a graceful one, for code
@@ -1999,6 +2030,41 @@ func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
 	return nil
 }
 
+// equalQuantity compares by amount.
+func equalQuantity(a, b resource.Quantity) bool {
+	return a == b || equalAmount(&a, &b)
+}
+
+// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
+// writes out every digit of a valid amount such as 1e999999999.
+func equalAmount(a, b *resource.Quantity) bool {
+	if a.IsZero() || b.IsZero() {
+		return a.IsZero() == b.IsZero()
+	}
+	var bufferA, bufferB [24]byte
+	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
+	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
+	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
+}
+
+// equalQuantities compares two resource lists by amount.
+func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
+	left := len(a)
+	if left != len(b) || left == 0 {
+		return left == len(b)
+	}
+	// Most lists hold only these keys, spelled alike, and looking them up costs
+	// less than an iteration. An amount with a format is not a missing one.
+	for _, key := range []K{"cpu", "memory"} {
+		if amount := a[key]; amount.Format != "" && amount == b[key] {
+			left--
+		}
+	}
+	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
+}
+
+type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
 // ownerRecord is the value of the annotation that names an owner where an
 // ownerReference cannot. It is stored on users' objects: every later version
 // must read this format. A label with the owner's UID goes with it, so that
@@ -2269,6 +2335,25 @@ func (r Reference[R, T]) newSource(informers cache.Cache) *relationSource {
 		reads:    []*objectKind{r.rules.referrer},
 		watches:  []kindWatch{{target, r.toReferrers(informers), r.predicate, r.predicate.untypedPathsOf}},
 	}
+}
+
+// textOr returns *text, or fallback if it is not set.
+func textOr[S ~string](text *S, fallback string) string {
+	if text == nil {
+		return fallback
+	}
+	return string(*text)
+}
+
+// isOneOf reports whether a reference's kind or group is among the accepted ones.
+func isOneOf(text string, accepted ...string) bool {
+	return slices.Contains(accepted, text)
+}
+
+// refersToGroup reports whether a reference's apiVersion is empty or in group.
+func refersToGroup(apiVersion, group string) bool {
+	prefix, _, hasGroup := strings.Cut(apiVersion, "/")
+	return apiVersion == "" || prefix == group || !hasGroup && group == ""
 }
 
 const maxRetryDelay = 10 * time.Second

@@ -2,6 +2,8 @@
 
 package watches
 
+//lint:file-ignore U1000 The markers may not use all of a feature.
+
 import (
 	"bytes"
 	"cmp"
@@ -144,49 +146,6 @@ func equalEntry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) boo
 	return inA == inB && (!inA || equal(valueA, valueB))
 }
 
-// equalEntries compares the entries of two maps whose keys are in keys.
-func equalEntries[K ~string, V any](a, b map[K]V, keys keyFilter, equal func(a, b V) bool) bool {
-	return equalByKey(a, b, keys, func(key K) bool { return equal(a[key], b[key]) })
-}
-
-// equalByKey is equalEntries for a caller that looks the values up itself.
-func equalByKey[K ~string, V any](a, b map[K]V, keys keyFilter, equalAt func(K) bool) bool {
-	unmatched := 0
-	for key := range a {
-		if keys.accepts(string(key)) {
-			if !hasMapKey(b, key) || !equalAt(key) {
-				return false
-			}
-			unmatched--
-		}
-	}
-	for key := range b {
-		if keys.accepts(string(key)) {
-			unmatched++
-		}
-	}
-	return unmatched == 0
-}
-
-// keyFilter is a set of map keys. A pattern is a key, or a prefix and a *.
-type keyFilter struct {
-	pattern    string
-	exceptions []string
-}
-
-// keysLike returns the keys that match pattern and none of the exceptions.
-func keysLike(pattern string, exceptions ...string) keyFilter {
-	return keyFilter{pattern, exceptions}
-}
-
-func (f keyFilter) accepts(key string) bool {
-	matches := func(pattern string) bool {
-		prefix, isPrefix := strings.CutSuffix(pattern, "*")
-		return key == pattern || isPrefix && strings.HasPrefix(key, prefix)
-	}
-	return matches(f.pattern) && !slices.ContainsFunc(f.exceptions, matches)
-}
-
 func hasMapKey[K comparable, V any](entries map[K]V, key K) bool {
 	_, ok := entries[key]
 	return ok
@@ -195,39 +154,6 @@ func hasMapKey[K comparable, V any](entries map[K]V, key K) bool {
 // addressOfCopy gives a map's value the address that it lacks.
 func addressOfCopy[V any](value V) *V {
 	return &value
-}
-
-// equalQuantity compares by amount.
-func equalQuantity(a, b resource.Quantity) bool {
-	return a == b || equalAmount(&a, &b)
-}
-
-// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
-// writes out every digit of a valid amount such as 1e999999999.
-func equalAmount(a, b *resource.Quantity) bool {
-	if a.IsZero() || b.IsZero() {
-		return a.IsZero() == b.IsZero()
-	}
-	var bufferA, bufferB [24]byte
-	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
-	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
-	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
-}
-
-// equalQuantities compares two resource lists by amount.
-func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
-	left := len(a)
-	if left != len(b) || left == 0 {
-		return left == len(b)
-	}
-	// Most lists hold only these keys, spelled alike, and looking them up costs
-	// less than an iteration. An amount with a format is not a missing one.
-	for _, key := range []K{"cpu", "memory"} {
-		if amount := a[key]; amount.Format != "" && amount == b[key] {
-			left--
-		}
-	}
-	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
 }
 
 // Decision is what a predicate made of one event.
@@ -323,6 +249,49 @@ func (p Predicate[T]) decide(kind EventKind, before, after T, metadataOnly bool)
 	}
 }
 
+// equalEntries compares the entries of two maps whose keys are in keys.
+func equalEntries[K ~string, V any](a, b map[K]V, keys keyFilter, equal func(a, b V) bool) bool {
+	return equalByKey(a, b, keys, func(key K) bool { return equal(a[key], b[key]) })
+}
+
+// equalByKey is equalEntries for a caller that looks the values up itself.
+func equalByKey[K ~string, V any](a, b map[K]V, keys keyFilter, equalAt func(K) bool) bool {
+	unmatched := 0
+	for key := range a {
+		if keys.accepts(string(key)) {
+			if !hasMapKey(b, key) || !equalAt(key) {
+				return false
+			}
+			unmatched--
+		}
+	}
+	for key := range b {
+		if keys.accepts(string(key)) {
+			unmatched++
+		}
+	}
+	return unmatched == 0
+}
+
+// keyFilter is a set of map keys. A pattern is a key, or a prefix and a *.
+type keyFilter struct {
+	pattern    string
+	exceptions []string
+}
+
+// keysLike returns the keys that match pattern and none of the exceptions.
+func keysLike(pattern string, exceptions ...string) keyFilter {
+	return keyFilter{pattern, exceptions}
+}
+
+func (f keyFilter) accepts(key string) bool {
+	matches := func(pattern string) bool {
+		prefix, isPrefix := strings.CutSuffix(pattern, "*")
+		return key == pattern || isPrefix && strings.HasPrefix(key, prefix)
+	}
+	return matches(f.pattern) && !slices.ContainsFunc(f.exceptions, matches)
+}
+
 // EventKind says what a watch reported about an object.
 type EventKind string
 
@@ -368,22 +337,6 @@ func isDeletion(kind EventKind, before, after client.Object) bool {
 
 func sameFinalizers(a, b client.Object) bool {
 	return slices.Equal(a.GetFinalizers(), b.GetFinalizers())
-}
-
-func sameOwnerReferences(a, b client.Object) bool {
-	return slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
-		return a.UID == b.UID && a.Name == b.Name && a.Kind == b.Kind && a.APIVersion == b.APIVersion &&
-			equalPointer(a.Controller, b.Controller) && equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
-	})
-}
-
-// checkLifecycle compares the metadata that says whether an object lives, and for whom.
-func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
-	changes.check("metadata.deletionTimestamp", a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()))
-	changes.check("metadata.finalizers", sameFinalizers(a, b))
-	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
-	changes.check("metadata.uid", a.GetUID() == b.GetUID())
-	return changes
 }
 
 // isAPIField reports whether encoding/json reads and writes a struct field.
@@ -590,6 +543,22 @@ func objectAs[T client.Object](kind *objectKind, obj client.Object) (typed T, me
 func isNilObject(obj client.Object) bool {
 	value := reflect.ValueOf(obj)
 	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+func sameOwnerReferences(a, b client.Object) bool {
+	return slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
+		return a.UID == b.UID && a.Name == b.Name && a.Kind == b.Kind && a.APIVersion == b.APIVersion &&
+			equalPointer(a.Controller, b.Controller) && equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
+	})
+}
+
+// checkLifecycle compares the metadata that says whether an object lives, and for whom.
+func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
+	changes.check("metadata.deletionTimestamp", a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()))
+	changes.check("metadata.finalizers", sameFinalizers(a, b))
+	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
+	changes.check("metadata.uid", a.GetUID() == b.GetUID())
+	return changes
 }
 
 // Predicate decides which events of a T deserve a reconcile. It implements
@@ -835,6 +804,46 @@ func (p Predicate[T]) pathsOf(before, after T, metadataOnly bool) []string {
 		return []string{"metadata.generation"}
 	}
 	return changes.sortedPaths()
+}
+
+func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
+	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
+		return p.pathsOf(a, b, metadataOnly)
+	}
+	return nil
+}
+
+// equalQuantity compares by amount.
+func equalQuantity(a, b resource.Quantity) bool {
+	return a == b || equalAmount(&a, &b)
+}
+
+// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
+// writes out every digit of a valid amount such as 1e999999999.
+func equalAmount(a, b *resource.Quantity) bool {
+	if a.IsZero() || b.IsZero() {
+		return a.IsZero() == b.IsZero()
+	}
+	var bufferA, bufferB [24]byte
+	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
+	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
+	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
+}
+
+// equalQuantities compares two resource lists by amount.
+func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
+	left := len(a)
+	if left != len(b) || left == 0 {
+		return left == len(b)
+	}
+	// Most lists hold only these keys, spelled alike, and looking them up costs
+	// less than an iteration. An amount with a format is not a missing one.
+	for _, key := range []K{"cpu", "memory"} {
+		if amount := a[key]; amount.Format != "" && amount == b[key] {
+			left--
+		}
+	}
+	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
 }
 
 // staleGuard keeps a predicate from missing a field that an API type gained

@@ -2,9 +2,12 @@
 
 package watches
 
+//lint:file-ignore U1000 The markers may not use all of a feature.
+
 import (
 	"cmp"
 	"context"
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -279,6 +282,11 @@ func equalValue[V comparable](a, b V) bool {
 	return a == b
 }
 
+// equalFloat is == but for NaN, which equals itself.
+func equalFloat[F ~float32 | ~float64](a, b F) bool {
+	return cmp.Compare(a, b) == 0
+}
+
 // equalPointer compares what two pointers point at. Nil equals only nil.
 func equalPointer[V comparable](a, b *V) bool {
 	if a == nil || b == nil {
@@ -308,11 +316,53 @@ func equalList[V any](a, b []V, equal func(a, b *V) bool) bool {
 	return true
 }
 
+// equalByPosition is equalList for items whose type cannot be named here.
+func equalByPosition(lenA, lenB int, equalAt func(int) bool) bool {
+	if lenA != lenB {
+		return false
+	}
+	for i := range lenA {
+		if !equalAt(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// equalSelected compares, in order, the items of two lists that selects accepts.
+func equalSelected[V any](a, b []V, selects func(*V) bool, equal func(a, b *V) bool) bool {
+	for {
+		for len(a) > 0 && !selects(&a[0]) {
+			a = a[1:]
+		}
+		for len(b) > 0 && !selects(&b[0]) {
+			b = b[1:]
+		}
+		if len(a) == 0 || len(b) == 0 {
+			return len(a) == len(b)
+		}
+		if !equal(&a[0], &b[0]) {
+			return false
+		}
+		a, b = a[1:], b[1:]
+	}
+}
+
 // equalEntry compares the values of one key. A missing key differs from every value.
 func equalEntry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) bool) bool {
 	valueA, inA := a[key]
 	valueB, inB := b[key]
 	return inA == inB && (!inA || equal(valueA, valueB))
+}
+
+func hasMapKey[K comparable, V any](entries map[K]V, key K) bool {
+	_, ok := entries[key]
+	return ok
+}
+
+// addressOfCopy gives a map's value the address that it lacks.
+func addressOfCopy[V any](value V) *V {
+	return &value
 }
 
 // Decision is what a predicate made of one event.
@@ -455,22 +505,6 @@ func sameFinalizers(a, b client.Object) bool {
 	return slices.Equal(a.GetFinalizers(), b.GetFinalizers())
 }
 
-func sameOwnerReferences(a, b client.Object) bool {
-	return slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
-		return a.UID == b.UID && a.Name == b.Name && a.Kind == b.Kind && a.APIVersion == b.APIVersion &&
-			equalPointer(a.Controller, b.Controller) && equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
-	})
-}
-
-// checkLifecycle compares the metadata that says whether an object lives, and for whom.
-func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
-	changes.check("metadata.deletionTimestamp", a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()))
-	changes.check("metadata.finalizers", sameFinalizers(a, b))
-	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
-	changes.check("metadata.uid", a.GetUID() == b.GetUID())
-	return changes
-}
-
 // isAPIField reports whether encoding/json reads and writes a struct field.
 func isAPIField(field reflect.StructField) bool {
 	if field.Tag.Get("json") == "-" {
@@ -490,6 +524,20 @@ func apiFields(structType reflect.Type) (fields []reflect.StructField) {
 		}
 	}
 	return fields
+}
+
+// hasHiddenState reports whether a struct's content may lie outside its API
+// fields. The other fields of a protobuf message are only caches.
+func hasHiddenState(structType reflect.Type) bool {
+	pointer := reflect.PointerTo(structType)
+	if _, isMessage := pointer.MethodByName("ProtoReflect"); isMessage {
+		return false
+	}
+	_, marshalsTo := pointer.MethodByName("MarshalJSONTo")
+	_, unmarshalsFrom := pointer.MethodByName("UnmarshalJSONFrom")
+	return len(apiFields(structType)) == 0 || marshalsTo || unmarshalsFrom ||
+		pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) ||
+		pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
 // fieldOrZero returns a struct's field by its Go name, or the zero Value if a
@@ -539,8 +587,6 @@ func (tests fieldTests[T]) became(before, after T, metadataOnly bool) bool {
 	}
 	return !tests.hold(before, metadataOnly)
 }
-
-type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // eventRouter turns the events of one kind into reconcile requests.
 type eventRouter struct {
@@ -782,6 +828,22 @@ func objectAs[T client.Object](kind *objectKind, obj client.Object) (typed T, me
 func isNilObject(obj client.Object) bool {
 	value := reflect.ValueOf(obj)
 	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+func sameOwnerReferences(a, b client.Object) bool {
+	return slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
+		return a.UID == b.UID && a.Name == b.Name && a.Kind == b.Kind && a.APIVersion == b.APIVersion &&
+			equalPointer(a.Controller, b.Controller) && equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
+	})
+}
+
+// checkLifecycle compares the metadata that says whether an object lives, and for whom.
+func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
+	changes.check("metadata.deletionTimestamp", a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()))
+	changes.check("metadata.finalizers", sameFinalizers(a, b))
+	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
+	changes.check("metadata.uid", a.GetUID() == b.GetUID())
+	return changes
 }
 
 // ownerChain is the links from an owner down to a child. A direct relation has one.
@@ -1478,6 +1540,8 @@ func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
 	}
 	return nil
 }
+
+type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // ownerRecord is the value of the annotation that names an owner where an
 // ownerReference cannot. It is stored on users' objects: every later version
