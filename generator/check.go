@@ -13,7 +13,7 @@ import (
 func Check(result *Result) string {
 	var diff strings.Builder
 	for _, file := range result.stale() {
-		if file.Content == nil && isSelfRemoving(file.previous) {
+		if file.Content == nil && isStub(file.previous) {
 			continue
 		}
 		label := func(side string, content []byte) string {

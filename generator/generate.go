@@ -6,7 +6,10 @@ import (
 	"context"
 	"go/token"
 	"path/filepath"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/predicategen/predicate-gen/generator/internal/analyze"
 	"github.com/predicategen/predicate-gen/generator/internal/diag"
@@ -29,10 +32,10 @@ type Config struct {
 	HeaderFile, Year string
 	// Tags are build tags, in addition to those in GOFLAGS.
 	Tags []string
-	// Report is a Markdown file to write, which says what wakes each subject.
+	// Report is a Markdown file to write, which lists the events that reconcile each kind.
 	Report string
 	// InGoGenerate says that go generate started this run. A file that is no longer
-	// needed is then emptied, and deletes itself when go generate gets to it.
+	// needed then becomes an empty stub, because go generate fails on a file that vanishes.
 	InGoGenerate bool
 }
 
@@ -45,7 +48,7 @@ func Generate(ctx context.Context, config Config) *Result {
 		r.diags.Dir = dir
 		r.generate(ctx, config)
 	}
-	return newResult(r.files, r.diags)
+	return newResult(r.files, r.outputDirs, r.diags)
 }
 
 // run is the state of one call of Generate.
@@ -55,8 +58,9 @@ type run struct {
 	used   analyze.Used
 	header string
 
-	plans []*plan.Package
-	files []File
+	plans      []*plan.Package
+	files      []File
+	outputDirs []string
 }
 
 func (r *run) generate(ctx context.Context, config Config) {
@@ -90,8 +94,9 @@ func (r *run) generate(ctx context.Context, config Config) {
 	if r.diags.Errors() == 0 {
 		analyze.WarnUnused(r.loader, inputs, r.used, r.diags)
 	}
+	r.render(outputs)
 	for _, out := range outputs {
-		r.emit(ctx, out, config.InGoGenerate)
+		r.addFiles(ctx, out, config.InGoGenerate)
 	}
 	if config.Report != "" {
 		r.addReport(r.absolute(config.Report))
@@ -128,29 +133,42 @@ func (r *run) analyze(ctx context.Context, outputs []*output) {
 	}
 }
 
-// emit adds an output's files, and the removal of those that it no longer needs.
-func (r *run) emit(ctx context.Context, out *output, inGoGenerate bool) {
+// render turns each plan into Go source. The outputs share nothing, so they are rendered side by side.
+func (r *run) render(outputs []*output) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, out := range outputs {
+		if out.plan != nil {
+			group.Go(func() error {
+				out.files, out.clashes, out.renderErr = emit.Package(out.plan, r.header, out.Declared)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // Each output keeps its own error.
+}
+
+// addFiles adds an output's files, and the removal of those that it no longer needs.
+func (r *run) addFiles(ctx context.Context, out *output, inGoGenerate bool) {
+	r.outputDirs = append(r.outputDirs, out.Path)
 	if out.plan == nil && !out.shared && len(out.otherSources()) > 0 {
 		return // The directory is another run's --output-dir.
 	}
 	r.checkOtherSources(ctx, out)
-	var files []emit.File
 	if out.plan != nil {
 		r.checkModule(out)
 		r.plans = append(r.plans, out.plan)
-		var clashes []emit.Clash
-		var err error
-		if files, clashes, err = emit.Package(out.plan, r.header, out.Declared); err != nil {
-			r.diags.Errorf(diag.File(out.Path), "cannot generate this package, which is a bug in predicate-gen: %v", err)
-		}
-		for _, clash := range clashes {
-			r.diags.Errorf(clash.At, "%s is declared here, and the generated code in %s needs that name; rename yours, or choose another --output-dir",
-				clash.Name, diag.RelativePath(r.diags.Dir, filepath.Join(out.Path, "zz_generated.*.go")))
-		}
+	}
+	if out.renderErr != nil {
+		r.diags.Errorf(diag.File(out.Path), "cannot generate this package, which is a bug in predicate-gen: %v", out.renderErr)
+	}
+	for _, clash := range out.clashes {
+		r.diags.Errorf(clash.At, "%s is declared here, and the generated code in %s needs that name; rename yours, or choose another --output-dir",
+			clash.Name, diag.RelativePath(r.diags.Dir, filepath.Join(out.Path, "zz_generated.*.go")))
 	}
 
 	needed := map[string]bool{}
-	for _, file := range files {
+	for _, file := range out.files {
 		path := filepath.Join(out.Path, file.Name)
 		needed[path] = true
 		// A file that has appeared since the directory was read is another run's, which Write finds out.
@@ -162,12 +180,15 @@ func (r *run) emit(ctx context.Context, out *output, inGoGenerate bool) {
 	var remains []byte
 	// go generate takes directories in order, so it is done with those that sort before its current one.
 	if inGoGenerate && out.Path >= r.diags.Dir {
-		remains = selfRemoving(out.PackageName)
+		remains = stub(out.PackageName)
 	}
 	for path, content := range out.Ours {
 		if !needed[path] {
 			r.files = append(r.files, File{Path: path, Content: remains, previous: content})
 		}
+	}
+	if file, ok := gitAttributes(out.Path, len(out.files) > 0); ok {
+		r.files = append(r.files, file)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/diag"
+	"github.com/predicategen/predicate-gen/generator/internal/emit"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
@@ -28,15 +29,20 @@ type output struct {
 	importPath string
 	// plan is nil if there is nothing to generate.
 	plan *plan.Package
+	// These are the result of rendering the plan.
+	files     []emit.File
+	clashes   []emit.Clash
+	renderErr error
 }
 
 // outputsFor returns the directories to write to or to clear.
 func (r *run) outputsFor(inputs []*load.Input, outputDir string) (outputs []*output) {
+	modules := outdir.Modules{}
 	add := func(path string, inputs ...*load.Input) {
 		out := &output{inputs: inputs, shared: outputDir != ""}
 		var err error
 		if out.Dir, err = outdir.Read(path); err == nil && (out.shared || hasMarkers(inputs[0])) {
-			out.module, out.importPath, err = outdir.FindModule(path)
+			out.module, out.importPath, err = modules.Find(path)
 		}
 		if err != nil {
 			r.diags.Errorf(diag.File(path), "%v", err)

@@ -20,6 +20,8 @@ type Result struct {
 	Diagnostics []Diagnostic
 
 	dir string
+	// outputDirs includes those that get no file.
+	outputDirs []string
 }
 
 // File is a file as it should be.
@@ -33,12 +35,12 @@ type File struct {
 	previous []byte
 }
 
-func newResult(files []File, diags *diag.List) *Result {
+func newResult(files []File, outputDirs []string, diags *diag.List) *Result {
 	if diags.Errors() > 0 {
 		files = nil
 	}
 	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-	return &Result{files, diags.Sorted(), diags.Dir}
+	return &Result{files, diags.Sorted(), diags.Dir, outputDirs}
 }
 
 // Failed reports whether any diagnostic is an error.

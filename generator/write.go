@@ -2,7 +2,6 @@ package generator
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,11 +16,13 @@ import (
 // Write makes the files on disk match a result, and touches only those that
 // differ. It replaces none until it has staged them all, and each atomically.
 // It refuses if another program has changed one since Generate read it.
+// It also removes the temporary files that a killed run left.
 func Write(ctx context.Context, result *Result) error {
 	if result.Failed() {
 		return errors.New("nothing was written, because generation failed")
 	}
-	if len(result.stale()) == 0 {
+	leftovers := result.leftovers()
+	if len(result.stale()) == 0 && len(leftovers) == 0 {
 		return nil
 	}
 	unlock, err := lock(ctx)
@@ -32,6 +33,12 @@ func Write(ctx context.Context, result *Result) error {
 
 	var s stage
 	defer s.cleanUp()
+	// A run that was alive when these were seen has renamed its own before it let go of the lock.
+	for _, path := range leftovers {
+		if os.Remove(path) == nil && slices.Contains(result.outputDirs, filepath.Dir(path)) {
+			s.dirs = append(s.dirs, filepath.Dir(path))
+		}
+	}
 	for _, file := range result.Files {
 		current, err := readIfExists(file.Path)
 		switch {
@@ -96,8 +103,7 @@ func (s *stage) add(file File) error {
 	if err := s.makeDir(dir); err != nil {
 		return err
 	}
-	// The go command ignores a name that starts with a dot.
-	temporary := filepath.Join(dir, ".predicate-gen-"+rand.Text()+".tmp")
+	temporary := filepath.Join(dir, temporaryName())
 	s.files = append(s.files, stagedFile{file, temporary})
 	if err := os.WriteFile(temporary, file.Content, 0o666); err != nil {
 		return err

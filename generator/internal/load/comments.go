@@ -37,6 +37,8 @@ type problem struct {
 	pos     token.Pos
 	message string
 	warning bool
+	// foreign says that the marker is not one of ours, nor a misspelling of one.
+	foreign bool
 }
 
 // fileComments is what the comments of one file say.
@@ -63,6 +65,7 @@ type markerLine struct {
 
 var (
 	markerStart = regexp.MustCompile(`(?i)^(/ ?)?\++[\s\pZ]*kube ?:`)
+	markerName  = regexp.MustCompile(`:\s*(\w*)`)
 	missingPlus = regexp.MustCompile(`^kube:(` + strings.Join(markers.Names(), "|") + `)($|[:=])`)
 )
 
@@ -119,7 +122,10 @@ func (l *Loader) commentsOf(f *file) *fileComments {
 			}
 			for _, line := range markerLines(comment) {
 				marker, problems := parseMarker(line, at)
-				f.comments.problems = append(f.comments.problems, problems...)
+				for _, p := range problems {
+					p.foreign = isForeign(line.text)
+					f.comments.problems = append(f.comments.problems, p)
+				}
 				if marker == nil {
 					continue
 				}
@@ -133,25 +139,32 @@ func (l *Loader) commentsOf(f *file) *fileComments {
 	return f.comments
 }
 
+// isForeign recognises a line such as +kube:validation:MinLength=1, a common slip for +kubebuilder:.
+func isForeign(text string) bool {
+	name := markerName.FindStringSubmatch(text)[1]
+	_, isClose := markers.Closest(name, markers.Names())
+	return !isClose || name == "subresource"
+}
+
 func parseMarker(line markerLine, at site) (_ *Marker, problems []problem) {
 	switch {
 	case line.text[0] == '/':
-		return nil, []problem{{line.pos, "this marker has no effect after a third slash; remove the slash", true}}
+		return nil, []problem{{pos: line.pos, message: "this marker has no effect after a third slash; remove the slash", warning: true}}
 	case line.text[0] != '+':
-		return nil, []problem{{line.pos, "this looks like a marker without its +, and has no effect; write +" + line.text, true}}
+		return nil, []problem{{pos: line.pos, message: "this looks like a marker without its +, and has no effect; write +" + line.text, warning: true}}
 	case line.inBlock:
-		return nil, []problem{{line.pos, "a marker has no effect inside /* */; put it on a // line of its own, above its type or field", false}}
+		return nil, []problem{{pos: line.pos, message: "a marker has no effect inside /* */; put it on a // line of its own, above its type or field"}}
 	}
 	parsed, errs := markers.Parse(line.text)
 	for _, err := range errs {
-		problems = append(problems, problem{line.pos + token.Pos(err.Offset), err.Message, false})
+		problems = append(problems, problem{pos: line.pos + token.Pos(err.Offset), message: err.Message})
 	}
 	if parsed == nil {
 		return nil, problems
 	}
 	place, misplaced := placeOf(parsed, at)
 	if misplaced != "" {
-		return nil, []problem{{line.pos, markers.Prefix + parsed.Name + " " + misplaced, false}}
+		return nil, []problem{{pos: line.pos, message: markers.Prefix + parsed.Name + " " + misplaced}}
 	}
 	return &Marker{parsed, line.pos, place, at.typeName, at.fieldName}, nil
 }

@@ -71,7 +71,7 @@ func (l *Loader) StillMarked(ctx context.Context, dir string, importPaths []stri
 }
 
 func (l *Loader) list(ctx context.Context, dir string, patterns []string) ([]*packages.Package, error) {
-	listed, err := packages.Load(l.config(ctx, dir, packages.NeedName|packages.NeedFiles|packages.NeedModule), patterns...)
+	listed, err := l.goList(ctx, dir, 0, patterns...)
 	slices.SortFunc(listed, func(a, b *packages.Package) int { return cmp.Compare(a.ID, b.ID) })
 	return listed, err
 }
@@ -88,7 +88,7 @@ func (l *Loader) input(pkg *packages.Package) *Input {
 		if f := l.files[path]; f != nil && l.parsedWell(f) {
 			comments := l.commentsOf(f)
 			input.Markers = append(input.Markers, comments.markers...)
-			l.report(comments.problems)
+			l.report(comments.problems...)
 		}
 	}
 
@@ -119,7 +119,7 @@ func (l *Loader) warnOfUnread(paths []string, why string) {
 	}
 }
 
-func (l *Loader) report(problems []problem) {
+func (l *Loader) report(problems ...problem) {
 	for _, p := range problems {
 		if p.warning {
 			l.diags.Warnf(l.Position(p.pos), "%s", p.message)

@@ -22,10 +22,13 @@ func (u *Universe) Lookup(importPath, name string) (*types.TypeName, error) {
 	if elsewhere := outsideK8sAPI(importPath); src == nil && elsewhere != "" {
 		return nil, fmt.Errorf("that group is not under k8s.io/api; write %s.%s", elsewhere, name)
 	}
+	if u.unrequired[importPath] {
+		return nil, fmt.Errorf("cannot load package %s: go.mod lacks a module that it needs; run go get %[1]s%s", importPath, u.versionToGet(importPath))
+	}
 	if src == nil {
 		return nil, fmt.Errorf("cannot load package %s: %s%s", importPath, whyMissing(u.roots[importPath]), suggestPackage(importPath))
 	}
-	if typeName, ok := src.pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
+	if typeName, ok := src.types.Scope().Lookup(name).(*types.TypeName); ok {
 		return typeName, nil
 	}
 	advice := markers.Suggest(name, src.typeNames)
@@ -33,6 +36,16 @@ func (u *Universe) Lookup(importPath, name string) (*types.TypeName, error) {
 		advice = "a type of another package is written like apps/v1.Deployment, or with its full import path"
 	}
 	return nil, fmt.Errorf("package %s has no type %s; %s", importPath, name, advice)
+}
+
+// versionToGet returns "@VERSION" for a package of k8s.io/api, which is released
+// together with apimachinery. Without it, go get could upgrade all of Kubernetes.
+func (u *Universe) versionToGet(importPath string) string {
+	meta := u.listed["k8s.io/apimachinery/pkg/apis/meta/v1"]
+	if !strings.HasPrefix(importPath, "k8s.io/api/") || meta == nil || meta.Module == nil || meta.Module.Version == "" {
+		return ""
+	}
+	return "@" + meta.Module.Version
 }
 
 // outsideK8sAPI returns the real import path of a built-in group that has a module of its own, or "".
@@ -64,7 +77,7 @@ func suggestPackage(importPath string) string {
 func (u *Universe) TypesOf(input *Input) (typeNames []*types.TypeName) {
 	if src := u.sources[input.ImportPath]; src != nil {
 		for _, name := range src.typeNames {
-			if typeName, ok := src.pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
+			if typeName, ok := src.types.Scope().Lookup(name).(*types.TypeName); ok {
 				typeNames = append(typeNames, typeName)
 			}
 		}
@@ -77,7 +90,7 @@ func (u *Universe) Imports(pkg *types.Package, importPath string) bool {
 	if u.listed[importPath] == nil {
 		return false
 	}
-	for imported := range packages.Postorder([]*packages.Package{u.sources[pkg.Path()].pkg.Package}) {
+	for imported := range packages.Postorder([]*packages.Package{u.sources[pkg.Path()].pkg}) {
 		if imported.ID == importPath {
 			return true
 		}
@@ -91,11 +104,25 @@ func (u *Universe) NotesOn(object types.Object) Notes {
 	if f := u.files[u.Position(object.Pos()).Filename]; f != nil {
 		comments := u.commentsOf(f)
 		if decl := u.sources[object.Pkg().Path()].decls[object.Name()].node; decl != nil && decl.Pos() == object.Pos() {
-			u.report(slices.DeleteFunc(slices.Clone(comments.problems), func(p problem) bool { return p.pos < decl.Pos() || p.pos > decl.End() }))
+			u.reportOutsideInputs(object.Pkg(), decl, comments.problems)
 		}
 		return comments.notesAt(object.Pos())
 	}
 	return Notes{}
+}
+
+// reportOutsideInputs reports the mistakes in a declaration of a package that is no input.
+// Other tools' markers are not ours to judge there, and the user cannot edit another module.
+func (u *Universe) reportOutsideInputs(pkg *types.Package, decl ast.Node, problems []problem) {
+	for _, p := range problems {
+		switch {
+		case u.inputs[pkg.Path()] != nil, p.foreign, p.pos < decl.Pos(), p.pos > decl.End():
+		case u.InAnotherModule(pkg) && !p.warning:
+			u.diags.Warnf(u.Position(p.pos), "this marker in another module is ignored: %s", p.message)
+		default:
+			u.report(p)
+		}
+	}
 }
 
 // PackageTags returns the lines of a package that can state its API group and version.
@@ -126,7 +153,7 @@ func GroupNameOf(pkg *types.Package) (string, bool) {
 // that implements client.ObjectList once its deepcopy file exists. The name is a
 // loaded type's, with List after it.
 func (u *Universe) HasListType(importPath, name string) bool {
-	list, ok := u.sources[importPath].pkg.Types.Scope().Lookup(name).(*types.TypeName)
+	list, ok := u.sources[importPath].types.Scope().Lookup(name).(*types.TypeName)
 	if !ok {
 		return false
 	}

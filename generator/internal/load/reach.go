@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strconv"
 
-	"sigs.k8s.io/controller-tools/pkg/loader"
+	"golang.org/x/tools/go/packages"
 
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 	"github.com/predicategen/predicate-gen/markers"
@@ -23,7 +24,7 @@ const (
 // packages are large and import much, so checking only these is most of the
 // generator's speed.
 type source struct {
-	pkg       *loader.Package
+	pkg       *packages.Package
 	files     []*file
 	decls     map[string]declaration
 	typeNames []string
@@ -31,7 +32,8 @@ type source struct {
 
 	reached map[string]bool
 	needs   []*source
-	checked bool
+	// types is set once the needed declarations are checked.
+	types *types.Package
 }
 
 type declaration struct {
@@ -40,7 +42,7 @@ type declaration struct {
 	node ast.Node
 }
 
-func (u *Universe) sourceOf(pkg *loader.Package) *source {
+func (u *Universe) sourceOf(pkg *packages.Package) *source {
 	if src := u.sources[pkg.PkgPath]; src != nil {
 		return src
 	}
@@ -173,7 +175,7 @@ func (u *Universe) checkFieldNames(structType *ast.StructType) {
 func (u *Universe) reachImported(src *source, f *file, qualifier string, name *ast.Ident) {
 	for _, spec := range f.syntax.Imports {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
-		imported := src.pkg.Imports()[importPath]
+		imported := src.pkg.Imports[importPath]
 		// A package that is missing has no name to match. The type that needs it is reported when it is compared.
 		if imported == nil || len(imported.GoFiles) == 0 || importPath == "unsafe" {
 			continue
@@ -188,56 +190,10 @@ func (u *Universe) reachImported(src *source, f *file, qualifier string, name *a
 	}
 }
 
-// check type-checks the needed declarations, after the packages that they need.
-// What is left out causes type errors, which mean nothing.
-func (s *source) check() {
-	if s.checked {
-		return
-	}
-	s.checked = true
-	for _, other := range s.needs {
-		other.check()
-	}
-	s.pkg.Syntax = []*ast.File{}
-	for _, f := range s.files {
-		pruned := *f.syntax
-		pruned.Decls = nil
-		for _, decl := range f.syntax.Decls {
-			if needed := s.neededPart(decl); needed != nil {
-				pruned.Decls = append(pruned.Decls, needed)
-			}
-		}
-		s.pkg.Syntax = append(s.pkg.Syntax, &pruned)
-	}
-	s.pkg.NeedTypesInfo()
-}
-
-func (s *source) neededPart(decl ast.Decl) ast.Decl {
-	if method, ok := decl.(*ast.FuncDecl); ok && method.Recv != nil && len(method.Recv.List) == 1 {
-		if receiver := baseTypeName(method.Recv.List[0].Type); receiver != nil && s.reached[receiver.Name] {
-			return decl
-		}
-		return nil
-	}
-	general, isGeneral := decl.(*ast.GenDecl)
-	switch {
-	case isGeneral && general.Tok == token.IMPORT:
-		return decl
-	case !slices.ContainsFunc(outdir.DeclaredNames(decl), func(name *ast.Ident) bool { return s.reached[name.Name] }):
-		return nil
-	case isGeneral && general.Tok == token.TYPE:
-		pruned := *general
-		pruned.Specs = slices.DeleteFunc(slices.Clone(general.Specs), func(spec ast.Spec) bool { return !s.reached[spec.(*ast.TypeSpec).Name.Name] })
-		return &pruned
-	default:
-		return decl
-	}
-}
-
 // MissingImports returns what go list says of the packages that pkg's source imports and that cannot be found.
 func (u *Universe) MissingImports(importPath string) (messages []string) {
 	if src := u.sources[importPath]; src != nil {
-		for _, imported := range src.pkg.Imports() {
+		for _, imported := range src.pkg.Imports {
 			if len(imported.GoFiles) == 0 && len(imported.Errors) > 0 {
 				messages = append(messages, whyMissing(imported))
 			}

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
-	"sigs.k8s.io/controller-tools/pkg/loader"
 
 	"github.com/predicategen/predicate-gen/generator/internal/diag"
 	"github.com/predicategen/predicate-gen/markers"
@@ -22,10 +21,12 @@ import (
 // Universe is the types that some inputs reach, as one module sees them.
 type Universe struct {
 	*Loader
-	roots   map[string]*loader.Package
+	roots   map[string]*packages.Package
 	sources map[string]*source
 	// listed holds the roots and all that they import.
 	listed map[string]*packages.Package
+	// unrequired holds the wanted packages that need a module which go.mod leaves out.
+	unrequired map[string]bool
 }
 
 // Types loads what the inputs' markers reach, from the module in moduleDir. It
@@ -49,7 +50,7 @@ func (l *Loader) Types(ctx context.Context, moduleDir string, inputs []*Input) *
 		// A field marker in a package that is no input can name a type that none of them does.
 		if !u.addNamedByFields(wanted) {
 			for _, importPath := range slices.Sorted(maps.Keys(u.sources)) {
-				u.sources[importPath].check()
+				u.sources[importPath].check(l.fset)
 			}
 			return u
 		}
@@ -92,26 +93,24 @@ func (u *Universe) addNamedByFields(wanted wantedTypes) (grew bool) {
 
 // reachAll lists the wanted packages, and parses what the wanted types need.
 func (l *Loader) reachAll(ctx context.Context, moduleDir string, inputs []*Input, wanted wantedTypes) *Universe {
-	u := &Universe{Loader: l, roots: map[string]*loader.Package{}, sources: map[string]*source{}, listed: map[string]*packages.Package{}}
+	u := &Universe{
+		Loader: l, roots: map[string]*packages.Package{}, sources: map[string]*source{},
+		listed: map[string]*packages.Package{}, unrequired: map[string]bool{},
+	}
 	if len(wanted) == 0 {
 		return u
 	}
 
-	// The loader asks for compiled files, for which go list hashes every
-	// dependency and runs cgo. Declarations need only the files as written.
-	config := l.config(ctx, moduleDir, packages.NeedModule)
-	config.BuildFlags = append(config.BuildFlags, "-compiled=false")
 	paths := slices.Sorted(maps.Keys(wanted))
-	roots, err := loader.LoadRootsWithConfig(config, paths...)
+	roots, err := u.listRoots(ctx, moduleDir, paths)
 	if err != nil {
 		l.diags.Errorf(token.Position{}, "cannot load packages: %s", goListMessage(err.Error()))
 		return nil
 	}
-	var graph []*packages.Package
 	for _, root := range roots {
-		u.roots[root.ID], graph = root, append(graph, root.Package)
+		u.roots[root.ID] = root
 	}
-	for pkg := range packages.Postorder(graph) {
+	for pkg := range packages.Postorder(roots) {
 		u.listed[pkg.ID] = pkg
 	}
 	for _, input := range inputs {
@@ -134,8 +133,29 @@ func (l *Loader) reachAll(ctx context.Context, moduleDir string, inputs []*Input
 	return u
 }
 
+// listRoots lists packages with all that they import. One that go.mod does not
+// provide for fails the whole list, so it is singled out, and Lookup reports it at its marker.
+func (u *Universe) listRoots(ctx context.Context, moduleDir string, paths []string) ([]*packages.Package, error) {
+	const mode = packages.NeedImports | packages.NeedDeps
+	roots, err := u.goList(ctx, moduleDir, mode, paths...)
+	if !lacksRequirement(err) {
+		return roots, err
+	}
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		if u.inputs[path] == nil {
+			_, err := u.goList(ctx, moduleDir, 0, path)
+			u.unrequired[path] = lacksRequirement(err)
+		}
+		return u.unrequired[path]
+	})
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	return u.goList(ctx, moduleDir, mode, paths...)
+}
+
 // adopt makes the output's module read an input's own files, where it would read a copy.
-func (u *Universe) adopt(root *loader.Package, input *Input, moduleDir string) bool {
+func (u *Universe) adopt(root *packages.Package, input *Input, moduleDir string) bool {
 	goMod := diag.File(filepath.Join(moduleDir, "go.mod"))
 	if len(root.GoFiles) == 0 {
 		u.diags.Errorf(goMod, "the output's module cannot import %s: %s; require its module here, with a replace line or a go.work file", input.ImportPath, whyMissing(root))
@@ -153,7 +173,7 @@ func (u *Universe) adopt(root *loader.Package, input *Input, moduleDir string) b
 	return true
 }
 
-func whyMissing(pkg *loader.Package) string {
+func whyMissing(pkg *packages.Package) string {
 	if pkg == nil || len(pkg.Errors) == 0 {
 		return "it has no Go files"
 	}

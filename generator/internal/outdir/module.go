@@ -1,6 +1,7 @@
 package outdir
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -17,21 +18,33 @@ type Module struct {
 	HasControllerRuntime bool
 }
 
-// FindModule returns the module that holds dir, and the import path that dir has in it.
-func FindModule(dir string) (_ Module, importPath string, err error) {
-	root := dir
-	for {
+// ModuleRoot returns the nearest directory at or above dir that holds a go.mod.
+func ModuleRoot(dir string) (root string, ok bool) {
+	for root = dir; ; root = filepath.Dir(root) {
 		if info, err := os.Stat(filepath.Join(root, "go.mod")); err == nil && !info.IsDir() {
-			break
+			return root, true
 		}
 		if filepath.Dir(root) == root {
-			return Module{}, "", fmt.Errorf("the output directory is in no Go module; point --output-dir into your operator's module")
+			return "", false
 		}
-		root = filepath.Dir(root)
 	}
-	found, err := readModule(root)
-	if err != nil {
-		return Module{}, "", err
+}
+
+// Modules holds the modules that were read so far, by directory.
+type Modules map[string]Module
+
+// Find returns the module that holds dir, and the import path that dir has in it.
+func (m Modules) Find(dir string) (_ Module, importPath string, err error) {
+	root, ok := ModuleRoot(dir)
+	if !ok {
+		return Module{}, "", errors.New("the output directory is in no Go module; point --output-dir into your operator's module")
+	}
+	found, known := m[root]
+	if !known {
+		if found, err = readModule(root); err != nil {
+			return Module{}, "", err
+		}
+		m[root] = found
 	}
 	relative, err := filepath.Rel(root, dir)
 	if err != nil {
