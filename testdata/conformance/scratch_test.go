@@ -10,7 +10,7 @@ import (
 
 // newScratch copies testdata/name to a directory that git and ./... pass over.
 // Its path is fixed, so that the build cache serves a second run.
-func newScratch(t *testing.T, name string) string {
+func newScratch(t testing.TB, name string) string {
 	t.Helper()
 	dir := filepath.Join("_scratch", name)
 	if err := cmp.Or(os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name)))); err != nil {
@@ -27,7 +27,7 @@ func newScratch(t *testing.T, name string) string {
 }
 
 // generate runs the binary that PREDICATE_GEN names, or else builds one.
-func generate(t *testing.T, dir string, args ...string) {
+func generate(t testing.TB, dir string, args ...string) {
 	t.Helper()
 	tool := os.Getenv("PREDICATE_GEN")
 	if tool == "" {
@@ -43,7 +43,7 @@ func runTests(t *testing.T, dir string) {
 	t.Log(run(t, dir, "go", "test", "-count=1", "-v"))
 }
 
-func run(t *testing.T, dir, program string, args ...string) (stdout string) {
+func run(t testing.TB, dir, program string, args ...string) (stdout string) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Dir, command.Stderr = dir, t.Output()
@@ -54,7 +54,7 @@ func run(t *testing.T, dir, program string, args ...string) (stdout string) {
 	return string(out)
 }
 
-func writeFile(t *testing.T, path, content string) {
+func writeFile(t testing.TB, path, content string) {
 	t.Helper()
 	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
 		t.Fatal(err)

@@ -15,7 +15,7 @@ import (
 type scope struct {
 	// rest leads to the part that counts. Without one, all of the value does.
 	rest apitype.Route
-	// parts lead on from the end of rest, if it is several that count.
+	// parts lead on from the end of rest, if several paths are compared together.
 	parts     []apitype.Route
 	modifiers []modifier
 	// field is the nearest field around the value, for messages and list keys.
@@ -37,15 +37,20 @@ func (s scope) enter(hop apitype.Hop) scope {
 	return inner
 }
 
-// endsHere reports whether an ignore= or unordered= path ends at this value.
-func (s scope) endsHere(unordered bool) bool {
-	return slices.ContainsFunc(s.modifiers, func(m modifier) bool { return len(m.route) == 0 && m.unordered == unordered })
+// isIgnored reports whether an ignore= path ends at this value.
+func (s scope) isIgnored() bool {
+	return slices.ContainsFunc(s.modifiers, func(m modifier) bool { return len(m.route) == 0 && !m.unordered })
+}
+
+// isUnordered reports whether an unordered= path ends at this value.
+func (s scope) isUnordered() bool {
+	return slices.ContainsFunc(s.modifiers, func(m modifier) bool { return len(m.route) == 0 && m.unordered })
 }
 
 // compare plans the comparison of two values of type t. It returns nil if they are ignored.
 func (a *analyzer) compare(t *apitype.Type, s scope) plan.Comparison {
 	switch {
-	case s.endsHere(false):
+	case s.isIgnored():
 		return nil
 	case len(s.rest) == 0 && s.parts != nil:
 		return a.compareParts(t, s)
@@ -67,7 +72,8 @@ func (a *analyzer) compareInPlace(t *apitype.Type, s scope) plan.Comparison {
 	case apitype.Struct:
 		var all plan.All
 		for _, field := range t.Fields {
-			if hops := (apitype.Route{apitype.FieldHop(t, field)}); !a.isIgnored(hops) {
+			hops := apitype.Route{apitype.FieldHop(t, field)}
+			if a.useIgnoreMarkers(hops); !isIgnored(hops) {
 				all = appendComparison(all, a.compareAt(hops, s))
 			}
 		}
@@ -111,7 +117,7 @@ func appendComparison(all plan.All, c plan.Comparison) plan.All {
 // compareAt compares the one value, if any, that hops lead to.
 func (a *analyzer) compareAt(hops apitype.Route, s scope) plan.Comparison {
 	for _, hop := range hops {
-		if s = s.enter(hop); s.endsHere(false) {
+		if s = s.enter(hop); s.isIgnored() {
 			return nil
 		}
 		if marker := markerOn[markers.Unordered](hop.Field); marker != nil {
@@ -136,7 +142,7 @@ func (a *analyzer) compareAt(hops apitype.Route, s scope) plan.Comparison {
 	return plan.At{Steps: hops.Steps(), Then: then}
 }
 
-// compareByHelper compares a type in a function of its own, which is what lets recursive types end.
+// compareByHelper compares a type in a function of its own, so that a recursive type needs only finite code.
 func (a *analyzer) compareByHelper(t *apitype.Type, s scope) plan.Comparison {
 	const maxInlineDepth = 4
 	spelled := a.speller.Spell(t)

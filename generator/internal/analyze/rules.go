@@ -2,23 +2,24 @@ package analyze
 
 import (
 	"cmp"
-	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
 )
 
-// rules plans the comparison of what w watches. If w is not complete, because
-// some path did not resolve, it does not say that others have no effect.
+// rules plans the comparison of what w watches. complete is false if some path
+// did not resolve. Then no other path is reported as having no effect.
 func (a *analyzer) rules(w *watchList, complete bool) *plan.Rules {
+	w.dropRepeatedPaths()
 	rules := &plan.Rules{Kind: w.kind.Kind, Watched: w.unignoredSummary()}
 	if !a.hasPlainMetadata(w) {
 		return rules
 	}
-	a.checkFieldMarkers(w.kind.object)
+	if w.related {
+		a.checkFieldMarkers(w.kind.object) // A subject's are checked already.
+	}
 	finalizers, owners := w.metadata("finalizers"), w.metadata("ownerReferences")
 	rules.IgnoreFinalizers, rules.IgnoreOwnerReferences = w.ignores(finalizers), w.ignores(owners)
 	for _, m := range w.modifiers {
@@ -29,40 +30,36 @@ func (a *analyzer) rules(w *watchList, complete bool) *plan.Rules {
 			a.checkModifier(w, m, finalizers, owners)
 		}
 	}
-
-	var compared []apitype.Route
-	for i, path := range w.paths {
-		if w.isRedundant(i) || w.ignores(path.route) {
-			continue
-		}
-		compared = append(compared, path.route)
-		rules.Lines = appendLines(rules.Lines, a.lines(w, path.route))
+	if complete {
+		a.warnOfBlindFields(w)
 	}
-	rules.Lines = appendLines(rules.Lines, a.jointLines(w, compared))
-	sortLines(rules.Lines)
-	rules.Guard = a.guard(w)
+	w.dropImpliedGeneration()
+
+	compared := w.comparedRoutes()
+	for _, route := range compared {
+		rules.Lines = append(rules.Lines, a.lines(w, route)...)
+	}
+	rules.Lines = sortedLines(append(rules.Lines, a.jointLines(w, compared)...))
+	rules.Guard = a.guard(w, compared)
 	return rules
 }
 
-// appendLines adds those of more that are not there yet.
-func appendLines(lines, more []plan.Line) []plan.Line {
-	for _, line := range more {
-		if !slices.ContainsFunc(lines, func(other plan.Line) bool { return other.Compare == line.Compare }) {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-func sortLines(lines []plan.Line) {
+// sortedLines sorts lines by path, and drops those that repeat another.
+func sortedLines(lines []plan.Line) []plan.Line {
+	seen := map[*plan.Helper]bool{}
+	lines = slices.DeleteFunc(lines, func(line plan.Line) (isRepeat bool) {
+		isRepeat, seen[line.Compare] = seen[line.Compare], true
+		return isRepeat
+	})
 	slices.SortStableFunc(lines, func(x, y plan.Line) int { return cmp.Compare(x.Path, y.Path) })
+	return lines
 }
 
 // checkModifier reports an ignore= or unordered= path that contradicts the others, or changes nothing.
 func (a *analyzer) checkModifier(w *watchList, m modifier, lifecycle ...apitype.Route) {
 	for _, path := range w.paths {
 		if path.named && !m.unordered && m.route.Covers(path.route) {
-			a.errorf(m.pos, "ignoring %s contradicts watching %s, at %s; ignore only subtracts, so remove one", m.route, path.route, a.place(path.pos))
+			a.errorf(m.pos, "ignoring %s contradicts watching %s, at %s; remove one of the two", m.route, path.route, a.place(path.pos))
 			return
 		}
 	}
@@ -80,22 +77,12 @@ func (a *analyzer) checkModifier(w *watchList, m modifier, lifecycle ...apitype.
 	}
 }
 
-// isRedundant reports whether a wider path compares all that path i does.
-func (w *watchList) isRedundant(i int) bool {
-	route := w.paths[i].route
-	return slices.ContainsFunc(w.paths, func(wider watchedPath) bool {
-		return wider.route.Covers(route) && !route.Covers(wider.route) && !slices.ContainsFunc(route, func(hop apitype.Hop) bool {
-			return hasMarker[markers.Ignore](hop.Field) || hasMarker[markers.Compare](hop.Field)
-		})
-	})
-}
-
 // lines returns the lines for one watched path. A struct gets one for each of its fields.
 func (a *analyzer) lines(w *watchList, route apitype.Route) (lines []plan.Line) {
-	a.isIgnored(route) // Being overruled by a path is an effect of the marker too.
+	a.useIgnoreMarkers(route) // A marker that a path overrules is not unused either.
 	toStruct := route.Dereferenced()
 	members := toStruct.End().Members()
-	if members == nil || toStruct.End().IsMessage() || !route.IsSingle() || hasMarker[markers.Compare](route[len(route)-1].Field) {
+	if members == nil || toStruct.End().IsMessage() || !route.IsSingle() || hopHas[markers.Compare](route[len(route)-1]) {
 		return a.line(w, route)
 	}
 	known := slices.Clone(toStruct)
@@ -105,19 +92,18 @@ func (a *analyzer) lines(w *watchList, route apitype.Route) (lines []plan.Line) 
 	for _, member := range members {
 		inner := member.Route
 		// An inline struct that a function of the user's compares is one value.
-		if at := slices.IndexFunc(inner, func(hop apitype.Hop) bool { return hasMarker[markers.Compare](hop.Field) }); at >= 0 {
+		if at := slices.IndexFunc(inner, hopHas[markers.Compare]); at >= 0 {
 			inner = inner[:at+1]
 		}
-		if !a.isIgnored(inner) {
-			lines = appendLines(lines, a.line(w, known.Then(inner...)))
+		if a.useIgnoreMarkers(inner); !isIgnored(inner) {
+			lines = append(lines, a.line(w, known.Then(inner...))...)
 		}
 	}
 	if !toStruct.CanBeAbsent() {
 		return lines
 	}
-	sortLines(lines)
 	presence := a.lineHelper(w, scope{rest: route}, "Presence", plan.At{Steps: toStruct.Steps(), Then: plan.Unwatched})
-	return []plan.Line{{Path: route.String(), Compare: presence, Present: toStruct.Steps(), Inner: lines}}
+	return []plan.Line{{Path: route.String(), Compare: presence, Present: toStruct.Steps(), Inner: sortedLines(lines)}}
 }
 
 func (a *analyzer) line(w *watchList, route apitype.Route) []plan.Line {
@@ -135,52 +121,4 @@ func (a *analyzer) lineHelper(w *watchList, s scope, suffix string, body plan.Co
 		helper.Body = body
 	}
 	return helper
-}
-
-// guard plans what to compare by reflection if a type changes after generation.
-func (a *analyzer) guard(w *watchList) *plan.Guard {
-	guard := &plan.Guard{WithStatus: w.withStatus}
-	add := func(route apitype.Route) {
-		// Reflection follows fields, and takes a list or a map whole.
-		route, _ = route.Cut(func(hop apitype.Hop) bool { return hop.Kind != plan.StepField && hop.Kind != plan.StepDeref })
-		if w.ignores(route) || !a.layouts.Add(route.End()) {
-			return
-		}
-		var names []string
-		for _, hop := range route {
-			if hop.Field != nil {
-				names = append(names, hop.Field.Var.Name())
-			}
-		}
-		if value := (plan.WatchedValue{Path: route.String(), Selector: strings.Join(names, ".")}); !slices.Contains(guard.Watched, value) {
-			a.layouts.AddPlace(w.kind.object, value.Selector, route.End())
-			guard.Watched = append(guard.Watched, value)
-		}
-	}
-	for i, path := range w.paths {
-		switch {
-		case w.withStatus && path.route.InMetadata():
-			add(w.kind.object.Member("metadata"))
-		case !w.isRedundant(i) && !w.ignores(path.route):
-			add(path.route)
-		}
-	}
-	if w.open {
-		object := w.kind.object
-		for _, field := range apitype.APIFields(object.Go.Underlying().(*types.Struct)) {
-			guard.TopLevel = append(guard.TopLevel, field.Name())
-			// An inline struct can gain top-level fields too.
-			if inner := a.model.Of(field.Type()); field.Embedded() && !inner.IsMeta("TypeMeta") && !inner.IsMeta("ObjectMeta") && !isNamedMember(object, field) && a.layouts.Add(inner) {
-				guard.Watched = append(guard.Watched, plan.WatchedValue{Path: "*", Selector: field.Name()})
-			}
-		}
-	}
-	if guard.Watched == nil && guard.TopLevel == nil {
-		return nil
-	}
-	return guard
-}
-
-func isNamedMember(t *apitype.Type, field *types.Var) bool {
-	return slices.ContainsFunc(t.Fields, func(f *apitype.Field) bool { return f.Var == field && !f.Inline })
 }

@@ -19,6 +19,8 @@ type watchList struct {
 	summary []string
 	// open says that top-level fields added later are watched, and withStatus that a status is too.
 	open, withStatus bool
+	// related says that kind is the other side of a relation, and not the subject.
+	related bool
 }
 
 type watchedPath struct {
@@ -43,9 +45,13 @@ func (w *watchList) add(path watchedPath, summary string) {
 }
 
 func (w *watchList) unignoredSummary() []string {
-	return slices.DeleteFunc(slices.Clone(w.summary), func(path string) bool {
-		return slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.route.String() == path && w.ignores(p.route) })
-	})
+	ignored := map[string]bool{}
+	for _, path := range w.paths {
+		if w.ignores(path.route) {
+			ignored[path.route.String()] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(w.summary), func(path string) bool { return ignored[path] })
 }
 
 func (w *watchList) covers(route apitype.Route) bool {
@@ -56,15 +62,19 @@ func (w *watchList) ignores(route apitype.Route) bool {
 	return slices.ContainsFunc(w.modifiers, func(m modifier) bool { return !m.unordered && m.route.Covers(route) })
 }
 
-// modifiersOn returns the modifiers that bear on any of some routes.
+// modifiersOn returns the modifiers that overlap any of the routes.
 func (w *watchList) modifiersOn(routes ...apitype.Route) []modifier {
 	return slices.DeleteFunc(slices.Clone(w.modifiers), func(m modifier) bool { return !slices.ContainsFunc(routes, m.route.Overlaps) })
 }
 
 // fieldMarkers returns the markers that change how the insides of the watched paths are compared.
 func (w *watchList) fieldMarkers() (found []*load.Marker) {
+	walked := map[*apitype.Type]bool{}
 	for _, path := range w.paths {
-		fields := path.route.End().ReachableFields(hasAnyMarker)
+		var fields []*apitype.Field
+		if end := path.route.End(); !walked[end] {
+			fields, walked[end] = end.ReachableFields(hasAnyMarker), true
+		}
 		for _, field := range append(fields, path.route.LastField()) {
 			for _, marker := range field.Markers {
 				if marker.Name == "unordered" || marker.Name == "compare" || marker.Name == "ignore" && field != path.route.LastField() {
@@ -89,7 +99,7 @@ func (w *watchList) metadata(name string) apitype.Route {
 // hasPlainMetadata reports an object whose fields cannot be told apart.
 func (a *analyzer) hasPlainMetadata(w *watchList) bool {
 	if route := w.metadata("labels"); route == nil || !route.InMetadata() {
-		a.errorf(w.at, "cannot watch %s field by field: it encodes itself from hidden state, or its ObjectMeta lacks the tag json:\"metadata\"; add the tag, or move the custom encoding to a field's type", w.kind.Name)
+		a.errorf(w.at, "cannot watch %s field by field: it marshals itself from unexported fields, or its ObjectMeta lacks the tag json:\"metadata\"; add the tag, or move the custom marshaling to a field's type", w.kind.Name)
 		return false
 	}
 	return true
@@ -104,9 +114,21 @@ func (a *analyzer) watchDesiredState(w *watchList) {
 		w.add(watchedPath{route: w.metadata(name), pos: w.at}, "metadata."+name)
 	}
 	for _, member := range w.kind.object.Members() {
-		if !isTypeMeta(member.Route) && member.Name != "metadata" && member.Name != "status" && !a.isIgnored(member.Route) {
-			w.add(watchedPath{route: member.Route, pos: w.at}, member.Route.String())
+		if isContent(member) {
+			a.watchUnlessIgnored(w, member.Route, member.Route.String())
 		}
+	}
+}
+
+// isContent reports whether a top-level field is other than apiVersion, kind, metadata and status.
+func isContent(member apitype.Member) bool {
+	return !isTypeMeta(member.Route) && member.Name != "metadata" && member.Name != "status"
+}
+
+// watchUnlessIgnored watches a field that the user did not name.
+func (a *analyzer) watchUnlessIgnored(w *watchList, route apitype.Route, summary string) {
+	if a.useIgnoreMarkers(route); !isIgnored(route) {
+		w.add(watchedPath{route: route, pos: w.at}, summary)
 	}
 }
 
@@ -122,8 +144,8 @@ func (a *analyzer) watchEverything(w *watchList) {
 					w.add(watchedPath{route: member.Route.Then(inner.Route...), pos: w.at}, "")
 				}
 			}
-		} else if !isTypeMeta(member.Route) && !a.isIgnored(member.Route) {
-			w.add(watchedPath{route: member.Route, pos: w.at}, "")
+		} else if !isTypeMeta(member.Route) {
+			a.watchUnlessIgnored(w, member.Route, "")
 		}
 	}
 }
@@ -143,6 +165,7 @@ func (a *analyzer) watchFields(w *watchList, marker *load.Marker, fields []strin
 
 // watchRelated fills in what an owns or ref marker watches of the other object.
 func (a *analyzer) watchRelated(w *watchList, marker *load.Marker, fields []string) {
+	w.related = true
 	if a.watchFields(w, marker, fields); len(fields) == 0 {
 		a.watchEverything(w)
 	}
@@ -176,13 +199,13 @@ func (a *analyzer) addModifier(w *watchList, m modifier, around apitype.Route) {
 		message := m.route[:i]
 		// Only a path that ends at the message, or above it, compares all of it.
 		if hop.From.IsMessage() && slices.ContainsFunc(w.paths, func(p watchedPath) bool { return len(p.route) <= i && p.route.Overlaps(message) }) {
-			a.errorf(m.pos, "%s is a protobuf message, which is compared as a whole; list the parts of it that count in fields", message)
+			a.errorf(m.pos, "%s is a protobuf message, which is compared as a whole; in fields, list only the parts of it that you want to watch", message)
 			return
 		}
 	}
 	for i, hop := range around {
 		if custom := markerOn[markers.Compare](hop.Field); custom != nil {
-			a.errorf(m.pos, "%s is compared by %s, at %s, which this path cannot reach into; change that function instead", around[:i+1], custom.Args, a.place(custom.Pos))
+			a.errorf(m.pos, "%s is compared by %s, at %s, so a path cannot go inside it; change that function instead", around[:i+1], custom.Args, a.place(custom.Pos))
 			return
 		}
 	}
@@ -190,11 +213,20 @@ func (a *analyzer) addModifier(w *watchList, m modifier, around apitype.Route) {
 }
 
 // isIgnored reports whether a route passes a field with +kube:ignore.
-func (a *analyzer) isIgnored(route apitype.Route) (ignored bool) {
+func isIgnored(route apitype.Route) bool {
+	return slices.ContainsFunc(route, hopHas[markers.Ignore])
+}
+
+// hopHas reports whether a hop leads to a field with a marker of one kind.
+func hopHas[A markers.Args](hop apitype.Hop) bool {
+	return hasMarker[A](hop.Field)
+}
+
+// useIgnoreMarkers records that each +kube:ignore on a route took effect, so that none is reported as unused.
+func (a *analyzer) useIgnoreMarkers(route apitype.Route) {
 	for _, hop := range route {
 		if marker := markerOn[markers.Ignore](hop.Field); marker != nil {
-			a.used[marker], ignored = true, true
+			a.used[marker] = true
 		}
 	}
-	return ignored
 }

@@ -2,62 +2,101 @@ package apitype
 
 import (
 	"go/types"
+	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
-// Layouts collects the layouts of structs, which generated code holds against
-// its types at run time. Their spelling mirrors layoutOf in templates/support.
+// Layouts collects the fields of structs. Generated code checks its types against
+// them at run time, so the names must be those of layoutName in templates/support.
 type Layouts struct {
 	Model *Model
-	// Spelled is the set of layouts.
-	Spelled map[string]bool
+	// Spelled is the table so far.
+	Spelled plan.Layouts
 
 	seen map[*Type]bool
 }
 
-// Add collects the layouts of all structs inside t, and reports whether t is or holds one that can go stale.
-func (l *Layouts) Add(t *Type) bool {
-	if l.seen == nil {
-		l.seen, l.Spelled = map[*Type]bool{}, map[string]bool{}
+// Add lists all structs inside the value that some fields lead to from an
+// object. t is that value's type. It reports whether one can gain a field unnoticed.
+func (l *Layouts) Add(object *Type, fields []string, t *Type) bool {
+	if !slices.ContainsFunc(t.Reachable(), func(inner *Type) bool { return inner.Kind == Struct }) {
+		return false
 	}
-	for _, inner := range t.Reachable() {
-		if inner.Kind == Struct {
-			l.add(t)
-			return true
+	l.add(t, qualifiedName(object.Go)+"."+strings.Join(fields, "."))
+	return true
+}
+
+// AddTopLevel lists an object and the structs that are inline in it, but not the types of their fields.
+func (l *Layouts) AddTopLevel(object *Type) {
+	seen := map[*Type]bool{}
+	var add func(t *Type, place string)
+	add = func(t *Type, place string) {
+		structType, isStruct := t.Go.Underlying().(*types.Struct)
+		if !isStruct || seen[t] {
+			return
+		}
+		seen[t] = true
+		name := layoutName(t, place)
+		l.addRow(t, name)
+		for i := range structType.NumFields() {
+			field := structType.Field(i)
+			if jsonName, _, _ := strings.Cut(reflect.StructTag(structType.Tag(i)).Get("json"), ","); jsonName == "" && field.Embedded() {
+				add(l.Model.Of(derefGo(field.Type())), name+"."+field.Name())
+			}
 		}
 	}
-	return false
+	add(object, "")
 }
 
-// AddPlace lists a watched anonymous struct under the selector that leads to it
-// from an object, since with a new field it may look like another.
-func (l *Layouts) AddPlace(object *Type, selector string, t *Type) {
-	if anonymous := anonymousIn(t.Go); anonymous != nil {
-		l.Spelled[qualifiedName(object.Go)+"."+selector+layoutOf(anonymous)] = true
+// layoutName returns a type's key in the table. place is the key for a type without a name.
+func layoutName(t *Type, place string) string {
+	if name := qualifiedName(t.Go); name != "" {
+		return name
 	}
+	return place
 }
 
-func (l *Layouts) add(t *Type) {
+func (l *Layouts) add(t *Type, place string) {
 	if l.seen[t] {
 		return
 	}
-	l.seen[t] = true
-	structType, isStruct := t.Go.Underlying().(*types.Struct)
-	name := qualifiedName(t.Go)
-	switch {
-	case isStruct && t.Kind == Leaf && name != "":
-		l.Spelled[name] = true
-	case isStruct:
-		l.Spelled[name+layoutOf(structType)] = true
-		for _, field := range APIFields(structType) {
-			l.add(l.Model.Of(field.Type()))
-		}
-	case t.Elem != nil:
-		if anonymous := anonymousIn(t.Elem.Go); anonymous != nil && name != "" {
-			l.Spelled[name+layoutOf(anonymous)] = true
-		}
-		l.add(t.Elem)
+	if l.seen == nil {
+		l.seen = map[*Type]bool{}
 	}
+	// A type without a name gets a row for each place where it stands.
+	l.seen[t] = qualifiedName(t.Go) != ""
+	name := layoutName(t, place)
+	if t.Elem != nil {
+		l.add(t.Elem, name)
+	} else if _, isStruct := t.Go.Underlying().(*types.Struct); isStruct {
+		for _, field := range l.addRow(t, name) {
+			l.add(l.Model.Of(field.Type()), name+"."+field.Name())
+		}
+	}
+}
+
+// addRow lists one struct, and returns the fields that it listed.
+func (l *Layouts) addRow(t *Type, name string) []*types.Var {
+	if l.Spelled == nil {
+		l.Spelled = plan.Layouts{}
+	}
+	if t.Kind == Leaf {
+		l.Spelled[name] = nil
+		return nil
+	}
+	// The instances of a generic type share a row.
+	row, fields := append([]string{}, l.Spelled[name]...), APIFields(t.Go.Underlying().(*types.Struct))
+	known := len(row)
+	for _, field := range fields {
+		if !slices.Contains(row[:known], field.Name()) {
+			row = append(row, field.Name())
+		}
+	}
+	l.Spelled[name] = row
+	return fields
 }
 
 // APIFields returns a struct's own API fields, unexported embedded structs too.
@@ -68,25 +107,4 @@ func APIFields(structType *types.Struct) (fields []*types.Var) {
 		}
 	}
 	return fields
-}
-
-func layoutOf(structType *types.Struct) string {
-	var names []string
-	for _, field := range APIFields(structType) {
-		name := field.Name()
-		if anonymous := anonymousIn(field.Type()); anonymous != nil {
-			name += layoutOf(anonymous)
-		}
-		names = append(names, name)
-	}
-	return "{" + strings.Join(names, " ") + "}"
-}
-
-// anonymousIn returns the anonymous struct inside any unnamed pointers, lists and maps, or nil.
-func anonymousIn(t types.Type) *types.Struct {
-	if container, ok := types.Unalias(t).(interface{ Elem() types.Type }); ok {
-		return anonymousIn(container.Elem())
-	}
-	anonymous, _ := types.Unalias(t).(*types.Struct)
-	return anonymous
 }

@@ -126,7 +126,7 @@ func (r Route) IsUnique() bool {
 	return !slices.ContainsFunc(r, func(hop Hop) bool { return !hop.IsSingle() && !hop.byKey })
 }
 
-// CanBeAbsent reports whether the route may lead to no value, for all that the code around it knows.
+// CanBeAbsent reports whether the route may lead to no value, given what the code around it has checked.
 func (r Route) CanBeAbsent() bool {
 	return slices.ContainsFunc(r, func(hop Hop) bool { return hop.Kind != plan.StepField && !hop.Known })
 }
@@ -169,7 +169,7 @@ func (r Route) String() string {
 	return path.String()
 }
 
-// ID tells the route from every other that starts at the same type.
+// ID identifies the route among those that start at the same type.
 func (r Route) ID() string {
 	var id strings.Builder
 	for _, hop := range r {

@@ -18,9 +18,10 @@ func (f *file) body(c plan.Comparison, a, b operand) (statements []jen.Code) {
 		a, inA, _ := f.follow(a, c.Steps)
 		b, inB, _ := f.follow(b, c.Steps)
 		if len(inA) > 0 {
+			hasA, hasB := jen.Id("hasA"), jen.Id("hasB")
 			statements = append(statements, jen.If(
-				jen.List(jen.Id("hasA"), jen.Id("hasB")).Op(":=").List(allHold(inA), allHold(inB)), jen.Id("!hasA || !hasB"),
-			).Block(jen.Return(jen.Id("hasA == hasB"))))
+				jen.List(hasA, hasB).Op(":=").List(allHold(inA), allHold(inB)), anyFails([]term{boolean(hasA), boolean(hasB)}),
+			).Block(jen.Return(jen.Add(hasA).Op("==").Add(hasB))))
 		}
 		return append(statements, f.body(c.Then, a, b)...)
 	case plan.Switch:
@@ -62,7 +63,7 @@ func (f *file) equal(c plan.Comparison, a, b operand) jen.Code {
 	}
 }
 
-// helper returns a helper's name, and sees to it that the helper is emitted.
+// helper returns a helper's name, and makes sure that the helper is emitted.
 func (f *file) helper(h *plan.Helper) *jen.Statement {
 	if !f.isCalled[h] {
 		f.isCalled[h], f.called = true, append(f.called, h)
@@ -169,7 +170,7 @@ func (f *file) funcOfPointers(c plan.Comparison, t *plan.Type) jen.Code {
 	case plan.ByMetaTime:
 		return jen.Parens(f.pointerTo(t)).Dot("Equal")
 	default:
-		return f.literal(jen.Id("a, b").Add(f.pointerTo(t)), jen.Bool(), f.body(c, pointee("a"), pointee("b")))
+		return f.literal(aAndB().Add(f.pointerTo(t)), jen.Bool(), f.body(c, pointee("a"), pointee("b")))
 	}
 }
 
@@ -183,5 +184,5 @@ func (f *file) funcOfValues(c plan.Comparison, t *plan.Type) jen.Code {
 			return function
 		}
 	}
-	return f.literal(jen.Id("a, b").Add(f.typeCode(t)), jen.Bool(), f.body(c, variable("a"), variable("b")))
+	return f.literal(aAndB().Add(f.typeCode(t)), jen.Bool(), f.body(c, variable("a"), variable("b")))
 }

@@ -20,7 +20,7 @@ func (f *file) equalLists(c plan.List, a, b operand) jen.Code {
 	case c.Elem == plan.Identical && c.Filter == nil:
 		return f.support("equalMultiset").Call(args...)
 	case c.Type == nil:
-		items := f.rebind(c.Elem, f.address(a.item("i")), f.address(b.item("i")), pointee)
+		items := f.rebind(c.Elem, f.address(a.item(jen.Id("i"))), f.address(b.item(jen.Id("i"))), pointee)
 		return f.support("equalByPosition").Call(jen.Len(a.value()), jen.Len(b.value()), f.literal(jen.Id("i").Int(), jen.Bool(), items))
 	}
 
@@ -44,11 +44,10 @@ func (f *file) equalLists(c plan.List, a, b operand) jen.Code {
 
 // sliced returns an array as a slice.
 func (f *file) sliced(array operand) operand {
-	if array.inMap && array.derefs == 0 {
-		f.support("addressOfCopy")
-		array.text = "addressOfCopy(" + array.text + ")"
+	if array.inMap {
+		array.code = f.support("addressOfCopy").Call(array.code)
 	}
-	return array.item(":")
+	return array.item(jen.Empty(), jen.Empty())
 }
 
 // rebind returns a body that compares two values under the names a and b.
@@ -58,7 +57,7 @@ func (f *file) rebind(c plan.Comparison, valueA, valueB jen.Code, as func(string
 	if !*a.used {
 		return body
 	}
-	return append([]jen.Code{jen.Id("a, b").Op(":=").List(valueA, valueB)}, body...)
+	return append([]jen.Code{aAndB().Op(":=").List(valueA, valueB)}, body...)
 }
 
 // filter returns the function that selects a list's items.
@@ -85,7 +84,7 @@ func (f *file) equalMaps(c plan.Map, a, b operand) jen.Code {
 	case everyKey && c.Elem == plan.Identical:
 		return f.qualified("maps", "Equal").Call(a.value(), b.value())
 	case c.Type == nil && c.Elem != plan.Identical:
-		values := f.rebind(c.Elem, a.entry("key").value(), b.entry("key").value(), variable)
+		values := f.rebind(c.Elem, a.entry(jen.Id("key")).value(), b.entry(jen.Id("key")).value(), variable)
 		return f.support("equalByKey").Call(a.value(), b.value(), keys(), f.literal(jen.Id("key").Add(f.typeCode(c.KeyType)), jen.Bool(), values))
 	case everyKey:
 		return f.qualified("maps", "EqualFunc").Call(a.value(), b.value(), f.funcOfValues(c.Elem, c.Type))

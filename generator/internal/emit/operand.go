@@ -1,18 +1,17 @@
 package emit
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
-// operand is an expression for a value. It keeps dereferences apart, so that the code has no *& or needless (*p).
+// operand is an expression for a value. It counts dereferences separately, so that the code has no *& or needless (*p).
 type operand struct {
-	text   string
+	code   jen.Code
 	derefs int
+	// name is set if code is just a variable.
+	name string
 	// inMap is set for a value that has no address.
 	inMap bool
 	// used is set when the variable that the expression starts with is rendered.
@@ -20,7 +19,7 @@ type operand struct {
 }
 
 func variable(name string) operand {
-	return operand{text: name, used: new(bool)}
+	return operand{code: jen.Id(name), name: name, used: new(bool)}
 }
 
 // pointee returns the value that a pointer variable points at.
@@ -29,26 +28,38 @@ func pointee(name string) operand {
 }
 
 func (o operand) deref() operand {
-	return operand{text: o.text, derefs: o.derefs + 1, used: o.used}
+	o.derefs, o.inMap = o.derefs+1, false
+	return o
 }
 
-// primary returns the expression as the left side of a selector or an index, where Go itself follows some pointers.
-func (o operand) primary(implicit int) string {
-	if o.derefs <= implicit {
-		return o.text
+// withStars returns code behind count dereferences.
+func withStars(count int, code jen.Code) *jen.Statement {
+	stars := new(jen.Statement)
+	for range count {
+		stars.Op("*")
 	}
-	return "(" + strings.Repeat("*", o.derefs-implicit) + o.text + ")"
+	return stars.Add(code)
+}
+
+// primary returns the expression as the left side of a selector or an index.
+// implicit is the number of pointers that Go itself follows there.
+func (o operand) primary(implicit int) *jen.Statement {
+	if o.derefs <= implicit {
+		return jen.Add(o.code)
+	}
+	return jen.Parens(withStars(o.derefs-implicit, o.code))
 }
 
 func (o operand) field(name string) operand {
-	return operand{text: o.primary(1) + "." + name, inMap: o.inMap && o.derefs == 0, used: o.used}
+	return operand{code: o.primary(1).Dot(name), inMap: o.inMap, used: o.used}
 }
 
-func (o operand) item(index string) operand {
-	return operand{text: o.primary(0) + "[" + index + "]", used: o.used}
+// item returns o[index], or with two indexes a slice of o.
+func (o operand) item(index ...jen.Code) operand {
+	return operand{code: o.primary(0).Index(index...), used: o.used}
 }
 
-func (o operand) entry(key string) operand {
+func (o operand) entry(key jen.Code) operand {
 	entry := o.item(key)
 	entry.inMap = true
 	return entry
@@ -60,7 +71,7 @@ func (o operand) step(step plan.Step) operand {
 	case plan.StepDeref:
 		return o.deref()
 	case plan.StepKey:
-		return o.entry(strconv.Quote(step.Name))
+		return o.entry(jen.Lit(step.Name))
 	default:
 		return o.field(step.Name)
 	}
@@ -68,7 +79,17 @@ func (o operand) step(step plan.Step) operand {
 
 func (o operand) value() *jen.Statement {
 	*o.used = true
-	return jen.Id(strings.Repeat("*", o.derefs) + o.text)
+	return withStars(o.derefs, o.code)
+}
+
+// aAndB returns the names of the two values that a comparison takes.
+func aAndB() *jen.Statement {
+	return jen.List(jen.Id("a"), jen.Id("b"))
+}
+
+// numberLiteral returns a number that is spelled as Go spells it. jen.Lit would give it a type.
+func numberLiteral(digits string) *jen.Statement {
+	return jen.Id(digits)
 }
 
 func (f *file) address(o operand) *jen.Statement {
@@ -85,7 +106,7 @@ func (f *file) address(o operand) *jen.Statement {
 
 // method returns a call of a method that may have a pointer receiver.
 func (f *file) method(o operand, name string, args ...jen.Code) *jen.Statement {
-	if o.inMap && o.derefs == 0 {
+	if o.inMap {
 		return f.address(o).Dot(name).Call(args...)
 	}
 	return o.field(name).value().Call(args...)

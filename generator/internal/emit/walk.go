@@ -50,8 +50,8 @@ func (f *file) walk(o operand, steps []plan.Step, conditions []term, v visitor) 
 
 func (f *file) loop(container operand, steps []plan.Step, v visitor) jen.Code {
 	step, item := steps[0], variable(f.names.loopVariable(steps[0].Var))
-	if item.text == container.text {
-		item.text = "item"
+	if item.name == container.name {
+		item = variable("item")
 	}
 	var conditions []term
 	switch step.Kind {
@@ -156,7 +156,7 @@ func (f *file) equals(o operand, scalar plan.Scalar, value string) term {
 	case plan.Duration:
 		return comparison(o.field("Duration").value(), "==", "!=", f.duration(value))
 	default:
-		return comparison(o.value(), "==", "!=", jen.Id(value))
+		return comparison(o.value(), "==", "!=", numberLiteral(value))
 	}
 }
 
@@ -175,10 +175,10 @@ func (f *file) duration(nanoseconds string) jen.Code {
 		size time.Duration
 	}{{"Hour", time.Hour}, {"Minute", time.Minute}, {"Second", time.Second}, {"Millisecond", time.Millisecond}} {
 		if count != 0 && count%int64(unit.size) == 0 {
-			return jen.Id(strconv.FormatInt(count/int64(unit.size), 10)).Op("*").Add(f.qualified("time", unit.name))
+			return numberLiteral(strconv.FormatInt(count/int64(unit.size), 10)).Op("*").Add(f.qualified("time", unit.name))
 		}
 	}
-	return jen.Id(nanoseconds)
+	return numberLiteral(nanoseconds)
 }
 
 // text returns a scalar as a string.

@@ -10,15 +10,23 @@ type Line struct {
 	Inner   []Line
 }
 
-// Guard says what to compare by reflection if a type changes after generation.
+// Guard says what to compare by reflection if a type gains a field after generation.
 type Guard struct {
+	// Layouts is the one table of the package, which all its guards share.
+	Layouts Layouts
 	Watched []WatchedValue
-	// TopLevel lists the object's Go fields, if any that it gains are watched.
-	TopLevel   []string
-	WithStatus bool
+	// NewFields says that a top-level field that the object gains is watched, and NewStatus that a status is too.
+	NewFields, NewStatus bool
 }
+
+// Layouts holds the Go names of each struct's API fields, or nil for a struct that is compared as a whole.
+//
+// The key is the struct's import path and name. An anonymous struct goes by where it stands, as in
+// example.com/api.Widget.Spec, or by the name of its list or map type.
+type Layouts map[string][]string
 
 // WatchedValue is a JSON path, and the Go fields that lead to it.
 type WatchedValue struct {
-	Path, Selector string
+	Path   string
+	Fields []string
 }

@@ -87,8 +87,8 @@ func TestGainedFields(t *testing.T) {
 	check(t, watches.BarePredicate, `{'spec':'#'}`, true)
 
 	slices.Sort(logged)
-	want := []string{"api.Common", "api.Item", "api.NestedSpec", "api.OwnSpec", "api.Rows", "api.Top", "api.Wrapped",
-		"dependency.Template", "struct", "v1.ObjectMeta", "v1.OwnerReference"}
+	want := []string{"api.Common", "api.Item", "api.OwnSpec", "api.Top", "api.Wrapped",
+		"dependency.Template", "struct", "struct", "v1.ObjectMeta", "v1.OwnerReference"}
 	if !slices.Equal(logged, want) {
 		t.Errorf("logged %q, want %q", logged, want)
 	}

@@ -1,0 +1,47 @@
+package analyze
+
+import (
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+// guard plans what to compare by reflection if a type gains a field after generation. It returns nil if none can.
+func (a *analyzer) guard(w *watchList, compared []apitype.Route) *plan.Guard {
+	object, guard := w.kind.object, &plan.Guard{NewFields: w.open, NewStatus: w.withStatus}
+	var values apitype.RouteSet
+	if metadata := object.Member("metadata"); w.withStatus && !w.ignores(metadata) {
+		values.Add(metadata)
+	}
+	for _, route := range compared {
+		if !w.withStatus || !route.InMetadata() {
+			values.Add(upToLastPlainField(route))
+		}
+	}
+	for _, route := range values.Routes {
+		var fields []string
+		for _, hop := range route {
+			if hop.Field != nil {
+				fields = append(fields, hop.Field.Var.Name())
+			}
+		}
+		if a.layouts.Add(object, fields, route.End()) {
+			guard.Watched = append(guard.Watched, plan.WatchedValue{Path: route.String(), Fields: fields})
+		}
+	}
+	if guard.NewFields {
+		a.layouts.AddTopLevel(object)
+	} else if guard.Watched == nil {
+		return nil
+	}
+	guard.Layouts = a.layouts.Spelled
+	return guard
+}
+
+// upToLastPlainField cuts a route where it enters a list or a map, which reflection takes whole.
+func upToLastPlainField(route apitype.Route) apitype.Route {
+	route, _ = route.Cut(func(hop apitype.Hop) bool { return hop.Kind != plan.StepField && hop.Kind != plan.StepDeref })
+	for route[len(route)-1].Kind == plan.StepDeref {
+		route = route[:len(route)-1]
+	}
+	return route
+}
