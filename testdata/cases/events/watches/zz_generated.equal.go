@@ -80,261 +80,107 @@ func equalSessionAffinityConfig(a, b *corev1.SessionAffinityConfig) bool {
 	return equalOptional(a.ClientIP, b.ClientIP, equalClientIPConfig)
 }
 
-// issuerRefsIssuerGuard keeps IssuerRefsIssuer from missing a field that is
-// added after generation.
-var issuerRefsIssuerGuard = &staleGuard[*events.Issuer]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"key", "Key"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Key", "Parent"},
-	withStatus: true,
-}
-
-// issuerRefsSecretGuard keeps IssuerRefsSecret from missing a field that is
-// added after generation.
-var issuerRefsSecretGuard = &staleGuard[*corev1.Secret]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
-	withStatus: true,
-}
-
-// podRefsTaskGuard keeps PodRefsTask from missing a field that is added after
-// generation.
-var podRefsTaskGuard = &staleGuard[*events.Task]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// routeRefsBackendGuard keeps RouteRefsBackend from missing a field that is
-// added after generation.
-var routeRefsBackendGuard = &staleGuard[*events.Task]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// routeRefsConfigMapGuard keeps RouteRefsConfigMap from missing a field that is
-// added after generation.
-var routeRefsConfigMapGuard = &staleGuard[*corev1.ConfigMap]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Immutable", "Data", "BinaryData"},
-	withStatus: true,
-}
-
-// routeRefsCoreObjectGuard keeps RouteRefsCoreObject from missing a field that
-// is added after generation.
-var routeRefsCoreObjectGuard = &staleGuard[*corev1.Secret]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
-	withStatus: true,
-}
-
-// routeRefsDefaultedGuard keeps RouteRefsDefaulted from missing a field that is
-// added after generation.
-var routeRefsDefaultedGuard = &staleGuard[*events.Task]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// routeRefsIssuerGuard keeps RouteRefsIssuer from missing a field that is added
+// These guards keep the comparisons from missing a field that a type gains
 // after generation.
-var routeRefsIssuerGuard = &staleGuard[*events.Issuer]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"key", "Key"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Key", "Parent"},
-	withStatus: true,
-}
-
-// routeRefsLayerGuard keeps RouteRefsLayer from missing a field that is added
-// after generation.
-var routeRefsLayerGuard = &staleGuard[*corev1.ConfigMap]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Immutable", "Data", "BinaryData"},
-	withStatus: true,
-}
-
-// routeRefsObjectGuard keeps RouteRefsObject from missing a field that is added
-// after generation.
-var routeRefsObjectGuard = &staleGuard[*events.Task]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// routeRefsParentGuard keeps RouteRefsParent from missing a field that is added
-// after generation.
-var routeRefsParentGuard = &staleGuard[*events.Task]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// routeRefsParentServiceGuard keeps RouteRefsParentService from missing a field
-// that is added after generation.
-var routeRefsParentServiceGuard = &staleGuard[*corev1.Service]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// routeRefsServiceGuard keeps RouteRefsService from missing a field that is
-// added after generation.
-var routeRefsServiceGuard = &staleGuard[*corev1.Service]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec.ports", "Spec.Ports"}},
-}
-
-// routeRefsTypedGuard keeps RouteRefsTyped from missing a field that is added
-// after generation.
-var routeRefsTypedGuard = &staleGuard[*events.Task]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// routeRefsUntaggedGuard keeps RouteRefsUntagged from missing a field that is
-// added after generation.
-var routeRefsUntaggedGuard = &staleGuard[*events.Task]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// secretPredicateGuard keeps SecretPredicate from missing a field that is added
-// after generation.
-var secretPredicateGuard = &staleGuard[*corev1.Secret]{
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
-}
-
-// taskMix00PredicateGuard keeps TaskMix00Predicate from missing a field that is
-// added after generation.
-var taskMix00PredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskMix04PredicateGuard keeps TaskMix04Predicate from missing a field that is
-// added after generation.
-var taskMix04PredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskMix08PredicateGuard keeps TaskMix08Predicate from missing a field that is
-// added after generation.
-var taskMix08PredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskMix12PredicateGuard keeps TaskMix12Predicate from missing a field that is
-// added after generation.
-var taskMix12PredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskMix16PredicateGuard keeps TaskMix16Predicate from missing a field that is
-// added after generation.
-var taskMix16PredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskMix20PredicateGuard keeps TaskMix20Predicate from missing a field that is
-// added after generation.
-var taskMix20PredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskMix24PredicateGuard keeps TaskMix24Predicate from missing a field that is
-// added after generation.
-var taskMix24PredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskMix28PredicateGuard keeps TaskMix28Predicate from missing a field that is
-// added after generation.
-var taskMix28PredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskPredicateGuard keeps TaskPredicate from missing a field that is added
-// after generation.
-var taskPredicateGuard = &staleGuard[*events.Task]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// taskConditionsPredicateGuard keeps TaskConditionsPredicate from missing a
-// field that is added after generation.
-var taskConditionsPredicateGuard = &staleGuard[*events.Task]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"status.conditions", "Status.Conditions"}},
-}
-
-// taskLimitsPredicateGuard keeps TaskLimitsPredicate from missing a field that
-// is added after generation.
-var taskLimitsPredicateGuard = &staleGuard[*events.Task]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec.limits", "Spec.Limits"}},
-}
-
-// taskEverythingPredicateGuard keeps TaskEverythingPredicate from missing a
-// field that is added after generation.
-var taskEverythingPredicateGuard = &staleGuard[*events.Task]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
+var (
+	issuerRefsIssuerGuard = &staleGuard[*events.Issuer]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"key", []string{"Key"}}},
+		newFields: true,
+		newStatus: true,
+	}
+	issuerRefsSecretGuard = &staleGuard[*corev1.Secret]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}},
+		newFields: true,
+		newStatus: true,
+	}
+	podRefsTaskGuard = &staleGuard[*events.Task]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"spec", []string{"Spec"}}, {"status", []string{"Status"}}},
+		newFields: true,
+		newStatus: true,
+	}
+	routeRefsBackendGuard   = podRefsTaskGuard
+	routeRefsConfigMapGuard = &staleGuard[*corev1.ConfigMap]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}},
+		newFields: true,
+		newStatus: true,
+	}
+	routeRefsCoreObjectGuard    = issuerRefsSecretGuard
+	routeRefsDefaultedGuard     = podRefsTaskGuard
+	routeRefsIssuerGuard        = issuerRefsIssuerGuard
+	routeRefsLayerGuard         = routeRefsConfigMapGuard
+	routeRefsObjectGuard        = podRefsTaskGuard
+	routeRefsParentGuard        = podRefsTaskGuard
+	routeRefsParentServiceGuard = &staleGuard[*corev1.Service]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"spec", []string{"Spec"}}, {"status", []string{"Status"}}},
+		newFields: true,
+		newStatus: true,
+	}
+	routeRefsServiceGuard = &staleGuard[*corev1.Service]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec.ports", []string{"Spec", "Ports"}}},
+	}
+	routeRefsTypedGuard    = podRefsTaskGuard
+	routeRefsUntaggedGuard = podRefsTaskGuard
+	secretPredicateGuard   = &staleGuard[*corev1.Secret]{
+		layouts:   generatedLayouts,
+		newFields: true,
+	}
+	taskMix00PredicateGuard = &staleGuard[*events.Task]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	taskMix04PredicateGuard      = taskMix00PredicateGuard
+	taskMix08PredicateGuard      = taskMix00PredicateGuard
+	taskMix12PredicateGuard      = taskMix00PredicateGuard
+	taskMix16PredicateGuard      = taskMix00PredicateGuard
+	taskMix20PredicateGuard      = taskMix00PredicateGuard
+	taskMix24PredicateGuard      = taskMix00PredicateGuard
+	taskMix28PredicateGuard      = taskMix00PredicateGuard
+	taskPredicateGuard           = taskMix00PredicateGuard
+	taskConditionsPredicateGuard = &staleGuard[*events.Task]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"status.conditions", []string{"Status", "Conditions"}}},
+	}
+	taskLimitsPredicateGuard = &staleGuard[*events.Task]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec.limits", []string{"Spec", "Limits"}}},
+	}
+	taskEverythingPredicateGuard = podRefsTaskGuard
+)
 
 // generatedLayouts lists the fields that each compared struct had when this
-// file was generated. A name alone is a type that is compared as a whole.
-var generatedLayouts = []string{
-	"example.com/cases/events.Condition{Type Status Heartbeat}",
-	"example.com/cases/events.Limits{Retries Seconds}",
-	"example.com/cases/events.TaskSpec{Class Paused Image Password Limits Description}",
-	"example.com/cases/events.TaskStatus{Phase Message Conditions Evicted}",
-	"k8s.io/api/core/v1.ClientIPConfig{TimeoutSeconds}",
-	"k8s.io/api/core/v1.LoadBalancerIngress{IP Hostname IPMode Ports}",
-	"k8s.io/api/core/v1.LoadBalancerStatus{Ingress}",
-	"k8s.io/api/core/v1.PortStatus{Port Protocol Error}",
-	"k8s.io/api/core/v1.SecretReference{Name Namespace}",
-	"k8s.io/api/core/v1.ServicePort{Name Protocol AppProtocol Port TargetPort NodePort}",
-	"k8s.io/api/core/v1.ServiceSpec{Ports Selector ClusterIP ClusterIPs Type ExternalIPs SessionAffinity LoadBalancerIP LoadBalancerSourceRanges ExternalName ExternalTrafficPolicy HealthCheckNodePort PublishNotReadyAddresses SessionAffinityConfig IPFamilies IPFamilyPolicy AllocateLoadBalancerNodePorts LoadBalancerClass InternalTrafficPolicy TrafficDistribution}",
-	"k8s.io/api/core/v1.ServiceStatus{LoadBalancer Conditions}",
-	"k8s.io/api/core/v1.SessionAffinityConfig{ClientIP}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Condition{Type Status ObservedGeneration LastTransitionTime Reason Message}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry{Manager Operation APIVersion Time FieldsType FieldsV1 Subresource}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta{Name GenerateName Namespace SelfLink UID ResourceVersion Generation CreationTimestamp DeletionTimestamp DeletionGracePeriodSeconds Labels Annotations OwnerReferences Finalizers ManagedFields}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference{APIVersion Kind Name UID Controller BlockOwnerDeletion}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Time",
-	"k8s.io/apimachinery/pkg/util/intstr.IntOrString",
+// file was generated.
+var generatedLayouts = structLayouts{
+	"example.com/cases/events.Condition":                      {"Type", "Status", "Heartbeat"},
+	"example.com/cases/events.Issuer":                         {"TypeMeta", "ObjectMeta", "Key", "Parent"},
+	"example.com/cases/events.Limits":                         {"Retries", "Seconds"},
+	"example.com/cases/events.Task":                           {"TypeMeta", "ObjectMeta", "Spec", "Status"},
+	"example.com/cases/events.TaskSpec":                       {"Class", "Paused", "Image", "Password", "Limits", "Description"},
+	"example.com/cases/events.TaskStatus":                     {"Phase", "Message", "Conditions", "Evicted"},
+	"k8s.io/api/core/v1.ClientIPConfig":                       {"TimeoutSeconds"},
+	"k8s.io/api/core/v1.ConfigMap":                            {"TypeMeta", "ObjectMeta", "Immutable", "Data", "BinaryData"},
+	"k8s.io/api/core/v1.LoadBalancerIngress":                  {"IP", "Hostname", "IPMode", "Ports"},
+	"k8s.io/api/core/v1.LoadBalancerStatus":                   {"Ingress"},
+	"k8s.io/api/core/v1.PortStatus":                           {"Port", "Protocol", "Error"},
+	"k8s.io/api/core/v1.Secret":                               {"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
+	"k8s.io/api/core/v1.SecretReference":                      {"Name", "Namespace"},
+	"k8s.io/api/core/v1.Service":                              {"TypeMeta", "ObjectMeta", "Spec", "Status"},
+	"k8s.io/api/core/v1.ServicePort":                          {"Name", "Protocol", "AppProtocol", "Port", "TargetPort", "NodePort"},
+	"k8s.io/api/core/v1.ServiceSpec":                          {"Ports", "Selector", "ClusterIP", "ClusterIPs", "Type", "ExternalIPs", "SessionAffinity", "LoadBalancerIP", "LoadBalancerSourceRanges", "ExternalName", "ExternalTrafficPolicy", "HealthCheckNodePort", "PublishNotReadyAddresses", "SessionAffinityConfig", "IPFamilies", "IPFamilyPolicy", "AllocateLoadBalancerNodePorts", "LoadBalancerClass", "InternalTrafficPolicy", "TrafficDistribution"},
+	"k8s.io/api/core/v1.ServiceStatus":                        {"LoadBalancer", "Conditions"},
+	"k8s.io/api/core/v1.SessionAffinityConfig":                {"ClientIP"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.Condition":          {"Type", "Status", "ObservedGeneration", "LastTransitionTime", "Reason", "Message"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1":           comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry": {"Manager", "Operation", "APIVersion", "Time", "FieldsType", "FieldsV1", "Subresource"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta":         {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference":     {"APIVersion", "Kind", "Name", "UID", "Controller", "BlockOwnerDeletion"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.Time":               comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":           {"Kind", "APIVersion"},
+	"k8s.io/apimachinery/pkg/util/intstr.IntOrString":         comparedWhole,
 }

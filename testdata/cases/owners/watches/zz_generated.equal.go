@@ -8,15 +8,17 @@ import (
 	owners "example.com/cases/owners"
 )
 
-// widgetOwnsWidgetGuard keeps WidgetOwnsWidget from missing a field that is
-// added after generation.
-var widgetOwnsWidgetGuard = &staleGuard[*owners.Widget]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec", "Spec"}},
-}
+// These guards keep the comparisons from missing a field that a type gains
+// after generation.
+var (
+	widgetOwnsWidgetGuard = &staleGuard[*owners.Widget]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec", []string{"Spec"}}},
+	}
+)
 
 // generatedLayouts lists the fields that each compared struct had when this
-// file was generated. A name alone is a type that is compared as a whole.
-var generatedLayouts = []string{
-	"example.com/cases/owners.WidgetSpec{Size}",
+// file was generated.
+var generatedLayouts = structLayouts{
+	"example.com/cases/owners.WidgetSpec": {"Size"},
 }

@@ -154,45 +154,49 @@ func equalLevel9(a, b *deep.Level9) bool {
 		equalOptional(a.Right, b.Right, equalLevel10)
 }
 
-// towerPredicateGuard keeps TowerPredicate from missing a field that is added
+// These guards keep the comparisons from missing a field that a type gains
 // after generation.
-var towerPredicateGuard = &staleGuard[*deep.Tower]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec"},
-}
+var (
+	towerPredicateGuard = &staleGuard[*deep.Tower]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+)
 
 // generatedLayouts lists the fields that each compared struct had when this
-// file was generated. A name alone is a type that is compared as a whole.
-var generatedLayouts = []string{
-	"example.com/cases/shapes/deep.Level10{Left Right}",
-	"example.com/cases/shapes/deep.Level11{Left Right}",
-	"example.com/cases/shapes/deep.Level12{Left Right}",
-	"example.com/cases/shapes/deep.Level13{Left Right}",
-	"example.com/cases/shapes/deep.Level14{Left Right}",
-	"example.com/cases/shapes/deep.Level15{Left Right}",
-	"example.com/cases/shapes/deep.Level16{Left Right}",
-	"example.com/cases/shapes/deep.Level17{Left Right}",
-	"example.com/cases/shapes/deep.Level18{Left Right}",
-	"example.com/cases/shapes/deep.Level19{Left Right}",
-	"example.com/cases/shapes/deep.Level1{Left Right}",
-	"example.com/cases/shapes/deep.Level20{Left Right}",
-	"example.com/cases/shapes/deep.Level21{Left Right}",
-	"example.com/cases/shapes/deep.Level22{Left Right}",
-	"example.com/cases/shapes/deep.Level23{Left Right}",
-	"example.com/cases/shapes/deep.Level24{Left Right}",
-	"example.com/cases/shapes/deep.Level25{Left Right}",
-	"example.com/cases/shapes/deep.Level26{Left Right}",
-	"example.com/cases/shapes/deep.Level27{Left Right}",
-	"example.com/cases/shapes/deep.Level28{Left Right}",
-	"example.com/cases/shapes/deep.Level29{Left Right}",
-	"example.com/cases/shapes/deep.Level2{Left Right}",
-	"example.com/cases/shapes/deep.Level30{Values}",
-	"example.com/cases/shapes/deep.Level3{Left Right}",
-	"example.com/cases/shapes/deep.Level4{Left Right}",
-	"example.com/cases/shapes/deep.Level5{Left Right}",
-	"example.com/cases/shapes/deep.Level6{Left Right}",
-	"example.com/cases/shapes/deep.Level7{Left Right}",
-	"example.com/cases/shapes/deep.Level8{Left Right}",
-	"example.com/cases/shapes/deep.Level9{Left Right}",
+// file was generated.
+var generatedLayouts = structLayouts{
+	"example.com/cases/shapes/deep.Level1":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level10":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level11":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level12":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level13":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level14":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level15":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level16":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level17":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level18":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level19":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level2":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level20":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level21":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level22":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level23":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level24":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level25":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level26":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level27":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level28":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level29":         {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level3":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level30":         {"Values"},
+	"example.com/cases/shapes/deep.Level4":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level5":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level6":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level7":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level8":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Level9":          {"Left", "Right"},
+	"example.com/cases/shapes/deep.Tower":           {"TypeMeta", "ObjectMeta", "Spec"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta": {"Kind", "APIVersion"},
 }

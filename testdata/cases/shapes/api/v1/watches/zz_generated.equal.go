@@ -1140,7 +1140,7 @@ func equalRouteStatusConditions7FEC(a, b *apiv1.Route) bool {
 // equalRouteStatusConditionsStatusInPart compares status.conditions[*].status,
 // with status.conditions in any order.
 func equalRouteStatusConditionsStatusInPart(a, b *apiv1.Route) bool {
-	return equalUnordered(a.Status.Conditions, b.Status.Conditions, hashByContent("Type", "ObservedGeneration", "LastTransitionTime", "Reason", "Message"), func(a, b *metav1.Condition) bool {
+	return equalUnordered(a.Status.Conditions, b.Status.Conditions, hashByKeys("Status"), func(a, b *metav1.Condition) bool {
 		return a.Status == b.Status
 	})
 }
@@ -1618,396 +1618,263 @@ func equalWindowsSecurityContextOptions(a, b *corev1.WindowsSecurityContextOptio
 		equalPointer(a.HostProcess, b.HostProcess)
 }
 
-// crowdPredicateGuard keeps CrowdPredicate from missing a field that is added
+// These guards keep the comparisons from missing a field that a type gains
 // after generation.
-var crowdPredicateGuard = &staleGuard[*apiv1.Crowd]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"keyed", "Keyed"}, {"plain", "Plain"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Keyed", "Plain"},
-}
-
-// deploymentPredicateGuard keeps DeploymentPredicate from missing a field that
-// is added after generation.
-var deploymentPredicateGuard = &staleGuard[*appsv1.Deployment]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// markedPredicateGuard keeps MarkedPredicate from missing a field that is added
-// after generation.
-var markedPredicateGuard = &staleGuard[*apiv1.Marked]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// markedSpecPredicateGuard keeps MarkedSpecPredicate from missing a field that
-// is added after generation.
-var markedSpecPredicateGuard = &staleGuard[*apiv1.Marked]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec", "Spec"}},
-}
-
-// nodePredicateGuard keeps NodePredicate from missing a field that is added
-// after generation.
-var nodePredicateGuard = &staleGuard[*corev1.Node]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"status.conditions", "Status.Conditions"}},
-}
-
-// routeAllPredicateGuard keeps RouteAllPredicate from missing a field that is
-// added after generation.
-var routeAllPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
-
-// routeStructPredicateGuard keeps RouteStructPredicate from missing a field
-// that is added after generation.
-var routeStructPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec.tls", "Spec.TLS"}},
-}
-
-// routeEachPredicateGuard keeps RouteEachPredicate from missing a field that is
-// added after generation.
-var routeEachPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec.rules", "Spec.Rules"}},
-}
-
-// routeEachPointerPredicateGuard keeps RouteEachPointerPredicate from missing a
-// field that is added after generation.
-var routeEachPointerPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec.rules", "Spec.Rules"}},
-}
-
-// routeEachValuePredicateGuard keeps RouteEachValuePredicate from missing a
-// field that is added after generation.
-var routeEachValuePredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec.backends", "Spec.Backends"}},
-}
-
-// routeKeyFieldPredicateGuard keeps RouteKeyFieldPredicate from missing a field
-// that is added after generation.
-var routeKeyFieldPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec.backends", "Spec.Backends"}},
-}
-
-// routeSelectPredicateGuard keeps RouteSelectPredicate from missing a field
-// that is added after generation.
-var routeSelectPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"status.conditions", "Status.Conditions"}},
-}
-
-// routeShortPredicateGuard keeps RouteShortPredicate from missing a field that
-// is added after generation.
-var routeShortPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"status.conditions", "Status.Conditions"}},
-}
-
-// routeTwoPredicateGuard keeps RouteTwoPredicate from missing a field that is
-// added after generation.
-var routeTwoPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"spec.rules", "Spec.Rules"}},
-}
-
-// routeIgnoreFieldPredicateGuard keeps RouteIgnoreFieldPredicate from missing a
-// field that is added after generation.
-var routeIgnoreFieldPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeIgnoreInListPredicateGuard keeps RouteIgnoreInListPredicate from missing
-// a field that is added after generation.
-var routeIgnoreInListPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeIgnoreInMapPredicateGuard keeps RouteIgnoreInMapPredicate from missing a
-// field that is added after generation.
-var routeIgnoreInMapPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeIgnoreKeysPredicateGuard keeps RouteIgnoreKeysPredicate from missing a
-// field that is added after generation.
-var routeIgnoreKeysPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeIgnoreItemsPredicateGuard keeps RouteIgnoreItemsPredicate from missing a
-// field that is added after generation.
-var routeIgnoreItemsPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"status", "Status"}},
-}
-
-// routeIgnoreForeignPredicateGuard keeps RouteIgnoreForeignPredicate from
-// missing a field that is added after generation.
-var routeIgnoreForeignPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeIgnoreRecursivePredicateGuard keeps RouteIgnoreRecursivePredicate from
-// missing a field that is added after generation.
-var routeIgnoreRecursivePredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeUnorderedPredicateGuard keeps RouteUnorderedPredicate from missing a
-// field that is added after generation.
-var routeUnorderedPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeUnorderedInMapPredicateGuard keeps RouteUnorderedInMapPredicate from
-// missing a field that is added after generation.
-var routeUnorderedInMapPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeUnorderedForeignPredicateGuard keeps RouteUnorderedForeignPredicate from
-// missing a field that is added after generation.
-var routeUnorderedForeignPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeUnorderedRecursivePredicateGuard keeps RouteUnorderedRecursivePredicate
-// from missing a field that is added after generation.
-var routeUnorderedRecursivePredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeUnorderedIgnorePredicateGuard keeps RouteUnorderedIgnorePredicate from
-// missing a field that is added after generation.
-var routeUnorderedIgnorePredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-}
-
-// routeUnorderedPartPredicateGuard keeps RouteUnorderedPartPredicate from
-// missing a field that is added after generation.
-var routeUnorderedPartPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"status.conditions", "Status.Conditions"}},
-}
-
-// routeUnorderedItemsPredicateGuard keeps RouteUnorderedItemsPredicate from
-// missing a field that is added after generation.
-var routeUnorderedItemsPredicateGuard = &staleGuard[*apiv1.Route]{
-	layouts: generatedLayouts,
-	watched: []watchedValue{{"status", "Status"}},
-}
-
-// secretPredicateGuard keeps SecretPredicate from missing a field that is added
-// after generation.
-var secretPredicateGuard = &staleGuard[*corev1.Secret]{
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
-}
-
-// shapePredicateGuard keeps ShapePredicate from missing a field that is added
-// after generation.
-var shapePredicateGuard = &staleGuard[*apiv1.Shape]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"spec", "Spec"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Spec"},
-}
+var (
+	crowdPredicateGuard = &staleGuard[*apiv1.Crowd]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"keyed", []string{"Keyed"}}, {"plain", []string{"Plain"}}},
+		newFields: true,
+	}
+	deploymentPredicateGuard = &staleGuard[*appsv1.Deployment]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	markedPredicateGuard = &staleGuard[*apiv1.Marked]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	markedSpecPredicateGuard = &staleGuard[*apiv1.Marked]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec", []string{"Spec"}}},
+	}
+	nodePredicateGuard = &staleGuard[*corev1.Node]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"status.conditions", []string{"Status", "Conditions"}}},
+	}
+	routeAllPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"spec", []string{"Spec"}}, {"status", []string{"Status"}}},
+		newFields: true,
+		newStatus: true,
+	}
+	routeStructPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec.tls", []string{"Spec", "TLS"}}},
+	}
+	routeEachPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec.rules", []string{"Spec", "Rules"}}},
+	}
+	routeEachPointerPredicateGuard = routeEachPredicateGuard
+	routeEachValuePredicateGuard   = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec.backends", []string{"Spec", "Backends"}}},
+	}
+	routeKeyFieldPredicateGuard = routeEachValuePredicateGuard
+	routeSelectPredicateGuard   = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"status.conditions", []string{"Status", "Conditions"}}},
+	}
+	routeShortPredicateGuard       = routeSelectPredicateGuard
+	routeTwoPredicateGuard         = routeEachPredicateGuard
+	routeIgnoreFieldPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeIgnoreInListPredicateGuard = routeIgnoreFieldPredicateGuard
+	routeIgnoreInMapPredicateGuard  = routeIgnoreFieldPredicateGuard
+	routeIgnoreKeysPredicateGuard   = routeIgnoreFieldPredicateGuard
+	routeIgnoreItemsPredicateGuard  = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"status", []string{"Status"}}},
+	}
+	routeIgnoreForeignPredicateGuard      = routeIgnoreFieldPredicateGuard
+	routeIgnoreRecursivePredicateGuard    = routeIgnoreFieldPredicateGuard
+	routeUnorderedPredicateGuard          = routeIgnoreFieldPredicateGuard
+	routeUnorderedInMapPredicateGuard     = routeIgnoreFieldPredicateGuard
+	routeUnorderedForeignPredicateGuard   = routeIgnoreFieldPredicateGuard
+	routeUnorderedRecursivePredicateGuard = routeIgnoreFieldPredicateGuard
+	routeUnorderedIgnorePredicateGuard    = routeIgnoreFieldPredicateGuard
+	routeUnorderedPartPredicateGuard      = routeSelectPredicateGuard
+	routeUnorderedItemsPredicateGuard     = routeIgnoreItemsPredicateGuard
+	secretPredicateGuard                  = &staleGuard[*corev1.Secret]{
+		layouts:   generatedLayouts,
+		newFields: true,
+	}
+	shapePredicateGuard = &staleGuard[*apiv1.Shape]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+)
 
 // generatedLayouts lists the fields that each compared struct had when this
-// file was generated. A name alone is a type that is compared as a whole.
-var generatedLayouts = []string{
-	"example.com/cases/shapes/api/v1.Box{Items}",
-	"example.com/cases/shapes/api/v1.Cached{Key}",
-	"example.com/cases/shapes/api/v1.Defined{Names}",
-	"example.com/cases/shapes/api/v1.Extra{Bonus}",
-	"example.com/cases/shapes/api/v1.Inline{Inlined}",
-	"example.com/cases/shapes/api/v1.Leaf{Names}",
-	"example.com/cases/shapes/api/v1.MarkedSpec{Description Notes Zones Amounts Times Documents Weights Optionals Endpoints Row ListOrNil Maps Slots Endpoint Outline}",
-	"example.com/cases/shapes/api/v1.Member{Probe Name Amount Time Raw Labels Big Addr Tree Version}",
-	"example.com/cases/shapes/api/v1.Notes{Text Author}",
-	"example.com/cases/shapes/api/v1.Opaque",
-	"example.com/cases/shapes/api/v1.Outline{Title Note Parts}",
-	"example.com/cases/shapes/api/v1.Pair{Entries}",
-	"example.com/cases/shapes/api/v1.RouteSpec{Extra Host TLS Rules Backends Data Pod Tree}",
-	"example.com/cases/shapes/api/v1.RouteStatus{Conditions}",
-	"example.com/cases/shapes/api/v1.Rule{Path Weight Methods TLS}",
-	"example.com/cases/shapes/api/v1.ShapeSpec{InlineAlias Extra promoted Leaf Alias AmountAlias Defined Anonymous{Names Inner{N}} AnonymousList{N} AnonymousMap{N} Array LeafArray PointerRow Bytes Float Floats Point{X} Twice ListOrNil Pointers Grid Nested Leaves Optionals ByNumber Set{} Box Boxes Pair Tree Forest Chain Amount Limit Resources Time Micro StdTime Duration Port EmptyDir Env Raw Extension JSON Big Addr Any Values Object Stringer Version Opaque Weight Closed StructV1 MyAPIV1 Structs Untagged Dash Cached}",
-	"example.com/cases/shapes/api/v1.TLS{Secret Strict}",
-	"example.com/cases/shapes/api/v1.Tree{Name Note Tags Next Children ByName}",
-	"example.com/cases/shapes/api/v1.Version",
-	"example.com/cases/shapes/api/v1.Weight",
-	"example.com/cases/shapes/api/v1.promoted{Promoted}",
-	"example.com/cases/shapes/my-api.Closed{Internal Internals ByName Private Privates}",
-	"example.com/cases/shapes/my-api.Endpoint{Host Ports Note}",
-	"example.com/cases/shapes/my-api.private{Names}",
-	"example.com/cases/shapes/my-api/internal/hidden.Part{Names}",
-	"example.com/cases/shapes/my-api/v1.Part{Sizes}",
-	"example.com/cases/shapes/struct.Part{Flags}",
-	"example.com/cases/shapes/struct/v1.Part{Names}",
-	"k8s.io/api/apps/v1.DeploymentSpec{Replicas Selector Template Strategy MinReadySeconds RevisionHistoryLimit Paused ProgressDeadlineSeconds}",
-	"k8s.io/api/apps/v1.DeploymentStrategy{Type RollingUpdate}",
-	"k8s.io/api/apps/v1.RollingUpdateDeployment{MaxUnavailable MaxSurge}",
-	"k8s.io/api/core/v1.AWSElasticBlockStoreVolumeSource{VolumeID FSType Partition ReadOnly}",
-	"k8s.io/api/core/v1.Affinity{NodeAffinity PodAffinity PodAntiAffinity}",
-	"k8s.io/api/core/v1.AppArmorProfile{Type LocalhostProfile}",
-	"k8s.io/api/core/v1.AzureDiskVolumeSource{DiskName DataDiskURI CachingMode FSType ReadOnly Kind}",
-	"k8s.io/api/core/v1.AzureFileVolumeSource{SecretName ShareName ReadOnly}",
-	"k8s.io/api/core/v1.CSIVolumeSource{Driver ReadOnly FSType VolumeAttributes NodePublishSecretRef}",
-	"k8s.io/api/core/v1.Capabilities{Add Drop}",
-	"k8s.io/api/core/v1.CephFSVolumeSource{Monitors Path User SecretFile SecretRef ReadOnly}",
-	"k8s.io/api/core/v1.CinderVolumeSource{VolumeID FSType ReadOnly SecretRef}",
-	"k8s.io/api/core/v1.ClusterTrustBundleProjection{Name SignerName LabelSelector Optional Path User}",
-	"k8s.io/api/core/v1.ConfigMapEnvSource{LocalObjectReference Optional}",
-	"k8s.io/api/core/v1.ConfigMapKeySelector{LocalObjectReference Key Optional}",
-	"k8s.io/api/core/v1.ConfigMapProjection{LocalObjectReference Items Optional}",
-	"k8s.io/api/core/v1.ConfigMapVolumeSource{LocalObjectReference Items DefaultMode Optional DefaultUser}",
-	"k8s.io/api/core/v1.ContainerPort{Name HostPort ContainerPort Protocol HostIP}",
-	"k8s.io/api/core/v1.ContainerResizePolicy{ResourceName RestartPolicy}",
-	"k8s.io/api/core/v1.ContainerRestartRuleOnExitCodes{Operator Values}",
-	"k8s.io/api/core/v1.ContainerRestartRule{Action ExitCodes}",
-	"k8s.io/api/core/v1.Container{Name Image Command Args WorkingDir Ports EnvFrom Env Resources ResizePolicy RestartPolicy RestartPolicyRules VolumeMounts VolumeDevices LivenessProbe ReadinessProbe StartupProbe Lifecycle TerminationMessagePath TerminationMessagePolicy ImagePullPolicy SecurityContext Stdin StdinOnce TTY}",
-	"k8s.io/api/core/v1.DownwardAPIProjection{Items}",
-	"k8s.io/api/core/v1.DownwardAPIVolumeFile{Path FieldRef ResourceFieldRef Mode User}",
-	"k8s.io/api/core/v1.DownwardAPIVolumeSource{Items DefaultMode DefaultUser}",
-	"k8s.io/api/core/v1.EmptyDirVolumeSource{Medium SizeLimit Mode}",
-	"k8s.io/api/core/v1.EnvFromSource{Prefix ConfigMapRef SecretRef}",
-	"k8s.io/api/core/v1.EnvVarSource{FieldRef ResourceFieldRef ConfigMapKeyRef SecretKeyRef FileKeyRef}",
-	"k8s.io/api/core/v1.EnvVar{Name Value ValueFrom}",
-	"k8s.io/api/core/v1.EphemeralContainerCommon{Name Image Command Args WorkingDir Ports EnvFrom Env Resources ResizePolicy RestartPolicy RestartPolicyRules VolumeMounts VolumeDevices LivenessProbe ReadinessProbe StartupProbe Lifecycle TerminationMessagePath TerminationMessagePolicy ImagePullPolicy SecurityContext Stdin StdinOnce TTY}",
-	"k8s.io/api/core/v1.EphemeralContainer{EphemeralContainerCommon TargetContainerName}",
-	"k8s.io/api/core/v1.EphemeralVolumeSource{VolumeClaimTemplate}",
-	"k8s.io/api/core/v1.EvictionResponder{Name Priority}",
-	"k8s.io/api/core/v1.ExecAction{Command}",
-	"k8s.io/api/core/v1.FCVolumeSource{TargetWWNs Lun FSType ReadOnly WWIDs}",
-	"k8s.io/api/core/v1.FileKeySelector{VolumeName Path Key Optional}",
-	"k8s.io/api/core/v1.FlexVolumeSource{Driver FSType SecretRef ReadOnly Options}",
-	"k8s.io/api/core/v1.FlockerVolumeSource{DatasetName DatasetUUID}",
-	"k8s.io/api/core/v1.GCEPersistentDiskVolumeSource{PDName FSType Partition ReadOnly}",
-	"k8s.io/api/core/v1.GRPCAction{Port Service Mode}",
-	"k8s.io/api/core/v1.GitRepoVolumeSource{Repository Revision Directory}",
-	"k8s.io/api/core/v1.GlusterfsVolumeSource{EndpointsName Path ReadOnly}",
-	"k8s.io/api/core/v1.HTTPGetAction{Path Port Host Scheme HTTPHeaders Protocol}",
-	"k8s.io/api/core/v1.HTTPHeader{Name Value}",
-	"k8s.io/api/core/v1.HostAlias{IP Hostnames}",
-	"k8s.io/api/core/v1.HostPathVolumeSource{Path Type}",
-	"k8s.io/api/core/v1.ISCSIVolumeSource{TargetPortal IQN Lun ISCSIInterface FSType ReadOnly Portals DiscoveryCHAPAuth SessionCHAPAuth SecretRef InitiatorName}",
-	"k8s.io/api/core/v1.ImageVolumeSource{Reference PullPolicy}",
-	"k8s.io/api/core/v1.KeyToPath{Key Path Mode User}",
-	"k8s.io/api/core/v1.LifecycleHandler{Exec HTTPGet TCPSocket Sleep}",
-	"k8s.io/api/core/v1.Lifecycle{PostStart PreStop StopSignal}",
-	"k8s.io/api/core/v1.LocalObjectReference{Name}",
-	"k8s.io/api/core/v1.NFSVolumeSource{Server Path ReadOnly}",
-	"k8s.io/api/core/v1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution PreferredDuringSchedulingIgnoredDuringExecution}",
-	"k8s.io/api/core/v1.NodeCondition{Type Status LastHeartbeatTime LastTransitionTime Reason Message}",
-	"k8s.io/api/core/v1.NodeSelectorRequirement{Key Operator Values}",
-	"k8s.io/api/core/v1.NodeSelectorTerm{MatchExpressions MatchFields}",
-	"k8s.io/api/core/v1.NodeSelector{NodeSelectorTerms}",
-	"k8s.io/api/core/v1.ObjectFieldSelector{APIVersion FieldPath}",
-	"k8s.io/api/core/v1.PersistentVolumeClaimSpec{AccessModes Selector Resources VolumeName StorageClassName VolumeMode DataSource DataSourceRef VolumeAttributesClassName}",
-	"k8s.io/api/core/v1.PersistentVolumeClaimTemplate{ObjectMeta Spec}",
-	"k8s.io/api/core/v1.PersistentVolumeClaimVolumeSource{ClaimName ReadOnly}",
-	"k8s.io/api/core/v1.PhotonPersistentDiskVolumeSource{PdID FSType}",
-	"k8s.io/api/core/v1.PodAffinityTerm{LabelSelector Namespaces TopologyKey NamespaceSelector MatchLabelKeys MismatchLabelKeys}",
-	"k8s.io/api/core/v1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution PreferredDuringSchedulingIgnoredDuringExecution}",
-	"k8s.io/api/core/v1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution PreferredDuringSchedulingIgnoredDuringExecution}",
-	"k8s.io/api/core/v1.PodCertificateProjection{SignerName KeyType MaxExpirationSeconds CredentialBundlePath KeyPath CertificateChainPath UserAnnotations User}",
-	"k8s.io/api/core/v1.PodDNSConfigOption{Name Value}",
-	"k8s.io/api/core/v1.PodDNSConfig{Nameservers Searches Options}",
-	"k8s.io/api/core/v1.PodOS{Name}",
-	"k8s.io/api/core/v1.PodReadinessGate{ConditionType}",
-	"k8s.io/api/core/v1.PodResourceClaim{Name ResourceClaimName ResourceClaimTemplateName}",
-	"k8s.io/api/core/v1.PodSchedulingGate{Name}",
-	"k8s.io/api/core/v1.PodSchedulingGroup{PodGroupName}",
-	"k8s.io/api/core/v1.PodSecurityContext{SELinuxOptions WindowsOptions RunAsUser RunAsGroup RunAsNonRoot SupplementalGroups SupplementalGroupsPolicy FSGroup Sysctls FSGroupChangePolicy SeccompProfile AppArmorProfile SELinuxChangePolicy}",
-	"k8s.io/api/core/v1.PodSpec{Volumes InitContainers Containers EphemeralContainers RestartPolicy TerminationGracePeriodSeconds ActiveDeadlineSeconds DNSPolicy NodeSelector ServiceAccountName DeprecatedServiceAccount AutomountServiceAccountToken NodeName HostNetwork HostPID HostIPC ShareProcessNamespace SecurityContext ImagePullSecrets Hostname Subdomain Affinity SchedulerName Tolerations HostAliases PriorityClassName Priority DNSConfig ReadinessGates RuntimeClassName EnableServiceLinks PreemptionPolicy Overhead TopologySpreadConstraints SetHostnameAsFQDN OS HostUsers SchedulingGates ResourceClaims Resources HostnameOverride SchedulingGroup EvictionResponders}",
-	"k8s.io/api/core/v1.PodTemplateSpec{ObjectMeta Spec}",
-	"k8s.io/api/core/v1.PortworxVolumeSource{VolumeID FSType ReadOnly}",
-	"k8s.io/api/core/v1.PreferredSchedulingTerm{Weight Preference}",
-	"k8s.io/api/core/v1.ProbeHandler{Exec HTTPGet TCPSocket GRPC}",
-	"k8s.io/api/core/v1.Probe{ProbeHandler InitialDelaySeconds TimeoutSeconds PeriodSeconds SuccessThreshold FailureThreshold TerminationGracePeriodSeconds}",
-	"k8s.io/api/core/v1.ProjectedVolumeSource{Sources DefaultMode DefaultUser}",
-	"k8s.io/api/core/v1.QuobyteVolumeSource{Registry Volume ReadOnly User Group Tenant}",
-	"k8s.io/api/core/v1.RBDVolumeSource{CephMonitors RBDImage FSType RBDPool RadosUser Keyring SecretRef ReadOnly}",
-	"k8s.io/api/core/v1.ResourceClaim{Name Request}",
-	"k8s.io/api/core/v1.ResourceFieldSelector{ContainerName Resource Divisor}",
-	"k8s.io/api/core/v1.ResourceRequirements{Limits Requests Claims}",
-	"k8s.io/api/core/v1.SELinuxOptions{User Role Type Level}",
-	"k8s.io/api/core/v1.ScaleIOVolumeSource{Gateway System SecretRef SSLEnabled ProtectionDomain StoragePool StorageMode VolumeName FSType ReadOnly}",
-	"k8s.io/api/core/v1.SeccompProfile{Type LocalhostProfile}",
-	"k8s.io/api/core/v1.SecretEnvSource{LocalObjectReference Optional}",
-	"k8s.io/api/core/v1.SecretKeySelector{LocalObjectReference Key Optional}",
-	"k8s.io/api/core/v1.SecretProjection{LocalObjectReference Items Optional}",
-	"k8s.io/api/core/v1.SecretVolumeSource{SecretName Items DefaultMode Optional DefaultUser}",
-	"k8s.io/api/core/v1.SecurityContext{Capabilities Privileged SELinuxOptions WindowsOptions RunAsUser RunAsGroup RunAsNonRoot ReadOnlyRootFilesystem AllowPrivilegeEscalation ProcMount SeccompProfile AppArmorProfile}",
-	"k8s.io/api/core/v1.ServiceAccountTokenProjection{Audience ExpirationSeconds Path User}",
-	"k8s.io/api/core/v1.SleepAction{Seconds}",
-	"k8s.io/api/core/v1.StorageOSVolumeSource{VolumeName VolumeNamespace FSType ReadOnly SecretRef}",
-	"k8s.io/api/core/v1.Sysctl{Name Value}",
-	"k8s.io/api/core/v1.TCPSocketAction{Port Host}",
-	"k8s.io/api/core/v1.Toleration{Key Operator Value Effect TolerationSeconds}",
-	"k8s.io/api/core/v1.TopologySpreadConstraint{MaxSkew TopologyKey WhenUnsatisfiable LabelSelector MinDomains NodeAffinityPolicy NodeTaintsPolicy MatchLabelKeys}",
-	"k8s.io/api/core/v1.TypedLocalObjectReference{APIGroup Kind Name}",
-	"k8s.io/api/core/v1.TypedObjectReference{APIGroup Kind Name Namespace}",
-	"k8s.io/api/core/v1.VolumeDevice{Name DevicePath}",
-	"k8s.io/api/core/v1.VolumeMount{Name ReadOnly RecursiveReadOnly MountPath SubPath MountPropagation SubPathExpr BindMountOptions}",
-	"k8s.io/api/core/v1.VolumeProjection{Secret DownwardAPI ConfigMap ServiceAccountToken ClusterTrustBundle PodCertificate}",
-	"k8s.io/api/core/v1.VolumeResourceRequirements{Limits Requests}",
-	"k8s.io/api/core/v1.VolumeSource{HostPath EmptyDir GCEPersistentDisk AWSElasticBlockStore GitRepo Secret NFS ISCSI Glusterfs PersistentVolumeClaim RBD FlexVolume Cinder CephFS Flocker DownwardAPI FC AzureFile ConfigMap VsphereVolume Quobyte AzureDisk PhotonPersistentDisk Projected PortworxVolume ScaleIO StorageOS CSI Ephemeral Image}",
-	"k8s.io/api/core/v1.Volume{Name VolumeSource}",
-	"k8s.io/api/core/v1.VsphereVirtualDiskVolumeSource{VolumePath FSType StoragePolicyName StoragePolicyID}",
-	"k8s.io/api/core/v1.WeightedPodAffinityTerm{Weight PodAffinityTerm}",
-	"k8s.io/api/core/v1.WindowsSecurityContextOptions{GMSACredentialSpecName GMSACredentialSpec RunAsUserName HostProcess}",
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1.JSON",
-	"k8s.io/apimachinery/pkg/api/resource.Quantity",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Condition{Type Status ObservedGeneration LastTransitionTime Reason Message}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Duration",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.LabelSelectorRequirement{Key Operator Values}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.LabelSelector{MatchLabels MatchExpressions}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry{Manager Operation APIVersion Time FieldsType FieldsV1 Subresource}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.MicroTime",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta{Name GenerateName Namespace SelfLink UID ResourceVersion Generation CreationTimestamp DeletionTimestamp DeletionGracePeriodSeconds Labels Annotations OwnerReferences Finalizers ManagedFields}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference{APIVersion Kind Name UID Controller BlockOwnerDeletion}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Time",
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured.Unstructured{Object}",
-	"k8s.io/apimachinery/pkg/runtime.RawExtension",
-	"k8s.io/apimachinery/pkg/util/intstr.IntOrString",
-	"math/big.Int",
-	"net/netip.Addr",
-	"time.Time",
-	"{Names Inner{N}}",
-	"{N}",
-	"{X}",
-	"{}",
+// file was generated.
+var generatedLayouts = structLayouts{
+	"example.com/cases/shapes/api/v1.Box":                            {"Items"},
+	"example.com/cases/shapes/api/v1.Cached":                         {"Key"},
+	"example.com/cases/shapes/api/v1.Crowd":                          {"TypeMeta", "ObjectMeta", "Keyed", "Plain"},
+	"example.com/cases/shapes/api/v1.Defined":                        {"Names"},
+	"example.com/cases/shapes/api/v1.Extra":                          {"Bonus"},
+	"example.com/cases/shapes/api/v1.Inline":                         {"Inlined"},
+	"example.com/cases/shapes/api/v1.Leaf":                           {"Names"},
+	"example.com/cases/shapes/api/v1.Marked":                         {"TypeMeta", "ObjectMeta", "Spec", "Status"},
+	"example.com/cases/shapes/api/v1.MarkedSpec":                     {"Description", "Notes", "Zones", "Amounts", "Times", "Documents", "Weights", "Optionals", "Endpoints", "Row", "ListOrNil", "Maps", "Slots", "Endpoint", "Outline"},
+	"example.com/cases/shapes/api/v1.Member":                         {"Probe", "Name", "Amount", "Time", "Raw", "Labels", "Big", "Addr", "Tree", "Version"},
+	"example.com/cases/shapes/api/v1.Notes":                          {"Text", "Author"},
+	"example.com/cases/shapes/api/v1.Opaque":                         comparedWhole,
+	"example.com/cases/shapes/api/v1.Outline":                        {"Title", "Note", "Parts"},
+	"example.com/cases/shapes/api/v1.Pair":                           {"Entries"},
+	"example.com/cases/shapes/api/v1.Route":                          {"TypeMeta", "ObjectMeta", "Spec", "Status"},
+	"example.com/cases/shapes/api/v1.RouteSpec":                      {"Extra", "Host", "TLS", "Rules", "Backends", "Data", "Pod", "Tree"},
+	"example.com/cases/shapes/api/v1.RouteStatus":                    {"Conditions"},
+	"example.com/cases/shapes/api/v1.Rule":                           {"Path", "Weight", "Methods", "TLS"},
+	"example.com/cases/shapes/api/v1.Shape":                          {"TypeMeta", "ObjectMeta", "Spec"},
+	"example.com/cases/shapes/api/v1.ShapeSpec":                      {"InlineAlias", "Extra", "promoted", "Leaf", "Alias", "AmountAlias", "Defined", "Anonymous", "AnonymousList", "AnonymousMap", "Array", "LeafArray", "PointerRow", "Bytes", "Float", "Floats", "Point", "Twice", "ListOrNil", "Pointers", "Grid", "Nested", "Leaves", "Optionals", "ByNumber", "Set", "Box", "Boxes", "Pair", "Tree", "Forest", "Chain", "Amount", "Limit", "Resources", "Time", "Micro", "StdTime", "Duration", "Port", "EmptyDir", "Env", "Raw", "Extension", "JSON", "Big", "Addr", "Any", "Values", "Object", "Stringer", "Version", "Opaque", "Weight", "Closed", "StructV1", "MyAPIV1", "Structs", "Untagged", "Dash", "Cached"},
+	"example.com/cases/shapes/api/v1.ShapeSpec.Anonymous":            {"Names", "Inner"},
+	"example.com/cases/shapes/api/v1.ShapeSpec.Anonymous.Inner":      {"N"},
+	"example.com/cases/shapes/api/v1.ShapeSpec.AnonymousList":        {"N"},
+	"example.com/cases/shapes/api/v1.ShapeSpec.AnonymousMap":         {"N"},
+	"example.com/cases/shapes/api/v1.ShapeSpec.Point":                {"X"},
+	"example.com/cases/shapes/api/v1.ShapeSpec.Set":                  {},
+	"example.com/cases/shapes/api/v1.TLS":                            {"Secret", "Strict"},
+	"example.com/cases/shapes/api/v1.Tree":                           {"Name", "Note", "Tags", "Next", "Children", "ByName"},
+	"example.com/cases/shapes/api/v1.Version":                        comparedWhole,
+	"example.com/cases/shapes/api/v1.Weight":                         comparedWhole,
+	"example.com/cases/shapes/api/v1.promoted":                       {"Promoted"},
+	"example.com/cases/shapes/my-api.Closed":                         {"Internal", "Internals", "ByName", "Private", "Privates"},
+	"example.com/cases/shapes/my-api.Endpoint":                       {"Host", "Ports", "Note"},
+	"example.com/cases/shapes/my-api.private":                        {"Names"},
+	"example.com/cases/shapes/my-api/internal/hidden.Part":           {"Names"},
+	"example.com/cases/shapes/my-api/v1.Part":                        {"Sizes"},
+	"example.com/cases/shapes/struct.Part":                           {"Flags"},
+	"example.com/cases/shapes/struct/v1.Part":                        {"Names"},
+	"k8s.io/api/apps/v1.Deployment":                                  {"TypeMeta", "ObjectMeta", "Spec", "Status"},
+	"k8s.io/api/apps/v1.DeploymentSpec":                              {"Replicas", "Selector", "Template", "Strategy", "MinReadySeconds", "RevisionHistoryLimit", "Paused", "ProgressDeadlineSeconds"},
+	"k8s.io/api/apps/v1.DeploymentStrategy":                          {"Type", "RollingUpdate"},
+	"k8s.io/api/apps/v1.RollingUpdateDeployment":                     {"MaxUnavailable", "MaxSurge"},
+	"k8s.io/api/core/v1.AWSElasticBlockStoreVolumeSource":            {"VolumeID", "FSType", "Partition", "ReadOnly"},
+	"k8s.io/api/core/v1.Affinity":                                    {"NodeAffinity", "PodAffinity", "PodAntiAffinity"},
+	"k8s.io/api/core/v1.AppArmorProfile":                             {"Type", "LocalhostProfile"},
+	"k8s.io/api/core/v1.AzureDiskVolumeSource":                       {"DiskName", "DataDiskURI", "CachingMode", "FSType", "ReadOnly", "Kind"},
+	"k8s.io/api/core/v1.AzureFileVolumeSource":                       {"SecretName", "ShareName", "ReadOnly"},
+	"k8s.io/api/core/v1.CSIVolumeSource":                             {"Driver", "ReadOnly", "FSType", "VolumeAttributes", "NodePublishSecretRef"},
+	"k8s.io/api/core/v1.Capabilities":                                {"Add", "Drop"},
+	"k8s.io/api/core/v1.CephFSVolumeSource":                          {"Monitors", "Path", "User", "SecretFile", "SecretRef", "ReadOnly"},
+	"k8s.io/api/core/v1.CinderVolumeSource":                          {"VolumeID", "FSType", "ReadOnly", "SecretRef"},
+	"k8s.io/api/core/v1.ClusterTrustBundleProjection":                {"Name", "SignerName", "LabelSelector", "Optional", "Path", "User"},
+	"k8s.io/api/core/v1.ConfigMapEnvSource":                          {"LocalObjectReference", "Optional"},
+	"k8s.io/api/core/v1.ConfigMapKeySelector":                        {"LocalObjectReference", "Key", "Optional"},
+	"k8s.io/api/core/v1.ConfigMapProjection":                         {"LocalObjectReference", "Items", "Optional"},
+	"k8s.io/api/core/v1.ConfigMapVolumeSource":                       {"LocalObjectReference", "Items", "DefaultMode", "Optional", "DefaultUser"},
+	"k8s.io/api/core/v1.Container":                                   {"Name", "Image", "Command", "Args", "WorkingDir", "Ports", "EnvFrom", "Env", "Resources", "ResizePolicy", "RestartPolicy", "RestartPolicyRules", "VolumeMounts", "VolumeDevices", "LivenessProbe", "ReadinessProbe", "StartupProbe", "Lifecycle", "TerminationMessagePath", "TerminationMessagePolicy", "ImagePullPolicy", "SecurityContext", "Stdin", "StdinOnce", "TTY"},
+	"k8s.io/api/core/v1.ContainerPort":                               {"Name", "HostPort", "ContainerPort", "Protocol", "HostIP"},
+	"k8s.io/api/core/v1.ContainerResizePolicy":                       {"ResourceName", "RestartPolicy"},
+	"k8s.io/api/core/v1.ContainerRestartRule":                        {"Action", "ExitCodes"},
+	"k8s.io/api/core/v1.ContainerRestartRuleOnExitCodes":             {"Operator", "Values"},
+	"k8s.io/api/core/v1.DownwardAPIProjection":                       {"Items"},
+	"k8s.io/api/core/v1.DownwardAPIVolumeFile":                       {"Path", "FieldRef", "ResourceFieldRef", "Mode", "User"},
+	"k8s.io/api/core/v1.DownwardAPIVolumeSource":                     {"Items", "DefaultMode", "DefaultUser"},
+	"k8s.io/api/core/v1.EmptyDirVolumeSource":                        {"Medium", "SizeLimit", "Mode"},
+	"k8s.io/api/core/v1.EnvFromSource":                               {"Prefix", "ConfigMapRef", "SecretRef"},
+	"k8s.io/api/core/v1.EnvVar":                                      {"Name", "Value", "ValueFrom"},
+	"k8s.io/api/core/v1.EnvVarSource":                                {"FieldRef", "ResourceFieldRef", "ConfigMapKeyRef", "SecretKeyRef", "FileKeyRef"},
+	"k8s.io/api/core/v1.EphemeralContainer":                          {"EphemeralContainerCommon", "TargetContainerName"},
+	"k8s.io/api/core/v1.EphemeralContainerCommon":                    {"Name", "Image", "Command", "Args", "WorkingDir", "Ports", "EnvFrom", "Env", "Resources", "ResizePolicy", "RestartPolicy", "RestartPolicyRules", "VolumeMounts", "VolumeDevices", "LivenessProbe", "ReadinessProbe", "StartupProbe", "Lifecycle", "TerminationMessagePath", "TerminationMessagePolicy", "ImagePullPolicy", "SecurityContext", "Stdin", "StdinOnce", "TTY"},
+	"k8s.io/api/core/v1.EphemeralVolumeSource":                       {"VolumeClaimTemplate"},
+	"k8s.io/api/core/v1.EvictionResponder":                           {"Name", "Priority"},
+	"k8s.io/api/core/v1.ExecAction":                                  {"Command"},
+	"k8s.io/api/core/v1.FCVolumeSource":                              {"TargetWWNs", "Lun", "FSType", "ReadOnly", "WWIDs"},
+	"k8s.io/api/core/v1.FileKeySelector":                             {"VolumeName", "Path", "Key", "Optional"},
+	"k8s.io/api/core/v1.FlexVolumeSource":                            {"Driver", "FSType", "SecretRef", "ReadOnly", "Options"},
+	"k8s.io/api/core/v1.FlockerVolumeSource":                         {"DatasetName", "DatasetUUID"},
+	"k8s.io/api/core/v1.GCEPersistentDiskVolumeSource":               {"PDName", "FSType", "Partition", "ReadOnly"},
+	"k8s.io/api/core/v1.GRPCAction":                                  {"Port", "Service", "Mode"},
+	"k8s.io/api/core/v1.GitRepoVolumeSource":                         {"Repository", "Revision", "Directory"},
+	"k8s.io/api/core/v1.GlusterfsVolumeSource":                       {"EndpointsName", "Path", "ReadOnly"},
+	"k8s.io/api/core/v1.HTTPGetAction":                               {"Path", "Port", "Host", "Scheme", "HTTPHeaders", "Protocol"},
+	"k8s.io/api/core/v1.HTTPHeader":                                  {"Name", "Value"},
+	"k8s.io/api/core/v1.HostAlias":                                   {"IP", "Hostnames"},
+	"k8s.io/api/core/v1.HostPathVolumeSource":                        {"Path", "Type"},
+	"k8s.io/api/core/v1.ISCSIVolumeSource":                           {"TargetPortal", "IQN", "Lun", "ISCSIInterface", "FSType", "ReadOnly", "Portals", "DiscoveryCHAPAuth", "SessionCHAPAuth", "SecretRef", "InitiatorName"},
+	"k8s.io/api/core/v1.ImageVolumeSource":                           {"Reference", "PullPolicy"},
+	"k8s.io/api/core/v1.KeyToPath":                                   {"Key", "Path", "Mode", "User"},
+	"k8s.io/api/core/v1.Lifecycle":                                   {"PostStart", "PreStop", "StopSignal"},
+	"k8s.io/api/core/v1.LifecycleHandler":                            {"Exec", "HTTPGet", "TCPSocket", "Sleep"},
+	"k8s.io/api/core/v1.LocalObjectReference":                        {"Name"},
+	"k8s.io/api/core/v1.NFSVolumeSource":                             {"Server", "Path", "ReadOnly"},
+	"k8s.io/api/core/v1.NodeAffinity":                                {"RequiredDuringSchedulingIgnoredDuringExecution", "PreferredDuringSchedulingIgnoredDuringExecution"},
+	"k8s.io/api/core/v1.NodeCondition":                               {"Type", "Status", "LastHeartbeatTime", "LastTransitionTime", "Reason", "Message"},
+	"k8s.io/api/core/v1.NodeSelector":                                {"NodeSelectorTerms"},
+	"k8s.io/api/core/v1.NodeSelectorRequirement":                     {"Key", "Operator", "Values"},
+	"k8s.io/api/core/v1.NodeSelectorTerm":                            {"MatchExpressions", "MatchFields"},
+	"k8s.io/api/core/v1.ObjectFieldSelector":                         {"APIVersion", "FieldPath"},
+	"k8s.io/api/core/v1.PersistentVolumeClaimSpec":                   {"AccessModes", "Selector", "Resources", "VolumeName", "StorageClassName", "VolumeMode", "DataSource", "DataSourceRef", "VolumeAttributesClassName"},
+	"k8s.io/api/core/v1.PersistentVolumeClaimTemplate":               {"ObjectMeta", "Spec"},
+	"k8s.io/api/core/v1.PersistentVolumeClaimVolumeSource":           {"ClaimName", "ReadOnly"},
+	"k8s.io/api/core/v1.PhotonPersistentDiskVolumeSource":            {"PdID", "FSType"},
+	"k8s.io/api/core/v1.PodAffinity":                                 {"RequiredDuringSchedulingIgnoredDuringExecution", "PreferredDuringSchedulingIgnoredDuringExecution"},
+	"k8s.io/api/core/v1.PodAffinityTerm":                             {"LabelSelector", "Namespaces", "TopologyKey", "NamespaceSelector", "MatchLabelKeys", "MismatchLabelKeys"},
+	"k8s.io/api/core/v1.PodAntiAffinity":                             {"RequiredDuringSchedulingIgnoredDuringExecution", "PreferredDuringSchedulingIgnoredDuringExecution"},
+	"k8s.io/api/core/v1.PodCertificateProjection":                    {"SignerName", "KeyType", "MaxExpirationSeconds", "CredentialBundlePath", "KeyPath", "CertificateChainPath", "UserAnnotations", "User"},
+	"k8s.io/api/core/v1.PodDNSConfig":                                {"Nameservers", "Searches", "Options"},
+	"k8s.io/api/core/v1.PodDNSConfigOption":                          {"Name", "Value"},
+	"k8s.io/api/core/v1.PodOS":                                       {"Name"},
+	"k8s.io/api/core/v1.PodReadinessGate":                            {"ConditionType"},
+	"k8s.io/api/core/v1.PodResourceClaim":                            {"Name", "ResourceClaimName", "ResourceClaimTemplateName"},
+	"k8s.io/api/core/v1.PodSchedulingGate":                           {"Name"},
+	"k8s.io/api/core/v1.PodSchedulingGroup":                          {"PodGroupName"},
+	"k8s.io/api/core/v1.PodSecurityContext":                          {"SELinuxOptions", "WindowsOptions", "RunAsUser", "RunAsGroup", "RunAsNonRoot", "SupplementalGroups", "SupplementalGroupsPolicy", "FSGroup", "Sysctls", "FSGroupChangePolicy", "SeccompProfile", "AppArmorProfile", "SELinuxChangePolicy"},
+	"k8s.io/api/core/v1.PodSpec":                                     {"Volumes", "InitContainers", "Containers", "EphemeralContainers", "RestartPolicy", "TerminationGracePeriodSeconds", "ActiveDeadlineSeconds", "DNSPolicy", "NodeSelector", "ServiceAccountName", "DeprecatedServiceAccount", "AutomountServiceAccountToken", "NodeName", "HostNetwork", "HostPID", "HostIPC", "ShareProcessNamespace", "SecurityContext", "ImagePullSecrets", "Hostname", "Subdomain", "Affinity", "SchedulerName", "Tolerations", "HostAliases", "PriorityClassName", "Priority", "DNSConfig", "ReadinessGates", "RuntimeClassName", "EnableServiceLinks", "PreemptionPolicy", "Overhead", "TopologySpreadConstraints", "SetHostnameAsFQDN", "OS", "HostUsers", "SchedulingGates", "ResourceClaims", "Resources", "HostnameOverride", "SchedulingGroup", "EvictionResponders"},
+	"k8s.io/api/core/v1.PodTemplateSpec":                             {"ObjectMeta", "Spec"},
+	"k8s.io/api/core/v1.PortworxVolumeSource":                        {"VolumeID", "FSType", "ReadOnly"},
+	"k8s.io/api/core/v1.PreferredSchedulingTerm":                     {"Weight", "Preference"},
+	"k8s.io/api/core/v1.Probe":                                       {"ProbeHandler", "InitialDelaySeconds", "TimeoutSeconds", "PeriodSeconds", "SuccessThreshold", "FailureThreshold", "TerminationGracePeriodSeconds"},
+	"k8s.io/api/core/v1.ProbeHandler":                                {"Exec", "HTTPGet", "TCPSocket", "GRPC"},
+	"k8s.io/api/core/v1.ProjectedVolumeSource":                       {"Sources", "DefaultMode", "DefaultUser"},
+	"k8s.io/api/core/v1.QuobyteVolumeSource":                         {"Registry", "Volume", "ReadOnly", "User", "Group", "Tenant"},
+	"k8s.io/api/core/v1.RBDVolumeSource":                             {"CephMonitors", "RBDImage", "FSType", "RBDPool", "RadosUser", "Keyring", "SecretRef", "ReadOnly"},
+	"k8s.io/api/core/v1.ResourceClaim":                               {"Name", "Request"},
+	"k8s.io/api/core/v1.ResourceFieldSelector":                       {"ContainerName", "Resource", "Divisor"},
+	"k8s.io/api/core/v1.ResourceRequirements":                        {"Limits", "Requests", "Claims"},
+	"k8s.io/api/core/v1.SELinuxOptions":                              {"User", "Role", "Type", "Level"},
+	"k8s.io/api/core/v1.ScaleIOVolumeSource":                         {"Gateway", "System", "SecretRef", "SSLEnabled", "ProtectionDomain", "StoragePool", "StorageMode", "VolumeName", "FSType", "ReadOnly"},
+	"k8s.io/api/core/v1.SeccompProfile":                              {"Type", "LocalhostProfile"},
+	"k8s.io/api/core/v1.Secret":                                      {"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
+	"k8s.io/api/core/v1.SecretEnvSource":                             {"LocalObjectReference", "Optional"},
+	"k8s.io/api/core/v1.SecretKeySelector":                           {"LocalObjectReference", "Key", "Optional"},
+	"k8s.io/api/core/v1.SecretProjection":                            {"LocalObjectReference", "Items", "Optional"},
+	"k8s.io/api/core/v1.SecretVolumeSource":                          {"SecretName", "Items", "DefaultMode", "Optional", "DefaultUser"},
+	"k8s.io/api/core/v1.SecurityContext":                             {"Capabilities", "Privileged", "SELinuxOptions", "WindowsOptions", "RunAsUser", "RunAsGroup", "RunAsNonRoot", "ReadOnlyRootFilesystem", "AllowPrivilegeEscalation", "ProcMount", "SeccompProfile", "AppArmorProfile"},
+	"k8s.io/api/core/v1.ServiceAccountTokenProjection":               {"Audience", "ExpirationSeconds", "Path", "User"},
+	"k8s.io/api/core/v1.SleepAction":                                 {"Seconds"},
+	"k8s.io/api/core/v1.StorageOSVolumeSource":                       {"VolumeName", "VolumeNamespace", "FSType", "ReadOnly", "SecretRef"},
+	"k8s.io/api/core/v1.Sysctl":                                      {"Name", "Value"},
+	"k8s.io/api/core/v1.TCPSocketAction":                             {"Port", "Host"},
+	"k8s.io/api/core/v1.Toleration":                                  {"Key", "Operator", "Value", "Effect", "TolerationSeconds"},
+	"k8s.io/api/core/v1.TopologySpreadConstraint":                    {"MaxSkew", "TopologyKey", "WhenUnsatisfiable", "LabelSelector", "MinDomains", "NodeAffinityPolicy", "NodeTaintsPolicy", "MatchLabelKeys"},
+	"k8s.io/api/core/v1.TypedLocalObjectReference":                   {"APIGroup", "Kind", "Name"},
+	"k8s.io/api/core/v1.TypedObjectReference":                        {"APIGroup", "Kind", "Name", "Namespace"},
+	"k8s.io/api/core/v1.Volume":                                      {"Name", "VolumeSource"},
+	"k8s.io/api/core/v1.VolumeDevice":                                {"Name", "DevicePath"},
+	"k8s.io/api/core/v1.VolumeMount":                                 {"Name", "ReadOnly", "RecursiveReadOnly", "MountPath", "SubPath", "MountPropagation", "SubPathExpr", "BindMountOptions"},
+	"k8s.io/api/core/v1.VolumeProjection":                            {"Secret", "DownwardAPI", "ConfigMap", "ServiceAccountToken", "ClusterTrustBundle", "PodCertificate"},
+	"k8s.io/api/core/v1.VolumeResourceRequirements":                  {"Limits", "Requests"},
+	"k8s.io/api/core/v1.VolumeSource":                                {"HostPath", "EmptyDir", "GCEPersistentDisk", "AWSElasticBlockStore", "GitRepo", "Secret", "NFS", "ISCSI", "Glusterfs", "PersistentVolumeClaim", "RBD", "FlexVolume", "Cinder", "CephFS", "Flocker", "DownwardAPI", "FC", "AzureFile", "ConfigMap", "VsphereVolume", "Quobyte", "AzureDisk", "PhotonPersistentDisk", "Projected", "PortworxVolume", "ScaleIO", "StorageOS", "CSI", "Ephemeral", "Image"},
+	"k8s.io/api/core/v1.VsphereVirtualDiskVolumeSource":              {"VolumePath", "FSType", "StoragePolicyName", "StoragePolicyID"},
+	"k8s.io/api/core/v1.WeightedPodAffinityTerm":                     {"Weight", "PodAffinityTerm"},
+	"k8s.io/api/core/v1.WindowsSecurityContextOptions":               {"GMSACredentialSpecName", "GMSACredentialSpec", "RunAsUserName", "HostProcess"},
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1.JSON":  comparedWhole,
+	"k8s.io/apimachinery/pkg/api/resource.Quantity":                  comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.Condition":                 {"Type", "Status", "ObservedGeneration", "LastTransitionTime", "Reason", "Message"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.Duration":                  comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1":                  comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.LabelSelector":             {"MatchLabels", "MatchExpressions"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.LabelSelectorRequirement":  {"Key", "Operator", "Values"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry":        {"Manager", "Operation", "APIVersion", "Time", "FieldsType", "FieldsV1", "Subresource"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.MicroTime":                 comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta":                {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference":            {"APIVersion", "Kind", "Name", "UID", "Controller", "BlockOwnerDeletion"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.Time":                      comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":                  {"Kind", "APIVersion"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured.Unstructured": {"Object"},
+	"k8s.io/apimachinery/pkg/runtime.RawExtension":                   comparedWhole,
+	"k8s.io/apimachinery/pkg/util/intstr.IntOrString":                comparedWhole,
+	"math/big.Int":   comparedWhole,
+	"net/netip.Addr": comparedWhole,
+	"time.Time":      comparedWhole,
 }

@@ -23,16 +23,20 @@ func equalSecretReference(a, b *corev1.SecretReference) bool {
 		a.Namespace == b.Namespace
 }
 
-// gadgetPredicateGuard keeps GadgetPredicate from missing a field that is added
+// These guards keep the comparisons from missing a field that a type gains
 // after generation.
-var gadgetPredicateGuard = &staleGuard[*apiv1.Gadget]{
-	layouts:  generatedLayouts,
-	watched:  []watchedValue{{"secrets", "Secrets"}},
-	topLevel: []string{"TypeMeta", "ObjectMeta", "Secrets", "Size"},
-}
+var (
+	gadgetPredicateGuard = &staleGuard[*apiv1.Gadget]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"secrets", []string{"Secrets"}}},
+		newFields: true,
+	}
+)
 
 // generatedLayouts lists the fields that each compared struct had when this
-// file was generated. A name alone is a type that is compared as a whole.
-var generatedLayouts = []string{
-	"k8s.io/api/core/v1.SecretReference{Name Namespace}",
+// file was generated.
+var generatedLayouts = structLayouts{
+	"example.com/widget-operator/test/e2e/api/v1.Gadget": {"TypeMeta", "ObjectMeta", "Secrets", "Size"},
+	"k8s.io/api/core/v1.SecretReference":                 {"Name", "Namespace"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":      {"Kind", "APIVersion"},
 }

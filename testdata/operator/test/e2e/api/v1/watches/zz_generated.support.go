@@ -1808,27 +1808,34 @@ func (s *relationSource) prepareCache(ctx context.Context) error {
 }
 
 // staleGuard keeps a predicate from missing a field that an API type gained
-// after generation. Once, it holds the types against their generated layouts.
-// Each watched value that contains a changed type is from then on also compared
-// by reflection, which can report a change too many but misses none.
+// after generation. Once, it checks the types against what the generator saw.
+// From then on, each watched value that contains a changed type is also compared
+// by reflection, which may report too many changes but misses none.
 type staleGuard[T client.Object] struct {
-	// layouts lists the structs that the generator saw, as layoutOf spells them.
-	layouts []string
+	layouts structLayouts
 	// watched lists the watched values that contain structs.
 	watched []watchedValue
-	// topLevel lists T's fields, if the predicate watches any that T gains.
-	topLevel []string
-	// withStatus says that this includes a status.
-	withStatus bool
+	// newFields says that a top-level field that T gains is watched, and
+	// newStatus that a status is too.
+	newFields, newStatus bool
 
 	once  sync.Once
 	stale []watchedValue
 }
 
-// watchedValue is a JSON path, and the Go fields that lead to it. A struct that
-// is inline in the object has the path *.
+// structLayouts holds the Go names of each struct's API fields. The key is the
+// struct's import path and name. An anonymous struct goes by where it stands,
+// as in example.com/api.Widget.Spec, or by the name of its list or map type.
+type structLayouts map[string][]string
+
+// comparedWhole is the layout of a struct that is not compared field by field,
+// such as a Quantity. A new field in it is not missed.
+var comparedWhole []string
+
+// watchedValue is a JSON path, and the Go fields that lead to it.
 type watchedValue struct {
-	path, selector string
+	path   string
+	fields []string
 }
 
 // loggedStaleTypes keeps predicates that share a type from each logging it.
@@ -1839,37 +1846,39 @@ func (g *staleGuard[T]) isStale() bool {
 	g.once.Do(func() {
 		object := reflect.TypeFor[T]().Elem()
 		for _, value := range g.watched {
-			switch t := value.typeIn(object); {
-			case value.path == "*":
-				g.findGained(object, derefType(t), value, g.generatedFields(derefType(t)))
-			case value.path == "metadata":
+			t, place := value.typeIn(object), qualifiedName(object)+"."+strings.Join(value.fields, ".")
+			if value.path == "metadata" {
 				g.findInMetadata(t, value)
-			case g.isStaleAnonymous(object, t, value), g.findStale(t, value.path, map[reflect.Type]bool{}):
+			} else if g.layouts.findStale(t, place, value.path, map[reflect.Type]bool{}) {
 				g.stale = append(g.stale, value)
 			}
 		}
-		if g.topLevel != nil {
-			g.findGained(object, object, watchedValue{path: "*"}, g.topLevel)
+		if g.newFields {
+			g.findNewFields([]reflect.Type{object}, watchedValue{}, qualifiedName(object))
 		}
 	})
 	return len(g.stale) > 0
 }
 
-// findGained watches each top-level field that is not among the known ones. The
-// struct t is the object or is inline in it, and so may hold the status too.
-func (g *staleGuard[T]) findGained(object, t reflect.Type, at watchedValue, known []string) {
-	const maxInlineDepth = 8
-	for _, field := range apiFields(t) {
+// findNewFields watches each top-level field that the generator did not see.
+// structs leads from the object to the inline struct to look in, which has the
+// given name in the layouts. The name is empty if that struct is new itself.
+func (g *staleGuard[T]) findNewFields(structs []reflect.Type, at watchedValue, name string) {
+	if g.layouts.isWhole(name) {
+		return
+	}
+	for _, field := range apiFields(structs[len(structs)-1]) {
 		value, inner := at.field(field), derefType(field.Type)
-		isInline := value.path == "*" && strings.Count(value.selector, ".") < maxInlineDepth
-		switch isKnown := slices.Contains(known, field.Name); {
-		case isKnown && isInline && t != object:
-			g.findGained(object, inner, value, g.generatedFields(inner))
-		case isKnown, value.path == "status" && !g.withStatus:
+		isKnown, isInline := slices.Contains(g.layouts[name], field.Name), value.path == ""
+		switch {
+		case isInline && slices.Contains(structs, inner):
+			// encoding/json does not go round such a cycle either.
+		case isInline && isKnown:
+			g.findNewFields(append(structs, inner), value, layoutName(inner, name+"."+field.Name))
 		case isInline:
-			g.findGained(object, inner, value, nil)
-		default:
-			logStaleType(object, value.path)
+			g.findNewFields(append(structs, inner), value, "")
+		case !isKnown && (value.path != "status" || g.newStatus):
+			logStaleType(structs[0], value.path)
 			g.stale = append(g.stale, value)
 		}
 	}
@@ -1877,46 +1886,16 @@ func (g *staleGuard[T]) findGained(object, t reflect.Type, at watchedValue, know
 
 // findInMetadata goes field by field, because every write changes resourceVersion and managedFields.
 func (g *staleGuard[T]) findInMetadata(t reflect.Type, at watchedValue) {
-	known := g.generatedFields(t)
+	name := qualifiedName(t)
 	for _, field := range apiFields(t) {
 		value := at.field(field)
-		if !slices.Contains(known, field.Name) {
+		if !slices.Contains(g.layouts[name], field.Name) {
 			logStaleType(t, value.path)
 			g.stale = append(g.stale, value)
-		} else if field.Name != "ManagedFields" && g.findStale(field.Type, value.path, map[reflect.Type]bool{}) {
+		} else if field.Name != "ManagedFields" && g.layouts.findStale(field.Type, name+"."+field.Name, value.path, map[reflect.Type]bool{}) {
 			g.stale = append(g.stale, value)
 		}
 	}
-}
-
-// generatedFields returns the fields that a named struct had at generation.
-func (g *staleGuard[T]) generatedFields(t reflect.Type) (names []string) {
-	for _, layout := range g.layouts {
-		if fields, ok := strings.CutPrefix(layout, qualifiedName(t)+"{"); ok {
-			depth := 0
-			for _, word := range strings.Fields(fields) {
-				if depth == 0 {
-					name, _, _ := strings.Cut(strings.TrimRight(word, "}"), "{")
-					names = append(names, name)
-				}
-				depth += strings.Count(word, "{") - strings.Count(word, "}")
-			}
-		}
-	}
-	return names
-}
-
-// isStaleAnonymous checks a watched anonymous struct by its place, since with
-// a new field it may look like another.
-func (g *staleGuard[T]) isStaleAnonymous(object, t reflect.Type, at watchedValue) bool {
-	t = elementType(t)
-	place := qualifiedName(object) + "." + at.selector
-	isListed := slices.ContainsFunc(g.layouts, func(layout string) bool { return strings.HasPrefix(layout, place+"{") })
-	if !isListed || t.Kind() != reflect.Struct || slices.Contains(g.layouts, place+layoutOf(t)) {
-		return false
-	}
-	logStaleType(t, at.path)
-	return true
 }
 
 func (g *staleGuard[T]) compare(a, b T, changes changeSet) changeSet {
@@ -1926,54 +1905,40 @@ func (g *staleGuard[T]) compare(a, b T, changes changeSet) changeSet {
 	return changes
 }
 
-// findStale logs each struct under t that differs from its generated layout,
-// and reports whether there is one.
-func (g *staleGuard[T]) findStale(t reflect.Type, path string, seen map[reflect.Type]bool) (found bool) {
-	// A name without fields is a type that is compared as a whole.
-	if seen[t] || slices.Contains(g.layouts, qualifiedName(t)) {
+func (l structLayouts) isWhole(name string) bool {
+	fields, isListed := l[name]
+	return isListed && fields == nil
+}
+
+// findStale logs each struct under t that has a field which its layout lacks,
+// and reports whether there is one. place is t's name if it has none of its own.
+func (l structLayouts) findStale(t reflect.Type, place, path string, seen map[reflect.Type]bool) (found bool) {
+	name := layoutName(t, place)
+	if seen[t] || l.isWhole(name) {
 		return false
 	}
-	seen[t] = true
+	// A type without a name has a layout for each place where it stands.
+	seen[t] = t.Name() != ""
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		// Anonymous items go by the name of their list or map.
-		if item := elementType(t.Elem()); t.Name() != "" && item.Name() == "" && item.Kind() == reflect.Struct && !slices.Contains(g.layouts, qualifiedName(t)+layoutOf(item)) {
-			logStaleType(t, path)
-			return true
-		}
-		return g.findStale(t.Elem(), path, seen)
+		return l.findStale(t.Elem(), name, path, seen)
 	case reflect.Struct:
-		if !slices.Contains(g.layouts, layoutOf(t)) {
+		known, isListed := l[name]
+		fields := apiFields(t)
+		if !isListed || slices.ContainsFunc(fields, func(field reflect.StructField) bool { return !slices.Contains(known, field.Name) }) {
 			logStaleType(t, path)
 			return true
 		}
-		for _, field := range apiFields(t) {
-			found = g.findStale(field.Type, path, seen) || found
+		for _, field := range fields {
+			found = l.findStale(field.Type, name+"."+field.Name, path, seen) || found
 		}
 	}
 	return found
 }
 
-// layoutOf spells a struct as its name and its API fields. The fields of an
-// anonymous struct follow the field that holds it, since it has no name to be
-// known by.
-func layoutOf(t reflect.Type) string {
-	var names []string
-	for _, field := range apiFields(t) {
-		if inner := elementType(field.Type); inner.Kind() == reflect.Struct && inner.Name() == "" {
-			field.Name += layoutOf(inner)
-		}
-		names = append(names, field.Name)
-	}
-	return qualifiedName(t) + "{" + strings.Join(names, " ") + "}"
-}
-
-// elementType returns the type inside any unnamed pointers, lists and maps.
-func elementType(t reflect.Type) reflect.Type {
-	for t.Name() == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map}, t.Kind()) {
-		t = t.Elem()
-	}
-	return t
+// layoutName returns a type's key in the layouts. place is the key for a type without a name.
+func layoutName(t reflect.Type, place string) string {
+	return cmp.Or(qualifiedName(t), place)
 }
 
 func derefType(t reflect.Type) reflect.Type {
@@ -1995,7 +1960,7 @@ func qualifiedName(t reflect.Type) string {
 func logStaleType(t reflect.Type, path string) {
 	if _, logged := loggedStaleTypes.LoadOrStore(t, true); !logged {
 		logf.Log.WithName("predicate-gen").Error(errors.New("generated code is stale"),
-			"A type changed after generation, so it is compared slowly and may cause spare reconciles; run predicate-gen again",
+			"A type changed after generation, so it is compared slowly and may cause extra reconciles; run predicate-gen again",
 			"type", cmp.Or(qualifiedName(t), t.String()), "path", path)
 	}
 }
@@ -2003,15 +1968,15 @@ func logStaleType(t reflect.Type, path string) {
 // field returns a field of the struct at v. An inline struct has v's own path.
 func (v watchedValue) field(field reflect.StructField) watchedValue {
 	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	v.selector = strings.TrimPrefix(v.selector+"."+field.Name, ".")
+	v.fields = append(slices.Clip(v.fields), field.Name)
 	if inner := derefType(field.Type); name != "" || !field.Anonymous || inner.Kind() != reflect.Struct || len(apiFields(inner)) == 0 {
-		v.path = strings.TrimPrefix(v.path+"."+cmp.Or(name, field.Name), "*.")
+		v.path = strings.TrimPrefix(v.path+"."+cmp.Or(name, field.Name), ".")
 	}
 	return v
 }
 
 func (v watchedValue) typeIn(t reflect.Type) reflect.Type {
-	for _, name := range strings.Split(v.selector, ".") {
+	for _, name := range v.fields {
 		if t = derefType(t); t.Kind() != reflect.Struct {
 			break
 		}
@@ -2027,7 +1992,7 @@ func (v watchedValue) typeIn(t reflect.Type) reflect.Type {
 func (v watchedValue) in(obj client.Object) any {
 	value := reflect.ValueOf(obj).Elem()
 	readable := value
-	for _, name := range strings.Split(v.selector, ".") {
+	for _, name := range v.fields {
 		if value = fieldOrZero(value, name); !value.IsValid() {
 			return nil
 		}

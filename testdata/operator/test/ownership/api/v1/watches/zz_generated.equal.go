@@ -26,24 +26,28 @@ func equalOwnerReference(a, b *metav1.OwnerReference) bool {
 		equalPointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
 }
 
-// tenantOwnsNamespaceGuard keeps TenantOwnsNamespace from missing a field that
-// is added after generation.
-var tenantOwnsNamespaceGuard = &staleGuard[*corev1.Namespace]{
-	layouts:    generatedLayouts,
-	watched:    []watchedValue{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"status", "Status"}},
-	topLevel:   []string{"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	withStatus: true,
-}
+// These guards keep the comparisons from missing a field that a type gains
+// after generation.
+var (
+	tenantOwnsNamespaceGuard = &staleGuard[*corev1.Namespace]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"spec", []string{"Spec"}}, {"status", []string{"Status"}}},
+		newFields: true,
+		newStatus: true,
+	}
+)
 
 // generatedLayouts lists the fields that each compared struct had when this
-// file was generated. A name alone is a type that is compared as a whole.
-var generatedLayouts = []string{
-	"k8s.io/api/core/v1.NamespaceCondition{Type Status LastTransitionTime Reason Message}",
-	"k8s.io/api/core/v1.NamespaceSpec{Finalizers}",
-	"k8s.io/api/core/v1.NamespaceStatus{Phase Conditions}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry{Manager Operation APIVersion Time FieldsType FieldsV1 Subresource}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta{Name GenerateName Namespace SelfLink UID ResourceVersion Generation CreationTimestamp DeletionTimestamp DeletionGracePeriodSeconds Labels Annotations OwnerReferences Finalizers ManagedFields}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference{APIVersion Kind Name UID Controller BlockOwnerDeletion}",
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Time",
+// file was generated.
+var generatedLayouts = structLayouts{
+	"k8s.io/api/core/v1.Namespace":                            {"TypeMeta", "ObjectMeta", "Spec", "Status"},
+	"k8s.io/api/core/v1.NamespaceCondition":                   {"Type", "Status", "LastTransitionTime", "Reason", "Message"},
+	"k8s.io/api/core/v1.NamespaceSpec":                        {"Finalizers"},
+	"k8s.io/api/core/v1.NamespaceStatus":                      {"Phase", "Conditions"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1":           comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry": {"Manager", "Operation", "APIVersion", "Time", "FieldsType", "FieldsV1", "Subresource"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta":         {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference":     {"APIVersion", "Kind", "Name", "UID", "Controller", "BlockOwnerDeletion"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.Time":               comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":           {"Kind", "APIVersion"},
 }
