@@ -2,6 +2,7 @@ package markers
 
 import (
 	"go/token"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ type Marker struct {
 	// Text is the marker as it was written, without a trailing comment.
 	Text string
 	Args Args
+	// Relation holds the arguments that all relations take. It is nil if the marker is no relation.
+	Relation *Relation
 	// Places lists where this kind of marker may stand.
 	Places []Place
 
@@ -26,6 +29,12 @@ type Marker struct {
 // Has reports whether the marker was written with an argument.
 func (m *Marker) Has(arg string) bool {
 	return len(m.values[arg]) > 0
+}
+
+// IsPackageLevel reports whether the marker has to stand outside every
+// declaration, because it has for= or can stand nowhere else.
+func (m *Marker) IsPackageLevel() bool {
+	return m.Has("for") || slices.Equal(m.Places, []Place{OnPackage})
 }
 
 // Offset returns where in Text an argument's value, or an item of its list,
@@ -69,16 +78,18 @@ func Parse(text string) (*Marker, []*Error) {
 	if end := strings.IndexAny(name, ":=, \t"); end >= 0 {
 		name = name[:end]
 	}
-	defs := definitions()
-	at := slices.IndexFunc(defs, func(def definition) bool { return def.name == name })
-	if at < 0 {
+	if err := meantForKubebuilder(name, rest.from(len(name))); err != nil {
+		return nil, []*Error{err}
+	}
+	def, known := definitionOf(name)
+	if !known {
 		if closest, ok := Closest(name, Names()); ok {
 			return nil, []*Error{errorAt(0, "unknown marker %s%s; did you mean %s%s?", Prefix, name, Prefix, closest)}
 		}
 		return nil, []*Error{errorAt(0, "unknown marker %s%s; %s", Prefix, name, Suggest(name, Names()))}
 	}
 
-	p := argParser{def: defs[at], grammar: defs[at].grammar(), values: map[string][]span{}}
+	p := argParser{def: def, grammar: def.grammar, values: map[string][]span{}}
 	if p.parse(rest.from(len(name))); len(p.errs) > 0 {
 		return nil, p.errs
 	}
@@ -87,7 +98,14 @@ func Parse(text string) (*Marker, []*Error) {
 	if parseErr != nil {
 		return nil, []*Error{errorAt(0, "cannot parse this marker: %v; see predicate-gen --markers", parseErr)}
 	}
-	return &Marker{Name: name, Text: text, Args: args.(Args), Places: p.def.places, values: p.values}, nil
+	marker := &Marker{Name: name, Text: text, Places: def.places, values: p.values}
+	if def.isRelation {
+		parsed := reflect.ValueOf(args)
+		marker.Relation = new(partOf(parsed, reflect.TypeFor[Relation]()).Interface().(Relation))
+		args = partOf(parsed, def.args).Interface()
+	}
+	marker.Args = args.(Args)
+	return marker, nil
 }
 
 // argParser finds where each argument's values stand, and every mistake in

@@ -46,6 +46,11 @@ var validMarkers = []struct {
 var invalidMarkers = []struct{ text, want string }{
 	{`^+Kube:predicate`, `exactly "+kube:"`},
 	{`^+kube:predicat`, `did you mean +kube:predicate?`},
+	{`^+kube:validation:MinLength=1`, `did you mean +kubebuilder:validation:MinLength=1?`},
+	{`^+kube:rbac:groups=apps,resources=deployments,verbs=get`, `did you mean +kubebuilder:rbac:groups=apps,`},
+	{`^+kube:default=1`, `did you mean +kubebuilder:default=1?`},
+	{`+kube:resource:scope=Cluster,^path=x`, `did you mean +kubebuilder:resource:scope=Cluster,path=x?`},
+	{`+kube:resource:for=Widget,^path=x`, `choose from for, group`},
 	{`^+kube:Predicate`, `did you mean +kube:predicate?`},
 	{`^+kube:`, `choose from predicate, normalize`},
 	{`+kube:predicate:^feilds=spec`, `did you mean "fields"?`},
@@ -152,6 +157,19 @@ func TestMarkerLocatesItsValues(t *testing.T) {
 	}
 }
 
+func TestRelationsShareTheirArguments(t *testing.T) {
+	want := &Relation{For: "Widget", Type: "Gadget", Name: "A", Fields: []string{"spec"}, Ignore: []string{"spec.b"}}
+	for _, def := range definitions() {
+		if !def.isRelation {
+			continue
+		}
+		marker, errs := Parse(Prefix + def.name + `:for="Widget",type=Gadget,name=A,fields=spec,ignore=spec.b`)
+		if errs != nil || !reflect.DeepEqual(marker.Relation, want) || marker.For() != "Widget" || !marker.IsPackageLevel() {
+			t.Errorf("%s: got %+v, %v", def.name, marker, errs)
+		}
+	}
+}
+
 // FuzzParse requires that controller-tools reads exactly the values that were
 // written, since it cuts a value short in silence where it sees fit.
 func FuzzParse(f *testing.F) {
@@ -198,7 +216,12 @@ func FuzzParse(f *testing.F) {
 func valuesRead(marker *Marker, arg string) []string {
 	value := reflect.ValueOf(marker.Args)
 	if arg != "" {
-		value = reflect.Indirect(value.FieldByName(definition{name: marker.Name}.grammar().FieldNames[arg]))
+		def, _ := definitionOf(marker.Name)
+		field := def.grammar.FieldNames[arg]
+		if !value.FieldByName(field).IsValid() {
+			value = reflect.ValueOf(*marker.Relation)
+		}
+		value = reflect.Indirect(value.FieldByName(field))
 	}
 	switch value.Kind() {
 	case reflect.Slice:

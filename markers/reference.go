@@ -1,13 +1,21 @@
 package markers
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"strings"
+
+	"golang.org/x/tools/txtar"
 )
 
 //go:embed syntax.md
 var syntax string
+
+// examples holds an archive for each marker: its use, and the code that is
+// generated for it. TestExamples in package generator keeps them true.
+//
+//go:embed examples
+var examples embed.FS
 
 // Reference returns the marker reference, in Markdown.
 func Reference() string {
@@ -28,25 +36,48 @@ func Reference() string {
 	for _, def := range definitions() {
 		page.WriteString(def.reference())
 	}
-	fmt.Fprintf(&page, "\n%s\n## Limits\n\nA marker holds at most %d bytes, a path %d segments, and `via` %d kinds.\n",
-		strings.ReplaceAll(syntax, "\r\n", "\n"), MaxMarkerBytes, MaxPathSegments, MaxViaKinds)
-	return page.String()
+	fmt.Fprintf(&page, "\n%s\n## Limits\n\nA marker holds at most %d bytes, a path %d segments, and `via` %d kinds.\n", syntax, MaxMarkerBytes, MaxPathSegments, MaxViaKinds)
+	return strings.ReplaceAll(page.String(), "\r\n", "\n")
 }
 
 func (d definition) reference() string {
-	grammar := d.grammar()
-	help := registry().HelpFor(grammar)
-	section := fmt.Sprintf("\n## %s%s\n\n%s\n\n    // %[1]s%[2]s%[4]s\n", Prefix, d.name, help.Summary, d.example)
-	for i, arg := range d.argNames() {
+	section := "\n## " + Prefix + d.name + "\n"
+	for paragraph := range strings.SplitSeq(d.summary, "\n\n") {
+		section += "\n" + fill(paragraph, "")
+	}
+	for i, arg := range d.arguments {
 		if i == 0 {
-			section += "\n| Argument | Type | Meaning |\n|---|---|---|\n"
+			section += "\n"
 		}
-		schema := grammar.Fields[arg]
+		schema := d.grammar.Fields[arg.name]
 		argType := strings.NewReplacer("*", "", "[]string", "list").Replace(schema.TypeString())
 		if !schema.Optional {
 			argType += ", required"
 		}
-		section += fmt.Sprintf("| `%s` | %s | %s |\n", arg, argType, help.FieldsHelp(grammar)[arg].Summary)
+		section += fill(fmt.Sprintf("- **`%s`** (%s). %s Example: `%[1]s=%[4]s`", arg.name, argType, arg.help, arg.example), "  ")
+	}
+
+	path := "examples/" + d.name + ".txtar"
+	archive, _ := examples.ReadFile(path) // A test fails if it is missing.
+	lead := "For example:"
+	for _, file := range txtar.Parse(archive).Files {
+		section += fmt.Sprintf("\n%s\n\n<!-- from: markers/%s -->\n```go\n%s```\n", lead, path, file.Data)
+		lead = "This generates:"
 	}
 	return section
+}
+
+// fill breaks a paragraph into lines, and indents all but the first.
+func fill(paragraph, indent string) string {
+	const width = 120
+	words := strings.Fields(paragraph)
+	text, line := "", words[0]
+	for _, word := range words[1:] {
+		if len(line)+1+len(word) > width {
+			text, line = text+line+"\n", indent+word
+		} else {
+			line += " " + word
+		}
+	}
+	return text + line + "\n"
 }

@@ -41,13 +41,13 @@ type analyzer struct {
 	packageOf map[*load.Marker]string
 	resources map[*types.TypeName]*load.Marker
 	kinds     map[*types.TypeName]*kind
-	funcs     map[string]token.Pos
+	functions []function
 	helpers   map[string]*plan.Helper
 	// inlining holds the structs without a usable name whose comparison is being written out.
 	inlining []*apitype.Type
 }
 
-// Package plans the output for some inputs. It returns nil if they have no subjects, or after reporting errors.
+// Package plans the output for some inputs. It returns nil if they ask for nothing, or after reporting errors.
 func Package(universe *load.Universe, out Output, inputs []*load.Input, diags *diag.List, used Used) *plan.Package {
 	errorsBefore := diags.Errors()
 	model, imports := apitype.NewModel(universe), map[string]string{}
@@ -56,15 +56,12 @@ func Package(universe *load.Universe, out Output, inputs []*load.Input, diags *d
 		speller: apitype.Speller{From: out.ImportPath, Imports: imports}, layouts: apitype.Layouts{Model: model},
 		plan:      &plan.Package{Name: out.Name, Imports: imports},
 		packageOf: map[*load.Marker]string{}, resources: map[*types.TypeName]*load.Marker{}, kinds: map[*types.TypeName]*kind{},
-		funcs: map[string]token.Pos{}, helpers: map[string]*plan.Helper{},
+		helpers: map[string]*plan.Helper{},
 	}
-	for _, s := range a.subjects(inputs) {
-		if planned := a.planSubject(s); planned != nil {
-			a.plan.Subjects = append(a.plan.Subjects, planned)
-			a.plan.Sources = append(a.plan.Sources, s.sources...)
-		}
-	}
-	if diags.Errors() > errorsBefore || len(a.plan.Subjects) == 0 {
+	subjects := a.subjects(inputs)
+	a.planAll(subjects, inputs)
+	a.nameFunctions(subjects)
+	if diags.Errors() > errorsBefore || len(a.plan.Subjects)+len(a.plan.Features) == 0 {
 		return nil
 	}
 	for _, marker := range a.resources {
@@ -85,17 +82,8 @@ func Package(universe *load.Universe, out Output, inputs []*load.Input, diags *d
 func WarnUnused(loader *load.Loader, inputs []*load.Input, used Used, diags *diag.List) {
 	for _, input := range inputs {
 		for _, marker := range input.Markers {
-			why := "no predicate of this run compares this field; it must be an exported JSON field under a watched path, and not in a struct that is compared as a whole, such as one that embeds a pointer to an unexported struct"
-			switch marker.Args.(type) {
-			case markers.Resource:
-				why = "no other marker of this output uses the type"
-			case markers.Watch:
-				why = "no subject of this run both reaches this field and has an unnamed predicate; add +kube:predicate to the object's type"
-			case markers.Ref, markers.Index:
-				why = "no subject of this run reaches this field; it must be an exported JSON field inside a marked object, or inside one of this package that has a list type"
-			}
-			if _, isResource := marker.Args.(markers.Resource); !used[marker] && (isResource || marker.Place == markers.OnField) {
-				diags.Warnf(loader.Position(marker.Pos), "%s%s has no effect: %s", markers.Prefix, marker.Name, why)
+			if p := plannerOf(marker.Name); !used[marker] && (p.describe != nil || marker.Place == markers.OnField) {
+				diags.Warnf(loader.Position(marker.Pos), "%s%s has no effect: %s", markers.Prefix, marker.Name, p.unused)
 			}
 		}
 	}
@@ -112,50 +100,6 @@ func (a *analyzer) warnf(pos token.Pos, format string, args ...any) {
 // place returns a position as a message quotes it.
 func (a *analyzer) place(pos token.Pos) token.Position {
 	return a.diags.Relative(a.universe.Position(pos))
-}
-
-// declare claims an exported function's name for some markers.
-func (a *analyzer) declare(name string, by ...*load.Marker) plan.Func {
-	marker := by[0]
-	advice := "give one of them a name="
-	if marker.Name == "normalize" || marker.Name == "controller" {
-		advice = "remove one, or mark an alias of another name"
-	}
-	if other, taken := a.funcs[name]; taken {
-		a.errorf(marker.Pos, "this marker generates %s, and so does the one at %s; %s", name, a.place(other), advice)
-	} else if at, taken := a.out.Declared[name]; taken {
-		a.errorf(marker.Pos, "this marker generates %s, which %s declares already; rename that, or choose another --output-dir", name, a.diags.Relative(at))
-	} else {
-		a.funcs[name] = marker.Pos
-	}
-	return plan.Func{Name: name, Quotes: quotesOf(by)}
-}
-
-func quotesOf(all []*load.Marker) (quotes []plan.Quote) {
-	for _, marker := range all {
-		quote := plan.Quote{Text: marker.Text}
-		if marker.Place == markers.OnField {
-			quote.Field = marker.TypeName + "." + marker.FieldName
-		}
-		if !slices.Contains(quotes, quote) {
-			quotes = append(quotes, quote)
-		}
-	}
-	return quotes
-}
-
-// nameOf returns a marker's name= argument, or fallback.
-func (a *analyzer) nameOf(marker *load.Marker, name, fallback string) string {
-	if name == "" {
-		return fallback
-	}
-	if !token.IsIdentifier("X" + name) {
-		a.errorf(marker.At("name", 0, 0), "name becomes part of a Go function's name, so it holds only letters and digits; write name=%s", cmp.Or(apitype.ExportedName(name), "Name"))
-	}
-	if name[0] >= 'a' && name[0] <= 'z' {
-		return string(name[0]-'a'+'A') + name[1:]
-	}
-	return name
 }
 
 // markerOn returns a field's marker of one kind, or nil.

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
@@ -10,63 +9,72 @@ import (
 	"github.com/predicategen/predicate-gen/markers"
 )
 
-func (a *analyzer) controller(s *plan.Subject, marker *load.Marker, primary *plan.Predicate) *plan.Controller {
-	controller := &plan.Controller{Func: a.declare(s.Name+"Controller", marker), Primary: primary}
-	if !marker.Args.(markers.Controller).RBAC {
-		return controller
+func init() {
+	planners["controller"] = planner{subject: (*analyzer).controllers, phase: controllerPhase}
+}
+
+func (a *analyzer) controllers(s *subject) {
+	for marker, args := range markersOf[markers.Controller](s) {
+		if s.unnamed == nil {
+			s.planned.Features = slices.Insert(s.planned.Features, 0, plan.Feature(a.predicate(s, marker, markers.Predicate{})))
+		}
+		controller := &plan.Controller{Primary: s.unnamed}
+		a.declare(s, &controller.Func, "Controller", marker)
+		if args.RBAC {
+			controller.RBAC = a.watchedKinds(s.planned, marker)
+		}
+		if s.primary != nil {
+			a.watchReferences(s)
+		}
+		s.planned.Features = slices.Insert(s.planned.Features, 0, plan.Feature(controller))
 	}
+}
+
+// watchedKinds returns the kinds that a subject's controller watches, each once.
+func (a *analyzer) watchedKinds(s *plan.Subject, marker *load.Marker) (kinds []*plan.Kind) {
 	watched := []*plan.Kind{s.Kind}
-	for _, ownership := range s.Owns {
-		watched = append(append(watched, ownership.Via...), ownership.Child.Kind)
-	}
-	for _, reference := range s.Refs {
-		watched = append(watched, reference.Target.Kind)
+	for _, related := range plan.FeaturesOf[plan.Related](s) {
+		watched = append(append(watched, related.Shared().Via...), related.EventRules().Kind)
 	}
 	for _, k := range watched {
-		if !slices.Contains(controller.RBAC, k) {
+		if !slices.Contains(kinds, k) {
 			a.needGroup(k, marker.At("rbac", 0, 0))
-			controller.RBAC = append(controller.RBAC, k)
+			kinds = append(kinds, k)
 		}
 	}
-	return controller
+	return kinds
 }
 
-// warnOfUnwatchedRefs warns of each reference that a user can point elsewhere without waking the controller.
-func (a *analyzer) warnOfUnwatchedRefs(s *subject, refs []site, primary *plan.Rules) {
-	for _, ref := range refs {
-		byGeneration := !ref.route.InMetadata() && s.primary.watchesGeneration() && s.kind.countsGenerations()
-		missed := !byGeneration && slices.ContainsFunc(namingParts(ref.route), s.primary.misses)
-		if isDesiredState(ref.route) && (missed || slices.Contains(primary.Skip, "update")) {
-			a.warnf(ref.marker.Pos, "the controller of %s does not watch %s, so pointing it at another object causes no reconcile; have the unnamed predicate watch it", s.name, ref.route)
+// namingSites is the places where a subject names the targets of one relation.
+type namingSites struct {
+	targets plan.Targets
+	sites   []site
+}
+
+// watchReferences makes the unnamed predicate pass each update that points a reference
+// at another object. That object may have changed before the index knew of the reference.
+func (a *analyzer) watchReferences(s *subject) {
+	rules := s.unnamed.Rules
+	for _, reference := range s.references {
+		if slices.Contains(rules.Skip, "update") {
+			for _, at := range reference.sites {
+				a.warnf(at.marker.Pos, "the controller of %s skips updates, so pointing %s at another object causes no reconcile; remove update from the unnamed predicate's skip", s.name, at.route)
+			}
+		} else if slices.ContainsFunc(reference.sites, func(at site) bool { return !s.primary.comparesAll(at.route) }) {
+			rules.Targets = append(rules.Targets, reference.targets)
 		}
 	}
 }
 
-// isDesiredState reports whether a route from an object leads to something that its users edit.
-func isDesiredState(route apitype.Route) bool {
-	under := func(path string) bool { return strings.HasPrefix(route.String(), path) }
-	return under("metadata.labels") || under("metadata.annotations") || !under("metadata.") && !under("status.")
-}
-
-// namingParts returns the routes to the name and the namespace of a reference.
-func namingParts(route apitype.Route) (parts []apitype.Route) {
-	route = intoReference(route)
-	for _, name := range []string{"name", "namespace"} {
-		if member := refMember(route.End(), name); member != nil {
-			parts = append(parts, route.Then(member...))
-		}
+// comparesAll reports whether it is certain that every change under a route counts, except one of order.
+func (w *watchList) comparesAll(route apitype.Route) bool {
+	// Which items a selector finds depends on their other fields.
+	route, _ = route.Cut(func(hop apitype.Hop) bool { return hop.Kind == plan.StepSelect })
+	hides := func(field *apitype.Field) bool {
+		return hasMarker[markers.Ignore](field) || hasMarker[markers.Compare](field)
 	}
-	if parts == nil {
-		return []apitype.Route{route}
-	}
-	return parts
-}
-
-// misses reports whether nothing that route leads to is compared.
-func (w *watchList) misses(route apitype.Route) bool {
-	return w.ignores(route) || !slices.ContainsFunc(w.paths, func(path watchedPath) bool {
-		// A path overrules +kube:ignore only on its own way.
-		beyond := route[min(len(route), len(path.route)):]
-		return path.route.Overlaps(route) && !slices.ContainsFunc(beyond, func(hop apitype.Hop) bool { return hasMarker[markers.Ignore](hop.Field) })
-	})
+	return len(route) > 0 && w.covers(route) &&
+		!slices.ContainsFunc(w.modifiers, func(m modifier) bool { return !m.unordered && m.route.Overlaps(route) }) &&
+		!slices.ContainsFunc(route, func(hop apitype.Hop) bool { return hides(hop.Field) }) &&
+		len(route.End().ReachableFields(hides)) == 0
 }

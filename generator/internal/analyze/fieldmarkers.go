@@ -9,6 +9,16 @@ import (
 	"github.com/predicategen/predicate-gen/markers"
 )
 
+// These markers generate no function. They change the comparisons that others ask for.
+func init() {
+	const notCompared = "no predicate of this run compares this field; it must be an exported JSON field under a watched path, " +
+		"and not in a struct that is compared as a whole, such as one that embeds a pointer to an unexported struct"
+	planners["watch"] = planner{unused: "no subject of this run both reaches this field and has an unnamed predicate; add +kube:predicate to the object's type"}
+	planners["ignore"] = planner{unused: notCompared}
+	planners["unordered"] = planner{unused: notCompared}
+	planners["compare"] = planner{unused: notCompared}
+}
+
 // checkFieldMarkers reports the comparison markers inside an object that do not suit their field, or each other.
 func (a *analyzer) checkFieldMarkers(object *apitype.Type) {
 	for _, field := range object.ReachableFields(hasAnyMarker) {
@@ -16,7 +26,7 @@ func (a *analyzer) checkFieldMarkers(object *apitype.Type) {
 		for _, marker := range field.Markers {
 			if first := seen[marker.Name]; first == nil {
 				seen[marker.Name] = marker
-			} else if marker.Name != "ref" && marker.Name != "index" {
+			} else if !plannerOf(marker.Name).hasSites {
 				a.errorf(marker.Pos, "this field has a %s%s already, at %s; remove one", markers.Prefix, marker.Name, a.place(first.Pos))
 			}
 		}

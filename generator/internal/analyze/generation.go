@@ -12,26 +12,95 @@ import (
 
 // checkObservedGeneration warns if the generation can go up without a reconcile.
 func (a *analyzer) checkObservedGeneration(s *subject, marker *load.Marker, skipped []string) {
-	spec := s.kind.object.Member("spec")
-	if spec == nil || !s.kind.hasObservedGeneration() {
+	observed := s.kind.observedGeneration()
+	if observed == "" || s.kind.specParts() == nil {
 		return
 	}
-	const problem = "%s has status.observedGeneration, but this predicate does not watch %s: after an edit there, tools that wait for the generation to be observed wait for ever; %s"
+	const problem = "%s has %s, but this predicate does not watch %s: after an edit there, tools such as kubectl wait never see the new generation observed; %s"
 	if slices.Contains(skipped, "update") {
-		a.warnf(marker.Pos, problem, s.name, "spec", "take update out of skip")
-	} else if part := s.primary.unwatchedPart(spec); part != "" && !s.primary.watchesGeneration() {
-		a.warnf(marker.Pos, problem, s.name, part, "leave nothing of spec out, or add metadata.generation to fields")
+		a.warnf(marker.Pos, problem, s.name, observed, s.kind.specParts()[0], "remove update from skip")
+	} else if part := s.primary.unwatchedSpec(); part != "" && !s.primary.watchesGeneration() {
+		a.warnf(marker.Pos, problem, s.name, observed, part, "watch all of the spec, or add metadata.generation to fields")
 	}
 }
 
-func (k *kind) hasObservedGeneration() bool {
-	status := k.object.Member("status")
-	return status != nil && status.Dereferenced().End().Member("observedGeneration") != nil
+// needsGeneration reports whether a new generation has to pass though no watched field differs.
+// An edit that adds debug: false raises it, and looks like no change in Go.
+func (w *watchList) needsGeneration() bool {
+	generation := w.metadata("generation")
+	return generation != nil && w.kind.observedGeneration() != "" && w.kind.specParts() != nil && w.unwatchedSpec() == "" && !w.covers(generation)
 }
 
-// countsGenerations is true of every custom resource, but of only some built-in kinds.
-func (k *kind) countsGenerations() bool {
-	return !strings.HasPrefix(k.Type.ImportPath, "k8s.io/") || k.hasObservedGeneration()
+// takeIgnoredGeneration reports whether ignore= names a generation that would
+// otherwise pass. It removes that path, which has no comparison to act on.
+func (w *watchList) takeIgnoredGeneration() bool {
+	if !w.needsGeneration() {
+		return false
+	}
+	generation := w.metadata("generation")
+	ignored := w.ignores(generation)
+	w.modifiers = slices.DeleteFunc(w.modifiers, func(m modifier) bool { return m.route.Same(generation) })
+	return ignored
+}
+
+// observedGeneration says where a kind records the generation that its controller has seen, or returns "".
+func (k *kind) observedGeneration() string {
+	status := k.object.Member("status")
+	if status == nil {
+		return ""
+	}
+	if status.Dereferenced().End().Member("observedGeneration") != nil {
+		return "status.observedGeneration"
+	}
+	// A Service has such conditions, and no generation.
+	if !k.isOfKubernetes() && len(status.End().ReachableFields(isObservingConditions)) > 0 {
+		return "observedGeneration in its conditions"
+	}
+	return ""
+}
+
+func isObservingConditions(field *apitype.Field) bool {
+	return field.JSONName == "conditions" && intoReference(apitype.Route{apitype.FieldHop(nil, field)}).End().Member("observedGeneration") != nil
+}
+
+func (k *kind) isOfKubernetes() bool {
+	return strings.HasPrefix(k.Type.ImportPath, "k8s.io/")
+}
+
+// specParts returns the route to the spec or, if there is none, to each field that stands in for it.
+func (k *kind) specParts() (parts []apitype.Route) {
+	if spec := k.object.Member("spec"); spec != nil {
+		return []apitype.Route{spec}
+	}
+	for _, member := range k.object.Members() {
+		if !isTypeMeta(member.Route) && member.Name != "metadata" && member.Name != "status" {
+			parts = append(parts, member.Route)
+		}
+	}
+	return parts
+}
+
+// statusInGeneration returns the Go fields that lead to the status, unless the kind
+// is known to have a status subresource. Without one, a status write raises the generation.
+func (k *kind) statusInGeneration() (fields []string) {
+	if k.isOfKubernetes() || slices.ContainsFunc(k.object.Tags, func(tag string) bool { return strings.HasPrefix(tag, "+kubebuilder:subresource:status") }) {
+		return nil
+	}
+	route, _ := k.object.Member("status").Cut(func(hop apitype.Hop) bool { return hop.Field == nil })
+	for _, hop := range route {
+		fields = append(fields, hop.Field.Var.Name())
+	}
+	return fields
+}
+
+// unwatchedSpec names a part of the spec that is not watched, or returns "".
+func (w *watchList) unwatchedSpec() string {
+	for _, route := range w.kind.specParts() {
+		if part := w.unwatchedPart(route); part != "" {
+			return part
+		}
+	}
+	return ""
 }
 
 func (w *watchList) watchesGeneration() bool {

@@ -9,7 +9,25 @@ import (
 	"github.com/predicategen/predicate-gen/markers"
 )
 
-func (a *analyzer) ownership(s *subject, marker *load.Marker, args markers.Owns) *plan.Ownership {
+func init() {
+	planners["owns"] = planner{subject: (*analyzer).ownerships, phase: relationPhase}
+}
+
+func (a *analyzer) ownerships(s *subject) {
+	var all []*load.Marker
+	for marker := range markersOf[markers.Owns](s) {
+		all = append(all, marker)
+	}
+	children := a.targetsOf(all)
+	for _, marker := range all {
+		if ownership := a.ownership(s, marker, children[marker]); ownership != nil {
+			s.add(ownership)
+		}
+	}
+}
+
+func (a *analyzer) ownership(s *subject, marker *load.Marker, child target) *plan.Ownership {
+	args := marker.Args.(markers.Owns)
 	if len(args.Via) > markers.MaxViaKinds {
 		a.errorf(marker.At("via", markers.MaxViaKinds, 0), "via lists %d kinds, and the limit is %d; watch a kind that is nearer to the owner", len(args.Via), markers.MaxViaKinds)
 		return nil
@@ -18,26 +36,18 @@ func (a *analyzer) ownership(s *subject, marker *load.Marker, args markers.Owns)
 	for i, text := range args.Via {
 		chain, positions = append(chain, a.kindIn(marker, "via", i, text)), append(positions, marker.At("via", i, 0))
 	}
-	child := a.kindIn(marker, "type", 0, args.Type)
-	chain, positions = append(chain, child), append(positions, marker.At("type", 0, 0))
-	if child == nil {
+	chain, positions = append(chain, child.kind), append(positions, marker.At("type", 0, 0))
+	if child.kind == nil {
 		return nil
 	}
 
-	errorsBefore := a.diags.Errors()
-	w := &watchList{kind: child, at: marker.Pos}
-	a.watchRelated(w, marker, args.Fields)
-	a.addIgnored(w, marker, args.Ignore)
-	ownership := &plan.Ownership{
-		Child:    a.rules(w, a.diags.Errors() == errorsBefore),
-		Func:     a.declare(s.name+"Owns"+a.nameOf(marker, args.Name, child.Name), append([]*load.Marker{marker}, w.fieldMarkers()...)...),
-		AnyOwner: args.Controller != nil && !*args.Controller,
-	}
+	ownership := &plan.Ownership{AnyOwner: args.Controller != nil && !*args.Controller}
+	w := a.relate(s, &ownership.Relation, "Owns", child, marker)
 	// An owner that missed a change of owners would keep a child it has lost.
-	ownership.Child.IgnoreOwnerReferences = false
+	ownership.Rules.IgnoreOwnerReferences = false
 	for _, m := range w.modifiers {
 		if w.metadata("ownerReferences").Covers(m.route) {
-			a.errorf(m.pos, "an owner must see its children change hands, so ownerReferences cannot be ignored here; remove this path")
+			a.errorf(m.pos, "an owner must see when a child gets another owner, so ownerReferences cannot be ignored here; remove this path")
 		}
 	}
 	if slices.Contains(chain, nil) {
@@ -57,12 +67,13 @@ func (a *analyzer) ownership(s *subject, marker *load.Marker, args markers.Owns)
 				k.Name, chain[i-1].Name, s.name, append(slices.Clone(args.Via), args.Type)[i-1])
 		}
 	}
+	a.warnOfUnlikelyChain(chain, positions)
 	ownership.Recorded = s.kind.Namespaced && (args.CrossNamespace || !chain[1].Namespaced)
 	a.checkRecord(s, marker, ownership)
 	return ownership
 }
 
-// checkRecord reports what cannot go with recorded ownership, or with its absence.
+// checkRecord reports the arguments that do not suit how a child names its owner.
 func (a *analyzer) checkRecord(s *subject, marker *load.Marker, ownership *plan.Ownership) {
 	const maxKindLength = 63 - len("-owner-uid")
 	switch {

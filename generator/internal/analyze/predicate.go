@@ -8,6 +8,16 @@ import (
 	"github.com/predicategen/predicate-gen/markers"
 )
 
+func init() {
+	planners["predicate"] = planner{subject: (*analyzer).predicates}
+}
+
+func (a *analyzer) predicates(s *subject) {
+	for marker, args := range markersOf[markers.Predicate](s) {
+		s.add(a.predicate(s, marker, args))
+	}
+}
+
 func (a *analyzer) predicate(s *subject, marker *load.Marker, args markers.Predicate) *plan.Predicate {
 	errorsBefore := a.diags.Errors()
 	quoted := []*load.Marker{marker}
@@ -27,6 +37,7 @@ func (a *analyzer) predicate(s *subject, marker *load.Marker, args markers.Predi
 	}
 	a.addIgnored(w, marker, args.Ignore)
 	a.addUnordered(w, marker, args.Unordered)
+	keepsGenerationOut := w.takeIgnoredGeneration()
 
 	rules := a.rules(w, a.diags.Errors() == errorsBefore)
 	only, when := a.conditions(s.kind, marker, "only", args.Only), a.conditions(s.kind, marker, "when", args.When)
@@ -34,11 +45,19 @@ func (a *analyzer) predicate(s *subject, marker *load.Marker, args markers.Predi
 	a.checkConsistent(slices.Concat(only, when, becomes))
 	rules.Only, rules.When, rules.Becomes = testsOf(only), testsOf(when), testsOf(becomes)
 	rules.Skip, rules.DropDeletes = a.skipped(marker, args), args.DropDeletes
-	if args.Name == "" && a.diags.Errors() == errorsBefore {
-		s.primary = w
-		a.checkObservedGeneration(s, marker, rules.Skip)
+	if !keepsGenerationOut && w.needsGeneration() && !slices.Contains(rules.Skip, "update") {
+		rules.Generation, rules.Status = true, s.kind.statusInGeneration()
 	}
-	return &plan.Predicate{Func: a.declare(s.name+a.nameOf(marker, args.Name, "")+"Predicate", append(quoted, w.fieldMarkers()...)...), Rules: rules}
+
+	predicate := &plan.Predicate{Rules: rules}
+	if args.Name == "" {
+		if s.unnamed = predicate; a.diags.Errors() == errorsBefore {
+			s.primary = w
+			a.checkObservedGeneration(s, marker, rules.Skip)
+		}
+	}
+	a.declare(s, &predicate.Func, a.nameOf(marker, args.Name, "")+"Predicate", append(quoted, w.fieldMarkers()...)...)
+	return predicate
 }
 
 func (a *analyzer) skipped(marker *load.Marker, args markers.Predicate) (kinds []string) {
@@ -50,8 +69,8 @@ func (a *analyzer) skipped(marker *load.Marker, args markers.Predicate) (kinds [
 		case !slices.Contains(known, name):
 			a.errorf(at, "unknown kind of event %q; %s", name, markers.Suggest(name, known))
 		case !slices.Contains(kinds, name):
-			if name == "update" && len(args.Fields)+len(args.Becomes) > 0 {
-				a.warnf(at, "skip=update drops the updates that fields= and becomes= are there to pass; remove one, or write skip=resync")
+			if name == "update" && len(args.Fields) > 0 {
+				a.warnf(at, "skip=update drops the updates that fields= is there to pass; remove one, or write skip=resync")
 			}
 			kinds = append(kinds, name)
 		}

@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"go/types"
+	"iter"
 	"slices"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
@@ -13,18 +14,35 @@ import (
 
 // subject is an object type under one name, and the markers that are about it.
 type subject struct {
+	// name has no prefix. Messages use it.
 	name    string
+	claim   claim
 	kind    *kind
 	markers []*load.Marker
 	sources []string
-	// primary is what the unnamed predicate watches, once that is planned without errors.
+	planned *plan.Subject
+
+	// unnamed is the unnamed predicate, if there is one, and primary what it watches, if it has no errors.
+	unnamed *plan.Predicate
 	primary *watchList
+	// references lists where the subject names other objects. Its controller has to see those places change.
+	references []namingSites
 }
 
-// site is a +kube:ref or +kube:index marker, and one place in its subject that it is about.
-type site struct {
-	marker *load.Marker
-	route  apitype.Route
+// add puts a feature at the end of the subject's output.
+func (s *subject) add(feature plan.Feature) {
+	s.planned.Features = append(s.planned.Features, feature)
+}
+
+// markersOf yields the markers of one kind that stand on a subject, or that name it with for=.
+func markersOf[A markers.Args](s *subject) iter.Seq2[*load.Marker, A] {
+	return func(yield func(*load.Marker, A) bool) {
+		for _, marker := range s.markers {
+			if args, ok := marker.Args.(A); ok && !yield(marker, args) {
+				return
+			}
+		}
+	}
 }
 
 func (a *analyzer) subjects(inputs []*load.Input) (all []*subject) {
@@ -32,17 +50,22 @@ func (a *analyzer) subjects(inputs []*load.Input) (all []*subject) {
 	for _, input := range inputs {
 		for _, marker := range input.Markers {
 			a.packageOf[marker] = input.ImportPath
-			if _, isResource := marker.Args.(markers.Resource); isResource {
-				a.addResource(marker)
-			} else if marker.Place != markers.OnField {
+			if p := plannerOf(marker.Name); p.describe != nil {
+				p.describe(a, marker)
+			} else if p.subject != nil && marker.Place != markers.OnField {
 				subjectMarkers = append(subjectMarkers, marker)
 			}
 		}
 	}
-	add := func(name *types.TypeName, k *kind, source string) *subject {
-		at := slices.IndexFunc(all, func(s *subject) bool { return s.name == name.Name() && s.kind == k })
+	add := func(written *types.TypeName, k *kind, source string) *subject {
+		name, chosen := written.Name(), false
+		if name == k.Name {
+			name, chosen = a.nameOfKind(k)
+		}
+		at := slices.IndexFunc(all, func(s *subject) bool { return s.name == name && s.kind == k })
 		if at < 0 {
-			at, all = len(all), append(all, &subject{name: name.Name(), kind: k})
+			a.checkFieldMarkers(k.object)
+			at, all = len(all), append(all, &subject{name: name, claim: claim{kind: k.Kind, name: name, chosen: chosen}, kind: k, planned: &plan.Subject{Kind: k.Kind}})
 		}
 		all[at].sources = append(all[at].sources, source)
 		return all[at]
@@ -73,7 +96,7 @@ func (a *analyzer) subjects(inputs []*load.Input) (all []*subject) {
 // ownSiteMarker returns a field marker of input that makes an object type a subject without a marker of its own.
 func (a *analyzer) ownSiteMarker(name *types.TypeName, input *load.Input) *load.Marker {
 	isOwn := func(marker *load.Marker) bool {
-		return marker.Place == markers.OnField && (marker.Name == "ref" || marker.Name == "index") && a.packageOf[marker] == input.ImportPath
+		return marker.Place == markers.OnField && plannerOf(marker.Name).hasSites && a.packageOf[marker] == input.ImportPath
 	}
 	named, isNamed := name.Type().(*types.Named)
 	if !isNamed || named.TypeParams() != nil || !slices.ContainsFunc(input.Markers, isOwn) || !a.model.Of(named).IsObject() {
@@ -94,90 +117,4 @@ func (a *analyzer) ownSiteMarker(name *types.TypeName, input *load.Input) *load.
 // subjectOf returns the type that a type-level or package-level marker is about.
 func (a *analyzer) subjectOf(marker *load.Marker) *types.TypeName {
 	return a.lookup(marker, a.packageOf[marker], "for", 0, cmp.Or(marker.For(), marker.TypeName))
-}
-
-func (a *analyzer) planSubject(s *subject) *plan.Subject {
-	planned := &plan.Subject{Name: s.name, Kind: s.kind.Kind}
-	a.checkFieldMarkers(s.kind.object)
-	var controllers []*load.Marker
-	var unnamed *plan.Predicate
-	for _, marker := range s.markers {
-		switch args := marker.Args.(type) {
-		case markers.Predicate:
-			predicate := a.predicate(s, marker, args)
-			planned.Predicates = append(planned.Predicates, predicate)
-			if args.Name == "" {
-				unnamed = predicate
-			}
-		case markers.Normalize:
-			planned.Normalizer = new(a.declare(s.name+"Normalizer", marker))
-		case markers.Owns:
-			if ownership := a.ownership(s, marker, args); ownership != nil {
-				planned.Owns = append(planned.Owns, ownership)
-			}
-		case markers.Controller:
-			controllers = append(controllers, marker)
-		}
-	}
-	refs := sitesOf(a, s, func(args markers.Ref) string { return args.Path })
-	planned.Refs = a.references(s, refs)
-	planned.Indexes = a.indexes(s, sitesOf(a, s, func(args markers.Index) string { return args.Path }))
-	for _, marker := range controllers {
-		if unnamed == nil {
-			unnamed = a.predicate(s, marker, markers.Predicate{})
-			planned.Predicates = slices.Insert(planned.Predicates, 0, unnamed)
-		}
-		planned.Controller = a.controller(planned, marker, unnamed)
-		if s.primary != nil {
-			a.warnOfUnwatchedRefs(s, refs, unnamed.Rules)
-		}
-	}
-	if len(planned.Predicates)+len(planned.Owns)+len(planned.Refs)+len(planned.Indexes) == 0 && planned.Normalizer == nil {
-		return nil
-	}
-	return planned
-}
-
-// sitesOf returns the places that a subject's markers of one kind are about.
-func sitesOf[A markers.Args](a *analyzer, s *subject, pathOf func(A) string) (sites []site) {
-	for _, marker := range s.markers {
-		args, ok := marker.Args.(A)
-		if !ok {
-			continue
-		}
-		if pathOf(args) == "" {
-			a.errorf(marker.Pos, "%s%s needs path= here, as in path=spec.name; or move the marker to the field", markers.Prefix, marker.Name)
-		} else if route := a.route(s.kind, marker, "path", 0, pathOf(args)); route != nil {
-			sites = append(sites, site{marker, route})
-		}
-	}
-	for _, field := range s.kind.object.ReachableFields(hasMarker[A]) {
-		for _, marker := range field.Markers {
-			if _, ok := marker.Args.(A); !ok {
-				continue
-			}
-			if marker.Has("path") {
-				a.errorf(marker.At("path", 0, 0), "a marker on a field is about that field; remove path=, or move the marker to the object's type")
-				continue
-			}
-			for _, route := range a.routesTo(s, field, marker) {
-				sites = append(sites, site{marker, route})
-			}
-		}
-	}
-	return sites
-}
-
-// routesTo returns the routes from a subject to a field that carries marker.
-func (a *analyzer) routesTo(s *subject, field *apitype.Field, marker *load.Marker) []apitype.Route {
-	a.used[marker] = true
-	if _, known := a.packageOf[marker]; !known {
-		a.packageOf[marker] = field.Var.Pkg().Path()
-	}
-	routes, err := s.kind.object.RoutesTo(field)
-	if err != nil {
-		a.errorf(marker.Pos, "cannot follow %s to this field: %v; name the paths that matter in a marker on %[1]s", s.name, err)
-		return nil
-	}
-	return routes
 }

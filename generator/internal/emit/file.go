@@ -73,7 +73,7 @@ func (f *file) typeCode(t *plan.Type) *jen.Statement {
 	case plan.SliceType:
 		return jen.Index().Add(f.typeCode(t.Elem))
 	case plan.ArrayType:
-		return jen.Index(jen.Id(strconv.FormatInt(t.Len, 10))).Add(f.typeCode(t.Elem))
+		return jen.Index(jen.Lit(int(t.Len))).Add(f.typeCode(t.Elem))
 	case plan.MapType:
 		return jen.Map(f.typeCode(t.Key)).Add(f.typeCode(t.Elem))
 	}

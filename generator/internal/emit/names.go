@@ -40,7 +40,10 @@ type names struct {
 	kinds    map[*plan.Kind]string
 	helpers  map[*plan.Helper]string
 	guards   map[*plan.Rules]string
-	taken    func(string) bool
+	// shared lists the comparisons that get a function of their own, and comparisons holds its name for each of their rules.
+	shared      []*comparisonUse
+	comparisons map[*plan.Rules]string
+	taken       func(string) bool
 }
 
 func chooseNames(p *plan.Package, reserved func(string) bool) *names {
@@ -76,30 +79,30 @@ func chooseNames(p *plan.Package, reserved func(string) bool) *names {
 		return append(candidates, plain+digest(fmt.Sprint(typeWords(h.Type, n.packages), h.Path, slices.Concat(h.Parts, h.Ignored), h.Unordered)))
 	})
 
-	owners := map[*plan.Rules]string{}
-	var guarded []*plan.Rules
-	eachRules(p, func(owner string, rules *plan.Rules) {
-		if rules.Guard != nil {
-			owners[rules], guarded = owner, append(guarded, rules)
-		}
-	})
-	n.guards = assign(guarded, chosen, n.taken, func(rules *plan.Rules) []string { return []string{unexported(owners[rules]) + "Guard"} })
+	n.nameComparisons(comparisonUses(p), chosen)
 	return n
 }
 
-// eachRules visits the rules of each exported function.
-func eachRules(p *plan.Package, visit func(owner string, rules *plan.Rules)) {
-	for _, s := range p.Subjects {
-		for _, predicate := range s.Predicates {
-			visit(predicate.Name, predicate.Rules)
+// nameComparisons names the guards, and the comparisons that get a function of their own.
+func (n *names) nameComparisons(uses []*comparisonUse, chosen map[string]bool) {
+	nameEach := func(uses []*comparisonUse, nameOf func(stem string) string) map[*plan.Rules]string {
+		named := map[*plan.Rules]string{}
+		for use, name := range assign(uses, chosen, n.taken, func(use *comparisonUse) (candidates []string) {
+			for _, stem := range use.stems(n.packages) {
+				candidates = append(candidates, nameOf(stem))
+			}
+			return candidates
+		}) {
+			for _, rules := range use.rules {
+				named[rules] = name
+			}
 		}
-		for _, ownership := range s.Owns {
-			visit(ownership.Name, ownership.Child)
-		}
-		for _, reference := range s.Refs {
-			visit(reference.Name, reference.Target)
-		}
+		return named
 	}
+	guarded := slices.DeleteFunc(slices.Clone(uses), func(use *comparisonUse) bool { return use.rules[0].Guard == nil })
+	n.guards = nameEach(guarded, func(stem string) string { return unexported(stem) + "Guard" })
+	n.shared = slices.DeleteFunc(uses, func(use *comparisonUse) bool { return !use.needsFunction() })
+	n.comparisons = nameEach(n.shared, func(stem string) string { return unexported(stem) + "Changes" })
 }
 
 // assign gives each item the first of its candidates that is free and that no
@@ -132,6 +135,7 @@ func assign[T comparable](items []T, chosen map[string]bool, taken func(string) 
 
 var (
 	versionName  = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
+	isPlainPath  = regexp.MustCompile(`^(\*|[a-zA-Z0-9.]+)$`)
 	notInAlias   = regexp.MustCompile(`[^a-z0-9]`)
 	genericNames = []string{"api", "apis", "pkg", "internal"}
 )

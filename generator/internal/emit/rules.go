@@ -21,14 +21,53 @@ func (f *file) rules(rules *plan.Rules) jen.Code {
 	fields = withFlag(fields, "dropDeletes", rules.DropDeletes)
 	fields = withFlag(fields, "ignoreFinalizers", rules.IgnoreFinalizers)
 	fields = withFlag(fields, "ignoreOwnerReferences", rules.IgnoreOwnerReferences)
-	if len(rules.Watched) > 0 {
-		params := jen.Id("a, b").Add(f.pointerTo(rules.Kind.Type)).Op(",").Id("changes").Add(f.support("changeSet"))
-		fields = append(fields, keyed("fields", f.literal(params, f.support("changeSet"), append(f.lines(rules.Lines), jen.Return(jen.Id("changes"))))))
+	fields = withFlags(withFlag(fields, "everyUpdate", rules.EveryUpdate), rules.Flags)
+	fields = f.withTargets(f.withGeneration(fields, rules), rules)
+	if name, isShared := f.names.comparisons[rules]; isShared {
+		fields = append(fields, keyed("fields", jen.Id(name)))
+	} else if len(rules.Watched) > 0 {
+		fields = append(fields, keyed("fields", f.literal(f.comparisonParams(rules), f.support("changeSet"), f.comparisonBody(rules))))
 	}
 	if rules.Guard != nil {
 		fields = append(fields, keyed("ifStale", jen.Id(f.names.guards[rules])))
 	}
 	return f.generic("predicateRules", rules.Kind).Add(onLines(fields...))
+}
+
+// pair returns the parameters a and b, for two objects of a kind.
+func (f *file) pair(kind *plan.Kind) *jen.Statement {
+	return jen.List(jen.Id("a"), jen.Id("b")).Add(f.pointerTo(kind.Type))
+}
+
+func (f *file) comparisonParams(rules *plan.Rules) jen.Code {
+	return jen.List(f.pair(rules.Kind), jen.Id("changes").Add(f.support("changeSet")))
+}
+
+func (f *file) comparisonBody(rules *plan.Rules) []jen.Code {
+	return append(f.lines(rules.Lines), jen.Return(jen.Id("changes")))
+}
+
+func (f *file) withGeneration(fields []jen.Code, rules *plan.Rules) []jen.Code {
+	if fields = withFlag(fields, "generation", rules.Generation); rules.Status == nil {
+		return fields
+	}
+	a, b := jen.Op("&").Id("a"), jen.Op("&").Id("b")
+	for _, name := range rules.Status {
+		a, b = a.Dot(name), b.Dot(name)
+	}
+	differs := jen.Op("!").Add(f.qualified("reflect", "DeepEqual")).Call(a, b)
+	return append(fields, keyed("statusChanged", f.literal(f.pair(rules.Kind), jen.Bool(), []jen.Code{jen.Return(differs)})))
+}
+
+func (f *file) withTargets(fields []jen.Code, rules *plan.Rules) []jen.Code {
+	if len(rules.Targets) == 0 {
+		return fields
+	}
+	var elements []jen.Code
+	for _, targets := range rules.Targets {
+		elements = append(elements, jen.Values(jen.Lit(series(targets.Paths, "or")), jen.Id(targets.Of.Name).Call().Dot("Targets")))
+	}
+	return append(fields, keyed("references", jen.Index().Add(f.generic("namedTargets", rules.Kind)).Add(onLines(elements...))))
 }
 
 func (f *file) withTests(fields []jen.Code, name string, kind *plan.Kind, tests []plan.Test) []jen.Code {

@@ -1,39 +1,44 @@
 package emit
 
 import (
-	"cmp"
 	"fmt"
+	"reflect"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
+// renderers goes by the type of a feature.
+var renderers = map[reflect.Type]func(*file, *plan.Subject, plan.Feature){}
+
+// register says how to render one type of feature. Each marker's file calls it.
+// The subject is nil for a feature of the whole package.
+func register[F plan.Feature](render func(*file, *plan.Subject, F)) {
+	renderers[reflect.TypeFor[F]()] = func(f *file, s *plan.Subject, feature plan.Feature) { render(f, s, feature.(F)) }
+}
+
+func (f *file) feature(s *plan.Subject, feature plan.Feature) {
+	render := renderers[reflect.TypeOf(feature)]
+	if render == nil {
+		panic(fmt.Sprintf("emit has no renderer for %T", feature))
+	}
+	render(f, s, feature)
+}
+
 // watchesFile returns the part that a reviewer reads.
 func (e *emitter) watchesFile() *file {
 	f := e.newFile("zz_generated.watches.go")
 	f.sources = e.plan.Sources
+	for _, feature := range e.plan.Features {
+		f.feature(nil, feature)
+	}
 	for _, s := range e.plan.Subjects {
-		if s.Controller != nil {
-			f.controller(s)
-		}
-		for _, predicate := range s.Predicates {
-			f.function(predicate.Func, predicateDoc(s, predicate), f.generic("Predicate", s.Kind),
-				f.support("newPredicate").Call(f.rules(predicate.Rules)))
-		}
-		if s.Normalizer != nil {
-			f.function(*s.Normalizer, normalizerDoc(s), f.generic("Normalizer", s.Kind), f.generic("Normalizer", s.Kind).Values())
-		}
-		for _, ownership := range s.Owns {
-			f.ownership(s, ownership)
-		}
-		for _, reference := range s.Refs {
-			f.reference(s, reference)
-		}
-		for _, index := range s.Indexes {
-			f.index(s, index)
+		for _, feature := range s.Features {
+			f.feature(s, feature)
 		}
 	}
+	f.declareSharedComparisons()
 	for _, kind := range e.plan.Kinds {
 		if e.needs[e.names.kinds[kind]] {
 			f.declareKind(kind)
@@ -80,53 +85,25 @@ func (f *file) declareKind(kind *plan.Kind) {
 	f.declare(nil, jen.Var().Id(f.names.kinds[kind]).Op("=").Op("&").Add(f.support("objectKind")).Add(onLines(fields...)))
 }
 
-func (f *file) controller(s *plan.Subject) {
-	for _, kind := range s.Controller.RBAC {
-		// A blank line follows, because controller-gen does not read a function's doc comment.
-		f.decls = append(f.decls, jen.Comment(fmt.Sprintf("// +kubebuilder:rbac:groups=%s,resources=%s,verbs=get;list;watch", cmp.Or(kind.Group, `""`), kind.Plural)))
-	}
-	f.decls = append(f.decls, jen.Line())
-
-	var relations, indexes []jen.Code
-	for _, ownership := range s.Owns {
-		relations = append(relations, jen.Id(ownership.Name).Call())
-	}
-	for _, reference := range s.Refs {
-		relations = append(relations, jen.Id(reference.Name).Call())
-	}
-	for _, index := range s.Indexes {
-		indexes = append(indexes, jen.Id(index.Name).Call())
-	}
-	fields := []jen.Code{keyed("primary", jen.Id(s.Controller.Primary.Name).Call())}
-	if relations != nil {
-		fields = append(fields, keyed("relations", jen.Index().Add(f.support("watchedRelation")).Add(onLines(relations...))))
-	}
-	if indexes != nil {
-		fields = append(fields, keyed("indexes", jen.Index().Add(f.support("cacheIndex")).Add(onLines(indexes...))))
-	}
-	f.support("Causes")
-	f.function(s.Controller.Func, controllerDoc(s), jen.Op("*").Add(f.generic("Controller", s.Kind)),
-		jen.Op("&").Add(f.generic("Controller", s.Kind)).Add(onLines(fields...)))
-}
-
-func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
-	fields := []jen.Code{keyed("owner", f.kind(s.Kind))}
-	var via []jen.Code
-	for _, kind := range ownership.Via {
-		via = append(via, f.kind(kind))
-	}
-	if via != nil {
-		fields = append(fields, keyed("via", jen.Index().Op("*").Add(f.support("objectKind")).Values(via...)))
-	}
-	fields = withFlag(withFlag(fields, "anyOwner", ownership.AnyOwner), "recorded", ownership.Recorded)
-	fields = append(fields, keyed("child", f.rules(ownership.Child)))
-	f.function(ownership.Func, ownershipDoc(s, ownership), f.generic("Ownership", s.Kind, ownership.Child.Kind),
-		f.support("newOwnership").Call(f.generic("ownershipRules", s.Kind, ownership.Child.Kind).Add(onLines(fields...))))
-}
-
 func withFlag(fields []jen.Code, name string, set bool) []jen.Code {
 	if set {
 		return append(fields, keyed(name, jen.True()))
 	}
 	return fields
+}
+
+func withFlags(fields []jen.Code, flags []plan.Flag) []jen.Code {
+	for _, flag := range flags {
+		fields = withFlag(fields, flag.Field, true)
+	}
+	return fields
+}
+
+func appendTo(list string, value jen.Code) jen.Code {
+	return jen.Id(list).Op("=").Append(jen.Id(list), value)
+}
+
+// collector returns a function of an object that returns the list which statements fill.
+func (f *file) collector(kind *plan.Kind, list string, item jen.Code, statements ...jen.Code) jen.Code {
+	return f.literal(jen.Id("obj").Add(f.pointerTo(kind.Type)), jen.Params(jen.Id(list).Index().Add(item)), append(statements, jen.Return(jen.Id(list))))
 }

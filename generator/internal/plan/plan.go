@@ -9,6 +9,8 @@ type Package struct {
 	// Sources lists the import paths of the packages whose markers it serves.
 	Sources  []string
 	Subjects []*Subject
+	// Features holds what the markers without a subject ask for.
+	Features []Feature
 	Kinds    []*Kind
 	Helpers  []*Helper
 	// Imports maps the path of each package that the plan names to that package's name.
@@ -31,21 +33,37 @@ type Kind struct {
 
 // Subject is a kind, and what its markers ask for.
 type Subject struct {
-	Name       string
-	Kind       *Kind
-	Controller *Controller
-	Predicates []*Predicate
-	Normalizer *Func
-	Owns       []*Ownership
-	Refs       []*Reference
-	Indexes    []*Index
+	// Name starts the names of its functions.
+	Name string
+	// Renamed says that Name has a prefix or comes from as=, so other subjects may have a kind of the same name.
+	Renamed bool
+	Kind    *Kind
+	// Features is in the order of the output.
+	Features []Feature
 }
 
-// Func is an exported function, and the markers to quote above it.
+// Feature is what a marker generates: a pointer to a struct that embeds Func.
+type Feature interface{ Function() *Func }
+
+// FeaturesOf returns those of a subject's features that are an F.
+func FeaturesOf[F Feature](s *Subject) (found []F) {
+	for _, feature := range s.Features {
+		if f, ok := feature.(F); ok {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// Func is an exported function, and the markers to quote above it. Analysis
+// chooses the names last, so one feature refers to another by pointer.
 type Func struct {
 	Name   string
 	Quotes []Quote
 }
+
+// Function implements Feature.
+func (f *Func) Function() *Func { return f }
 
 // Quote is a marker's text.
 type Quote struct {
@@ -54,66 +72,11 @@ type Quote struct {
 	Field string
 }
 
-// Predicate is a +kube:predicate.
-type Predicate struct {
-	Func
-	Rules *Rules
-}
-
-// Rules decides which events of a kind pass.
-type Rules struct {
-	Kind                *Kind
-	Only, When, Becomes []Test
-	Skip                []string
-	DropDeletes         bool
-
-	IgnoreFinalizers, IgnoreOwnerReferences bool
-
-	// Watched and Ignored are the paths as the user would name them.
-	Watched, Ignored []string
-	// Lines compares them. It is unused if Watched is empty.
-	Lines []Line
-	// Guard is nil if no type can go stale.
-	Guard *Guard
-}
-
-// Ownership is a +kube:owns.
-type Ownership struct {
-	Func
-	Via                []*Kind
-	Child              *Rules
-	AnyOwner, Recorded bool
-}
-
-// Reference is the +kube:ref markers of one name.
-type Reference struct {
-	Func
-	Index        string
-	Target       *Rules
-	MetadataOnly bool
-	Sites        []RefSite
-}
-
-// Index is the +kube:index markers of one name.
-type Index struct {
-	Func
-	Index string
-	Parts []IndexPart
-}
-
-// IndexPart is one place where an object holds keys.
-type IndexPart struct {
-	Path      string
-	Steps     []Step
-	Key       Scalar
-	When      []Test
-	KeepEmpty bool
-}
-
-// Controller is a +kube:controller.
-type Controller struct {
-	Func
-	Primary *Predicate
-	// RBAC lists the kinds to write rules for.
-	RBAC []*Kind
+// Flag turns on a bool in the support code. An argument that needs no more than
+// that has no code of its own in this package, in emit or in report.
+type Flag struct {
+	// Field is the name of the bool.
+	Field string
+	// Words is a sentence in plain text for the function's comment and the report.
+	Words string
 }

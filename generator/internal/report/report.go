@@ -3,7 +3,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
@@ -17,52 +16,32 @@ func Markdown(packages []*plan.Package) []byte {
 		blocks = append(blocks, "No marker asks for a watch.")
 	}
 	for _, pkg := range packages {
+		if len(pkg.Features) > 0 {
+			blocks = append(append(blocks, "## Package "+prose(pkg.Name)), newSection(nil, pkg.Features).notes...)
+		}
 		for _, subject := range pkg.Subjects {
-			blocks = append(blocks, section(subject)...)
+			blocks = append(blocks, subjectBlocks(subject)...)
 		}
 	}
 	return []byte(strings.Join(blocks, "\n\n") + "\n")
 }
 
-func section(subject *plan.Subject) []string {
+func subjectBlocks(subject *plan.Subject) []string {
 	blocks := []string{
 		"## " + prose(kindName(subject.Kind)),
 		"Go type: " + code(subject.Kind.Type.ImportPath+"."+subject.Kind.Type.Name) + ".",
 	}
-	if watches := watchesOf(subject); len(watches) > 0 {
-		blocks = append(blocks, wiring(subject), table(watches), graph(subject, watches))
+	s := newSection(subject, subject.Features)
+	if len(s.watches) > 0 {
+		blocks = append(blocks, s.wiring, table(s.watches), graph(subject, s.watches))
 	}
-	if subject.Normalizer != nil {
-		blocks = append(blocks, call(*subject.Normalizer)+" makes every deletion look like a graceful one, and wakes nothing.")
-	}
-	for _, index := range subject.Indexes {
-		var parts []string
-		for _, part := range index.Parts {
-			text := code(part.Path)
-			if len(part.When) > 0 {
-				text += " when " + tests(part.When)
-			}
-			parts = append(parts, text)
-		}
-		blocks = append(blocks, fmt.Sprintf("%s looks objects up by %s, and wakes nothing.", call(index.Func), strings.Join(parts, ", and by ")))
-	}
-	return blocks
-}
-
-func wiring(subject *plan.Subject) string {
-	if subject.Controller == nil {
-		return "Each row takes effect where your code passes it to a controller."
-	}
-	if slices.ContainsFunc(subject.Predicates, func(p *plan.Predicate) bool { return p != subject.Controller.Primary }) {
-		return call(subject.Controller.Func) + " sets up every row but the named predicates, which take effect where your code passes them to a controller."
-	}
-	return call(subject.Controller.Func) + " sets up every row."
+	return append(blocks, s.notes...)
 }
 
 func table(watches []watch) string {
 	rows := []string{"| Function | Watches | Wakes on | Conditions |", "|---|---|---|---|"}
 	for _, w := range watches {
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", call(w.Func), w.objects, events(w.rules), conditions(w.rules)))
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", call(w.Func), w.objects, events(w.rules), conditions(w)))
 	}
 	return strings.Join(rows, "\n")
 }

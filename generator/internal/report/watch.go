@@ -14,40 +14,8 @@ type watch struct {
 	// objects says in Markdown which objects are watched, and relation says it in plain text, on the arrow.
 	objects, relation string
 	// via lists the kinds between the subject and the watched kind, from the subject down.
-	via []*plan.Kind
-}
-
-func watchesOf(subject *plan.Subject) (watches []watch) {
-	for _, p := range subject.Predicates {
-		watches = append(watches, watch{Func: p.Func, rules: p.Rules, objects: "The " + prose(subject.Kind.Name) + " itself", relation: p.Name})
-	}
-	for _, owns := range subject.Owns {
-		w := watch{Func: owns.Func, rules: owns.Child, relation: "owned", via: owns.Via}
-		w.objects = "Each " + prose(kindName(owns.Child.Kind)) + " that it owns"
-		if len(owns.Via) > 0 {
-			w.objects += " through " + join(owns.Via, " and ", func(kind *plan.Kind) string { return prose(kind.Name) })
-		}
-		if owns.AnyOwner {
-			w.objects += ", as the controller or not"
-		}
-		if owns.Recorded {
-			w.objects, w.relation = w.objects+", by ownerReference or by record", "owned, recorded"
-		}
-		watches = append(watches, w)
-	}
-	for _, ref := range subject.Refs {
-		var paths []string
-		for _, site := range ref.Sites {
-			paths = append(paths, site.Path)
-		}
-		w := watch{Func: ref.Func, rules: ref.Target, relation: "named in " + strings.Join(paths, ", ")}
-		w.objects = "Each " + prose(kindName(ref.Target.Kind)) + " named in " + join(paths, ", ", code)
-		if ref.MetadataOnly {
-			w.objects += ", as metadata only"
-		}
-		watches = append(watches, w)
-	}
-	return watches
+	via   []*plan.Kind
+	flags []plan.Flag
 }
 
 // events lists what passes the rules.
@@ -80,6 +48,9 @@ func events(rules *plan.Rules) string {
 }
 
 func updates(rules *plan.Rules) (lines []string) {
+	if rules.EveryUpdate {
+		return []string{"every update"}
+	}
 	if len(rules.Watched) > 0 {
 		line := "a change to " + join(rules.Watched, ", ", func(path string) string {
 			if path == "*" {
@@ -91,6 +62,14 @@ func updates(rules *plan.Rules) (lines []string) {
 			line += ", except " + join(rules.Ignored, ", ", code)
 		}
 		lines = append(lines, line)
+	}
+	if rules.Status != nil {
+		lines = append(lines, "a new generation, unless the status changed too")
+	} else if rules.Generation {
+		lines = append(lines, "a new generation")
+	}
+	for _, targets := range rules.Targets {
+		lines = append(lines, join(targets.Paths, " or ", code)+" naming another object")
 	}
 	if len(rules.Becomes) > 0 {
 		lines = append(lines, tests(rules.Becomes)+" becoming true")
@@ -108,18 +87,24 @@ func updates(rules *plan.Rules) (lines []string) {
 	return lines
 }
 
-func conditions(rules *plan.Rules) string {
+func conditions(w watch) string {
 	var lines []string
-	if len(rules.Only) > 0 {
-		lines = append(lines, "only objects with "+tests(rules.Only))
+	if len(w.rules.Only) > 0 {
+		lines = append(lines, "only objects with "+tests(w.rules.Only))
 	}
-	if len(rules.When) > 0 {
-		lines = append(lines, "paused, but for deletion, unless "+tests(rules.When))
+	if len(w.rules.When) > 0 {
+		lines = append(lines, "only deletion passes unless "+tests(w.rules.When))
+	}
+	if len(lines) > 0 {
+		lines = append(lines, "an update that makes a condition true or false passes too")
+	}
+	for _, flag := range slices.Concat(w.rules.Flags, w.flags) {
+		lines = append(lines, prose(flag.Words))
 	}
 	if len(lines) == 0 {
 		return "none"
 	}
-	return bullets(append(lines, "an update that flips a condition wakes it too"))
+	return bullets(lines)
 }
 
 // bullets returns a list that fits in a table's cell.

@@ -8,19 +8,24 @@ import (
 	"github.com/predicategen/predicate-gen/markers"
 )
 
-func (a *analyzer) indexes(s *subject, sites []site) (indexes []*plan.Index) {
+func init() {
+	planners["index"] = planner{subject: (*analyzer).indexes, phase: indexPhase, hasSites: true, unused: unusedSite}
+}
+
+func (a *analyzer) indexes(s *subject) {
+	sites := sitesOf(a, s, func(args markers.Index) string { return args.Path })
 	for _, group := range groupSites(sites, func(at site) string {
 		return a.nameOf(at.marker, at.marker.Args.(markers.Index).Name, defaultIndexName(at.route))
 	}) {
 		a.needList(s.kind, group.markers[0].Pos)
-		index := &plan.Index{Func: a.declare(s.name+"By"+group.name, group.markers...)}
+		index := &plan.Index{}
+		a.declare(s, &index.Func, "By"+group.name, group.markers...)
 		for _, at := range group.sites {
 			index.Parts = append(index.Parts, a.indexPart(s, at))
 		}
 		index.Index = nameOfIndex(group.name, index.Parts)
-		indexes = append(indexes, index)
+		s.add(index)
 	}
-	return indexes
 }
 
 func defaultIndexName(route apitype.Route) string {

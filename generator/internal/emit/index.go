@@ -1,0 +1,46 @@
+package emit
+
+import (
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+func init() { register((*file).index) }
+
+func (f *file) index(s *plan.Subject, index *plan.Index) {
+	var parts []jen.Code
+	for _, part := range index.Parts {
+		keys := visitor{
+			zeroIsAbsent: part.Key.IsString(),
+			visit:        func(key operand) (jen.Code, []term) { return appendTo("keys", f.text(key, part.Key)), nil },
+		}
+		if part.KeepEmpty {
+			keys.absent = appendTo("keys", jen.Lit(""))
+		}
+		fields := withFlag(f.withTests(nil, "when", s.Kind, part.When), "keepEmpty", part.KeepEmpty)
+		parts = append(parts, onLines(append(fields, keyed("keys", f.collector(s.Kind, "keys", jen.String(), f.walk(pointee("obj"), part.Steps, nil, keys))))...))
+	}
+	f.function(index.Func, indexDoc(s, index), f.generic("Index", s.Kind), f.generic("Index", s.Kind).Add(onLines(
+		keyed("kind", f.kind(s.Kind)),
+		keyed("name", jen.Lit(index.Index)),
+		keyed("parts", jen.Index().Add(f.generic("indexPart", s.Kind)).Values(parts...)),
+	)))
+}
+
+func indexDoc(s *plan.Subject, index *plan.Index) string {
+	var parts []string
+	for _, part := range index.Parts {
+		text := "by " + part.Path
+		if part.KeepEmpty {
+			text += " (empty or not)"
+		}
+		if len(part.When) > 0 {
+			text += " if " + allOf(part.When)
+		}
+		parts = append(parts, text)
+	}
+	return "finds each cached " + s.Kind.Name + " " + strings.Join(parts, ", and ") + "."
+}

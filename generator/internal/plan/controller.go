@@ -1,0 +1,9 @@
+package plan
+
+// Controller is a +kube:controller. It sets up all of its subject's relations and indexes.
+type Controller struct {
+	Func
+	Primary *Predicate
+	// RBAC lists the kinds to write rules for.
+	RBAC []*Kind
+}

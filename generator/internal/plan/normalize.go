@@ -1,0 +1,4 @@
+package plan
+
+// Normalizer is a +kube:normalize.
+type Normalizer struct{ Func }

@@ -1,0 +1,41 @@
+package plan
+
+// Watcher is a feature that filters the events of a kind.
+type Watcher interface {
+	Feature
+	EventRules() *Rules
+}
+
+// Rules decides which events of a kind pass.
+type Rules struct {
+	Kind                *Kind
+	Only, When, Becomes []Test
+	Skip                []string
+	DropDeletes         bool
+	// Flags are fields of the support code's predicateRules.
+	Flags []Flag
+
+	IgnoreFinalizers, IgnoreOwnerReferences bool
+
+	// EveryUpdate passes an update whatever Lines finds.
+	EveryUpdate bool
+	// Generation passes a new metadata.generation. Status is set if a write to the
+	// status may raise the generation too, and names the Go fields that lead to it.
+	Generation bool
+	Status     []string
+	// Targets lists the references that pass an update when they name other objects.
+	Targets []Targets
+
+	// Watched and Ignored are the paths as the user would name them.
+	Watched, Ignored []string
+	// Lines compares them. It is unused if Watched is empty.
+	Lines []Line
+	// Guard is nil if no type can go stale.
+	Guard *Guard
+}
+
+// Targets is where an object names others, and the function whose Targets method returns them.
+type Targets struct {
+	Paths []string
+	Of    *Func
+}
