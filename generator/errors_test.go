@@ -57,7 +57,7 @@ func TestDiagnostics(t *testing.T) {
 }
 
 // extractModule writes an archive as the module example.com/op, with this module's requirements.
-func extractModule(t *testing.T, archive *txtar.Archive) string {
+func extractModule(t testing.TB, archive *txtar.Archive) string {
 	t.Helper()
 	files := slices.Clone(archive.Files)
 	for _, name := range []string{"go.mod", "go.sum"} {
