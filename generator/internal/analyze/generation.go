@@ -73,7 +73,7 @@ func (k *kind) specParts() (parts []apitype.Route) {
 		return []apitype.Route{spec}
 	}
 	for _, member := range k.object.Members() {
-		if !isTypeMeta(member.Route) && member.Name != "metadata" && member.Name != "status" {
+		if isContent(member) {
 			parts = append(parts, member.Route)
 		}
 	}

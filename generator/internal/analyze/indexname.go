@@ -92,6 +92,7 @@ func canonicalText(text plan.Text) string {
 		always("Defined", literal(text.Defined)),
 		always("Default", literal(text.Default)),
 		always("HasDefault", literal(text.HasDefault)),
+		ifSet("Hidden", literal(text.Hidden)),
 	)
 }
 

@@ -36,7 +36,7 @@ func (f *file) rules(rules *plan.Rules) jen.Code {
 
 // pair returns the parameters a and b, for two objects of a kind.
 func (f *file) pair(kind *plan.Kind) *jen.Statement {
-	return jen.List(jen.Id("a"), jen.Id("b")).Add(f.pointerTo(kind.Type))
+	return aAndB().Add(f.pointerTo(kind.Type))
 }
 
 func (f *file) comparisonParams(rules *plan.Rules) jen.Code {
