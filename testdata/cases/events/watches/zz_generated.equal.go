@@ -15,7 +15,7 @@ func equalClientIPConfig(a, b *corev1.ClientIPConfig) bool {
 	return equalPointer(a.TimeoutSeconds, b.TimeoutSeconds)
 }
 
-// equalConditionWithoutHeartbeat compares all of a Condition but for heartbeat.
+// equalConditionWithoutHeartbeat compares all of a Condition except heartbeat.
 func equalConditionWithoutHeartbeat(a, b *events.Condition) bool {
 	return a.Type == b.Type &&
 		a.Status == b.Status
@@ -83,37 +83,31 @@ func equalSessionAffinityConfig(a, b *corev1.SessionAffinityConfig) bool {
 // These guards keep the comparisons from missing a field that a type gains
 // after generation.
 var (
-	issuerRefsIssuerGuard = &staleGuard[*events.Issuer]{
+	issuerGuard = &staleGuard[*events.Issuer]{
 		layouts:   generatedLayouts,
 		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"key", []string{"Key"}}},
 		newFields: true,
 		newStatus: true,
 	}
-	issuerRefsSecretGuard = &staleGuard[*corev1.Secret]{
+	secretGuard = &staleGuard[*corev1.Secret]{
 		layouts:   generatedLayouts,
 		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}},
 		newFields: true,
 		newStatus: true,
 	}
-	podRefsTaskGuard = &staleGuard[*events.Task]{
+	taskGuard = &staleGuard[*events.Task]{
 		layouts:   generatedLayouts,
 		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"spec", []string{"Spec"}}, {"status", []string{"Status"}}},
 		newFields: true,
 		newStatus: true,
 	}
-	routeRefsBackendGuard   = podRefsTaskGuard
 	routeRefsConfigMapGuard = &staleGuard[*corev1.ConfigMap]{
 		layouts:   generatedLayouts,
 		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}},
 		newFields: true,
 		newStatus: true,
 	}
-	routeRefsCoreObjectGuard    = issuerRefsSecretGuard
-	routeRefsDefaultedGuard     = podRefsTaskGuard
-	routeRefsIssuerGuard        = issuerRefsIssuerGuard
 	routeRefsLayerGuard         = routeRefsConfigMapGuard
-	routeRefsObjectGuard        = podRefsTaskGuard
-	routeRefsParentGuard        = podRefsTaskGuard
 	routeRefsParentServiceGuard = &staleGuard[*corev1.Service]{
 		layouts:   generatedLayouts,
 		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"spec", []string{"Spec"}}, {"status", []string{"Status"}}},
@@ -124,9 +118,7 @@ var (
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"spec.ports", []string{"Spec", "Ports"}}},
 	}
-	routeRefsTypedGuard    = podRefsTaskGuard
-	routeRefsUntaggedGuard = podRefsTaskGuard
-	secretPredicateGuard   = &staleGuard[*corev1.Secret]{
+	secretPredicateGuard = &staleGuard[*corev1.Secret]{
 		layouts:   generatedLayouts,
 		newFields: true,
 	}
@@ -135,13 +127,6 @@ var (
 		watched:   []watchedValue{{"spec", []string{"Spec"}}},
 		newFields: true,
 	}
-	taskMix04PredicateGuard      = taskMix00PredicateGuard
-	taskMix08PredicateGuard      = taskMix00PredicateGuard
-	taskMix12PredicateGuard      = taskMix00PredicateGuard
-	taskMix16PredicateGuard      = taskMix00PredicateGuard
-	taskMix20PredicateGuard      = taskMix00PredicateGuard
-	taskMix24PredicateGuard      = taskMix00PredicateGuard
-	taskMix28PredicateGuard      = taskMix00PredicateGuard
 	taskPredicateGuard           = taskMix00PredicateGuard
 	taskConditionsPredicateGuard = &staleGuard[*events.Task]{
 		layouts: generatedLayouts,
@@ -151,7 +136,6 @@ var (
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"spec.limits", []string{"Spec", "Limits"}}},
 	}
-	taskEverythingPredicateGuard = podRefsTaskGuard
 )
 
 // generatedLayouts lists the fields that each compared struct had when this

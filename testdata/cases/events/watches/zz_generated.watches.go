@@ -23,8 +23,10 @@ import (
 	events "example.com/cases/events"
 )
 
-// IssuerRefsIssuer wakes an Issuer when an Issuer that it names in parent is
-// created or deleted, or changes any field.
+// IssuerRefsIssuer enqueues an Issuer when an Issuer that it names in parent is
+// created, updated or deleted. Every update passes, whatever it changes. Its
+// TargetHandler works the other way: any event of an Issuer enqueues each
+// Issuer that it names.
 //
 //	+kube:ref:type=Issuer // on Issuer.Parent
 func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
@@ -36,33 +38,18 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 			return names
 		},
 		target: predicateRules[*events.Issuer]{
-			kind: issuerKind,
-			fields: func(a, b *events.Issuer, changes changeSet) changeSet {
-				changes.check("key.name", a.Key.Name == b.Key.Name)
-				changes.check("key.namespace", a.Key.Namespace == b.Key.Namespace)
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("parent", a.Parent == b.Parent)
-				return changes
-			},
-			ifStale: issuerRefsIssuerGuard,
+			kind:        issuerKind,
+			everyUpdate: true,
+			fields:      issuerChanges,
+			ifStale:     issuerGuard,
 		},
 	})
 }
 
-// IssuerRefsSecret wakes an Issuer when a Secret that it names in key is
-// created or deleted, or changes any field.
+// IssuerRefsSecret enqueues an Issuer when a Secret that it names in key is
+// created, updated or deleted. Every update passes, whatever it changes. Its
+// TargetHandler works the other way: any event of an Issuer enqueues each
+// Secret that it names.
 //
 //	+kube:ref:type=core/v1.Secret // on Issuer.Key
 func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
@@ -77,35 +64,18 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
-			kind: secretKind,
-			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
-				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
-				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("stringData", maps.Equal(a.StringData, b.StringData))
-				changes.check("type", a.Type == b.Type)
-				return changes
-			},
-			ifStale: issuerRefsSecretGuard,
+			kind:        secretKind,
+			everyUpdate: true,
+			fields:      secretChanges,
+			ifStale:     secretGuard,
 		},
 	})
 }
 
-// PodRefsTask wakes a Pod when a Task that it names in
-// metadata.labels["example.com/task"] is created or deleted, or changes any
-// field.
+// PodRefsTask enqueues a Pod when a Task that it names in
+// metadata.labels["example.com/task"] is created, updated or deleted. Every
+// update passes, whatever it changes. Its TargetHandler works the other way:
+// any event of a Pod enqueues each Task that it names.
 //
 //	+kube:ref:for=core/v1.Pod,type=Task,path=metadata.labels["example.com/task"]
 //	+kube:ignore // on TaskSpec.Description
@@ -118,32 +88,10 @@ func PodRefsTask() Reference[*corev1.Pod, *events.Task] {
 			return names
 		},
 		target: predicateRules[*events.Task]{
-			kind: taskKind,
-			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-				changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-				changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-				changes.check("status.message", a.Status.Message == b.Status.Message)
-				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
-				return changes
-			},
-			ifStale: podRefsTaskGuard,
+			kind:        taskKind,
+			everyUpdate: true,
+			fields:      taskChanges,
+			ifStale:     taskGuard,
 		},
 	})
 }
@@ -164,8 +112,10 @@ func PodByNodeName() Index[*corev1.Pod] {
 	}
 }
 
-// RouteRefsBackend wakes a Route when a Task that it names in
-// spec.rules[*].backendRefs[*] is created or deleted, or changes any field.
+// RouteRefsBackend enqueues a Route when a Task that it names in
+// spec.rules[*].backendRefs[*] is created, updated or deleted. Every update
+// passes, whatever it changes. Its TargetHandler works the other way: any event
+// of a Route enqueues each Task that it names.
 //
 //	+kube:ref:type=Task,name=Backend,path=spec.rules[*].backendRefs[*]
 //	+kube:ignore // on TaskSpec.Description
@@ -188,54 +138,37 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 			return names
 		},
 		target: predicateRules[*events.Task]{
-			kind: taskKind,
-			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-				changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-				changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-				changes.check("status.message", a.Status.Message == b.Status.Message)
-				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
-				return changes
-			},
-			ifStale: routeRefsBackendGuard,
+			kind:        taskKind,
+			everyUpdate: true,
+			fields:      taskChanges,
+			ifStale:     taskGuard,
 		},
 	})
 }
 
-// RouteRefsConfigMap wakes a Route when a ConfigMap that it names in
-// spec.settings is created or deleted, or changes any field. Only metadata is
-// watched, so any other watched path counts as changed on every update.
+// RouteRefsConfigMap enqueues a Route when a ConfigMap that it names in
+// spec.settings is created, updated or deleted. Every update passes, whatever
+// it changes. Its TargetHandler works the other way: any event of a Route
+// enqueues each ConfigMap that it names. Only metadata is watched. Read the
+// ConfigMap as PartialObjectMetadata, or through mgr.GetAPIReader(): a typed
+// read through the cached client uses a second informer, which may lag and
+// return the old data.
 //
 //	+kube:ref:type=core/v1.ConfigMap,metadataOnly=true // on RouteSpec.Settings
 func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 	return newReference(referenceRules[*events.Route, *corev1.ConfigMap]{
-		referrer:     routeKind,
-		index:        "predicate-gen/ref/ConfigMap/5faa7912ce2c",
-		metadataOnly: true,
+		referrer: routeKind,
+		index:    "predicate-gen/ref/ConfigMap/5faa7912ce2c",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if obj.Spec.Settings != nil {
 				names = append(names, types.NamespacedName{Name: string(*obj.Spec.Settings)})
 			}
 			return names
 		},
+		metadataOnly: true,
 		target: predicateRules[*corev1.ConfigMap]{
-			kind: configMapKind,
+			kind:        configMapKind,
+			everyUpdate: true,
 			fields: func(a, b *corev1.ConfigMap, changes changeSet) changeSet {
 				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
@@ -260,8 +193,10 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 	})
 }
 
-// RouteRefsCoreObject wakes a Route when a Secret that it names in spec.object
-// is created or deleted, or changes any field.
+// RouteRefsCoreObject enqueues a Route when a Secret that it names in
+// spec.object is created, updated or deleted. Every update passes, whatever it
+// changes. Its TargetHandler works the other way: any event of a Route enqueues
+// each Secret that it names.
 //
 //	+kube:ref:type=core/v1.Secret,name=CoreObject // on RouteSpec.Object
 func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
@@ -279,34 +214,18 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
-			kind: secretKind,
-			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
-				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
-				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("stringData", maps.Equal(a.StringData, b.StringData))
-				changes.check("type", a.Type == b.Type)
-				return changes
-			},
-			ifStale: routeRefsCoreObjectGuard,
+			kind:        secretKind,
+			everyUpdate: true,
+			fields:      secretChanges,
+			ifStale:     secretGuard,
 		},
 	})
 }
 
-// RouteRefsDefaulted wakes a Route when a Task that it names in spec.defaulted
-// is created or deleted, or changes any field.
+// RouteRefsDefaulted enqueues a Route when a Task that it names in
+// spec.defaulted is created, updated or deleted. Every update passes, whatever
+// it changes. Its TargetHandler works the other way: any event of a Route
+// enqueues each Task that it names.
 //
 //	+kube:ref:type=Task,name=Defaulted // on RouteSpec.Defaulted
 //	+kube:ignore // on TaskSpec.Description
@@ -322,38 +241,18 @@ func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 			return names
 		},
 		target: predicateRules[*events.Task]{
-			kind: taskKind,
-			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-				changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-				changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-				changes.check("status.message", a.Status.Message == b.Status.Message)
-				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
-				return changes
-			},
-			ifStale: routeRefsDefaultedGuard,
+			kind:        taskKind,
+			everyUpdate: true,
+			fields:      taskChanges,
+			ifStale:     taskGuard,
 		},
 	})
 }
 
-// RouteRefsIssuer wakes a Route when an Issuer that it names in spec.object is
-// created or deleted, or changes any field.
+// RouteRefsIssuer enqueues a Route when an Issuer that it names in spec.object
+// is created, updated or deleted. Every update passes, whatever it changes. Its
+// TargetHandler works the other way: any event of a Route enqueues each Issuer
+// that it names.
 //
 //	+kube:ref:type=Issuer // on RouteSpec.Object
 func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
@@ -368,34 +267,18 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 			return names
 		},
 		target: predicateRules[*events.Issuer]{
-			kind: issuerKind,
-			fields: func(a, b *events.Issuer, changes changeSet) changeSet {
-				changes.check("key.name", a.Key.Name == b.Key.Name)
-				changes.check("key.namespace", a.Key.Namespace == b.Key.Namespace)
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("parent", a.Parent == b.Parent)
-				return changes
-			},
-			ifStale: routeRefsIssuerGuard,
+			kind:        issuerKind,
+			everyUpdate: true,
+			fields:      issuerChanges,
+			ifStale:     issuerGuard,
 		},
 	})
 }
 
-// RouteRefsLayer wakes a Route when a ConfigMap that it names in
+// RouteRefsLayer enqueues a Route when a ConfigMap that it names in
 // spec.layers[*][*] is created or deleted, or changes any field. Changes to
-// metadata.annotations do not count.
+// metadata.annotations do not count. Its TargetHandler works the other way: any
+// event of a Route enqueues each ConfigMap that it names.
 //
 //	+kube:ref:type=core/v1.ConfigMap,name=Layer,ignore=metadata.annotations // on RouteSpec.Layers
 func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
@@ -435,8 +318,10 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 	})
 }
 
-// RouteRefsObject wakes a Route when a Task that it names in spec.object is
-// created or deleted, or changes any field.
+// RouteRefsObject enqueues a Route when a Task that it names in spec.object is
+// created, updated or deleted. Every update passes, whatever it changes. Its
+// TargetHandler works the other way: any event of a Route enqueues each Task
+// that it names.
 //
 //	+kube:ref:type=Task,name=Object // on RouteSpec.Object
 //	+kube:ignore // on TaskSpec.Description
@@ -455,38 +340,18 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 			return names
 		},
 		target: predicateRules[*events.Task]{
-			kind: taskKind,
-			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-				changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-				changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-				changes.check("status.message", a.Status.Message == b.Status.Message)
-				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
-				return changes
-			},
-			ifStale: routeRefsObjectGuard,
+			kind:        taskKind,
+			everyUpdate: true,
+			fields:      taskChanges,
+			ifStale:     taskGuard,
 		},
 	})
 }
 
-// RouteRefsParent wakes a Route when a Task that it names in spec.parentRefs[*]
-// is created or deleted, or changes any field.
+// RouteRefsParent enqueues a Route when a Task that it names in
+// spec.parentRefs[*] is created, updated or deleted. Every update passes,
+// whatever it changes. Its TargetHandler works the other way: any event of a
+// Route enqueues each Task that it names.
 //
 //	+kube:ref:type=Task,name=Parent // on RouteSpec.ParentRefs
 //	+kube:ignore // on TaskSpec.Description
@@ -507,38 +372,18 @@ func RouteRefsParent() Reference[*events.Route, *events.Task] {
 			return names
 		},
 		target: predicateRules[*events.Task]{
-			kind: taskKind,
-			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-				changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-				changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-				changes.check("status.message", a.Status.Message == b.Status.Message)
-				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
-				return changes
-			},
-			ifStale: routeRefsParentGuard,
+			kind:        taskKind,
+			everyUpdate: true,
+			fields:      taskChanges,
+			ifStale:     taskGuard,
 		},
 	})
 }
 
-// RouteRefsParentService wakes a Route when a Service that it names in
-// spec.parentRefs[*] is created or deleted, or changes any field.
+// RouteRefsParentService enqueues a Route when a Service that it names in
+// spec.parentRefs[*] is created, updated or deleted. Every update passes,
+// whatever it changes. Its TargetHandler works the other way: any event of a
+// Route enqueues each Service that it names.
 //
 //	+kube:ref:type=core/v1.Service,name=ParentService,path=spec.parentRefs
 func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
@@ -558,7 +403,8 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 			return names
 		},
 		target: predicateRules[*corev1.Service]{
-			kind: serviceKind,
+			kind:        serviceKind,
+			everyUpdate: true,
 			fields: func(a, b *corev1.Service, changes changeSet) changeSet {
 				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
@@ -602,9 +448,11 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 	})
 }
 
-// RouteRefsSecret wakes a Route when a Secret that it names in spec.tlsSecret,
-// spec.pullSecrets[*], spec.password or spec.shared[*] is created or deleted,
-// or changes data, type, its finalizers or its owners.
+// RouteRefsSecret enqueues a Route when a Secret that it names in
+// spec.tlsSecret, spec.pullSecrets[*], spec.password or spec.shared[*] is
+// created or deleted, or changes data, type, its finalizers or its owners. Its
+// TargetHandler works the other way: any event of a Route enqueues each Secret
+// that it names.
 //
 //	+kube:ref:type=core/v1.Secret,fields=data // on RouteSpec.TLSSecret
 //	+kube:ref:type=core/v1.Secret,fields=type // on RouteSpec.PullSecrets
@@ -643,9 +491,10 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 	})
 }
 
-// RouteRefsService wakes a Route when a Service that it names in
+// RouteRefsService enqueues a Route when a Service that it names in
 // spec.rules[*].backendRefs[*] is created or deleted, or changes spec.ports,
-// its finalizers or its owners.
+// its finalizers or its owners. Its TargetHandler works the other way: any
+// event of a Route enqueues each Service that it names.
 //
 //	+kube:ref:type=core/v1.Service,path=spec.rules[*].backendRefs,fields=spec.ports
 func RouteRefsService() Reference[*events.Route, *corev1.Service] {
@@ -677,8 +526,10 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 	})
 }
 
-// RouteRefsTyped wakes a Route when a Task that it names in spec.typed is
-// created or deleted, or changes any field.
+// RouteRefsTyped enqueues a Route when a Task that it names in spec.typed is
+// created, updated or deleted. Every update passes, whatever it changes. Its
+// TargetHandler works the other way: any event of a Route enqueues each Task
+// that it names.
 //
 //	+kube:ref:type=Task,name=Typed // on RouteSpec.Typed
 //	+kube:ignore // on TaskSpec.Description
@@ -694,38 +545,18 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 			return names
 		},
 		target: predicateRules[*events.Task]{
-			kind: taskKind,
-			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-				changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-				changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-				changes.check("status.message", a.Status.Message == b.Status.Message)
-				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
-				return changes
-			},
-			ifStale: routeRefsTypedGuard,
+			kind:        taskKind,
+			everyUpdate: true,
+			fields:      taskChanges,
+			ifStale:     taskGuard,
 		},
 	})
 }
 
-// RouteRefsUntagged wakes a Route when a Task that it names in spec.untagged is
-// created or deleted, or changes any field.
+// RouteRefsUntagged enqueues a Route when a Task that it names in spec.untagged
+// is created, updated or deleted. Every update passes, whatever it changes. Its
+// TargetHandler works the other way: any event of a Route enqueues each Task
+// that it names.
 //
 //	+kube:ref:type=Task,name=Untagged // on RouteSpec.Untagged
 //	+kube:ignore // on TaskSpec.Description
@@ -741,32 +572,10 @@ func RouteRefsUntagged() Reference[*events.Route, *events.Task] {
 			return names
 		},
 		target: predicateRules[*events.Task]{
-			kind: taskKind,
-			fields: func(a, b *events.Task, changes changeSet) changeSet {
-				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-				changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-				changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-				changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-				changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-				changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-				changes.check("status.message", a.Status.Message == b.Status.Message)
-				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
-				return changes
-			},
-			ifStale: routeRefsUntaggedGuard,
+			kind:        taskKind,
+			everyUpdate: true,
+			fields:      taskChanges,
+			ifStale:     taskGuard,
 		},
 	})
 }
@@ -774,7 +583,7 @@ func RouteRefsUntagged() Reference[*events.Route, *events.Task] {
 // SampleTextPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.text is non-empty, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Text,fields=metadata.name,only=spec.text
 func SampleTextPredicate() Predicate[*events.Sample] {
@@ -795,7 +604,7 @@ func SampleTextPredicate() Predicate[*events.Sample] {
 // SampleNoTextPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.text is empty, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=NoText,fields=metadata.name,only=!spec.text
 func SampleNoTextPredicate() Predicate[*events.Sample] {
@@ -816,8 +625,8 @@ func SampleNoTextPredicate() Predicate[*events.Sample] {
 // SampleTextIsPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.text is a or "b, c" or "x|\"y", and
-// for the updates that start or end that. Every event of any other Sample
-// drops.
+// for the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=TextIs,fields=metadata.name,only=spec.text==a|"b, c"|"x|\"y"
 func SampleTextIsPredicate() Predicate[*events.Sample] {
@@ -838,7 +647,7 @@ func SampleTextIsPredicate() Predicate[*events.Sample] {
 // SampleTextIsNotPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.text is not a or b, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=TextIsNot,fields=metadata.name,only=spec.text!=a|b
 func SampleTextIsNotPredicate() Predicate[*events.Sample] {
@@ -859,7 +668,7 @@ func SampleTextIsNotPredicate() Predicate[*events.Sample] {
 // SampleTextIsNumeralPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.text is 007 or true, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=TextIsNumeral,fields=metadata.name,only=spec.text==007|true
 func SampleTextIsNumeralPredicate() Predicate[*events.Sample] {
@@ -880,7 +689,7 @@ func SampleTextIsNumeralPredicate() Predicate[*events.Sample] {
 // SampleModePredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.mode is Fast, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Mode,fields=metadata.name,only=spec.mode==Fast
 func SampleModePredicate() Predicate[*events.Sample] {
@@ -901,7 +710,7 @@ func SampleModePredicate() Predicate[*events.Sample] {
 // SampleFlagPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.flag is true, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Flag,fields=metadata.name,only=spec.flag
 func SampleFlagPredicate() Predicate[*events.Sample] {
@@ -922,7 +731,7 @@ func SampleFlagPredicate() Predicate[*events.Sample] {
 // SampleFlagIsFalsePredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.flag is false, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=FlagIsFalse,fields=metadata.name,only=spec.flag==false
 func SampleFlagIsFalsePredicate() Predicate[*events.Sample] {
@@ -943,8 +752,8 @@ func SampleFlagIsFalsePredicate() Predicate[*events.Sample] {
 // SampleFlagIsEitherPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.optionalFlag is true or false, and
-// for the updates that start or end that. Every event of any other Sample
-// drops.
+// for the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=FlagIsEither,fields=metadata.name,only=spec.optionalFlag==true|false
 func SampleFlagIsEitherPredicate() Predicate[*events.Sample] {
@@ -965,7 +774,7 @@ func SampleFlagIsEitherPredicate() Predicate[*events.Sample] {
 // SampleSmallPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.small is -128 or 127, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Small,fields=metadata.name,only=spec.small==-128|127
 func SampleSmallPredicate() Predicate[*events.Sample] {
@@ -986,7 +795,7 @@ func SampleSmallPredicate() Predicate[*events.Sample] {
 // SampleRepeatedPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.small is 1, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Repeated,fields=metadata.name,only=spec.small==1|01|+1
 func SampleRepeatedPredicate() Predicate[*events.Sample] {
@@ -1007,7 +816,7 @@ func SampleRepeatedPredicate() Predicate[*events.Sample] {
 // SampleBigPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.big is 9007199254740993, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Big,fields=metadata.name,only=spec.big==9007199254740993
 func SampleBigPredicate() Predicate[*events.Sample] {
@@ -1028,7 +837,7 @@ func SampleBigPredicate() Predicate[*events.Sample] {
 // SampleNumberPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.big is non-zero, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Number,fields=metadata.name,only=spec.big
 func SampleNumberPredicate() Predicate[*events.Sample] {
@@ -1049,8 +858,8 @@ func SampleNumberPredicate() Predicate[*events.Sample] {
 // SampleUnsignedPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.unsigned is 18446744073709551615, and
-// for the updates that start or end that. Every event of any other Sample
-// drops.
+// for the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=Unsigned,fields=metadata.name,only=spec.unsigned==18446744073709551615
 func SampleUnsignedPredicate() Predicate[*events.Sample] {
@@ -1071,7 +880,7 @@ func SampleUnsignedPredicate() Predicate[*events.Sample] {
 // SampleRatioPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.ratio is 0.1 or 1e3, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Ratio,fields=metadata.name,only=spec.ratio==0.1|1e3
 func SampleRatioPredicate() Predicate[*events.Sample] {
@@ -1092,7 +901,7 @@ func SampleRatioPredicate() Predicate[*events.Sample] {
 // SamplePortIsPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.port is 80 or http, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=PortIs,fields=metadata.name,only=spec.port==80|http
 func SamplePortIsPredicate() Predicate[*events.Sample] {
@@ -1113,7 +922,7 @@ func SamplePortIsPredicate() Predicate[*events.Sample] {
 // SamplePortPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.port is non-zero, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Port,fields=metadata.name,only=spec.port
 func SamplePortPredicate() Predicate[*events.Sample] {
@@ -1134,7 +943,7 @@ func SamplePortPredicate() Predicate[*events.Sample] {
 // SampleSizeIsPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.size is 4 or 1Ki, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=SizeIs,fields=metadata.name,only=spec.size==4|1Ki
 func SampleSizeIsPredicate() Predicate[*events.Sample] {
@@ -1155,7 +964,7 @@ func SampleSizeIsPredicate() Predicate[*events.Sample] {
 // SampleSizePredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.size is non-zero, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Size,fields=metadata.name,only=spec.size
 func SampleSizePredicate() Predicate[*events.Sample] {
@@ -1176,7 +985,7 @@ func SampleSizePredicate() Predicate[*events.Sample] {
 // SampleTimeoutIsPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.timeout is 1m30s, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=TimeoutIs,fields=metadata.name,only=spec.timeout==1m30s
 func SampleTimeoutIsPredicate() Predicate[*events.Sample] {
@@ -1197,7 +1006,7 @@ func SampleTimeoutIsPredicate() Predicate[*events.Sample] {
 // SampleTimeoutPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.timeout is non-empty, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Timeout,fields=metadata.name,only=spec.timeout
 func SampleTimeoutPredicate() Predicate[*events.Sample] {
@@ -1218,7 +1027,7 @@ func SampleTimeoutPredicate() Predicate[*events.Sample] {
 // SampleStartPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.start is non-zero, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Start,fields=metadata.name,only=spec.start
 func SampleStartPredicate() Predicate[*events.Sample] {
@@ -1239,7 +1048,7 @@ func SampleStartPredicate() Predicate[*events.Sample] {
 // SampleBytesPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.bytes is non-empty, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Bytes,fields=metadata.name,only=spec.bytes
 func SampleBytesPredicate() Predicate[*events.Sample] {
@@ -1260,7 +1069,7 @@ func SampleBytesPredicate() Predicate[*events.Sample] {
 // SampleCountPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.count is non-zero, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Count,fields=metadata.name,only=spec.count
 func SampleCountPredicate() Predicate[*events.Sample] {
@@ -1281,7 +1090,7 @@ func SampleCountPredicate() Predicate[*events.Sample] {
 // SampleHasCountPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.count is present, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=HasCount,fields=metadata.name,only=spec.count?
 func SampleHasCountPredicate() Predicate[*events.Sample] {
@@ -1302,7 +1111,7 @@ func SampleHasCountPredicate() Predicate[*events.Sample] {
 // SampleLacksCountPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.count is not present, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=LacksCount,fields=metadata.name,only=!spec.count?
 func SampleLacksCountPredicate() Predicate[*events.Sample] {
@@ -1323,7 +1132,7 @@ func SampleLacksCountPredicate() Predicate[*events.Sample] {
 // SampleCountIsZeroPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.count is 0, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=CountIsZero,fields=metadata.name,only=spec.count==0
 func SampleCountIsZeroPredicate() Predicate[*events.Sample] {
@@ -1344,7 +1153,7 @@ func SampleCountIsZeroPredicate() Predicate[*events.Sample] {
 // SampleCountIsNotZeroPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.count is not 0, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=CountIsNotZero,fields=metadata.name,only=spec.count!=0
 func SampleCountIsNotZeroPredicate() Predicate[*events.Sample] {
@@ -1365,7 +1174,7 @@ func SampleCountIsNotZeroPredicate() Predicate[*events.Sample] {
 // SampleOptionalFlagPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.optionalFlag is true, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=OptionalFlag,fields=metadata.name,only=spec.optionalFlag
 func SampleOptionalFlagPredicate() Predicate[*events.Sample] {
@@ -1386,7 +1195,8 @@ func SampleOptionalFlagPredicate() Predicate[*events.Sample] {
 // SampleNoOptionalFlagPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.optionalFlag is not true, and for
-// the updates that start or end that. Every event of any other Sample drops.
+// the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=NoOptionalFlag,fields=metadata.name,only=!spec.optionalFlag
 func SampleNoOptionalFlagPredicate() Predicate[*events.Sample] {
@@ -1407,7 +1217,7 @@ func SampleNoOptionalFlagPredicate() Predicate[*events.Sample] {
 // SampleNextPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.next is non-empty, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Next,fields=metadata.name,only=spec.next
 func SampleNextPredicate() Predicate[*events.Sample] {
@@ -1428,7 +1238,7 @@ func SampleNextPredicate() Predicate[*events.Sample] {
 // SampleBudgetPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.budget is non-empty, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Budget,fields=metadata.name,only=spec.budget
 func SampleBudgetPredicate() Predicate[*events.Sample] {
@@ -1449,7 +1259,7 @@ func SampleBudgetPredicate() Predicate[*events.Sample] {
 // SampleHasNextPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.next is present, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=HasNext,fields=metadata.name,only=spec.next?
 func SampleHasNextPredicate() Predicate[*events.Sample] {
@@ -1470,7 +1280,7 @@ func SampleHasNextPredicate() Predicate[*events.Sample] {
 // SampleNextNameIsEmptyPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.next.name is "", and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=NextNameIsEmpty,fields=metadata.name,only=spec.next.name==""
 func SampleNextNameIsEmptyPredicate() Predicate[*events.Sample] {
@@ -1492,7 +1302,7 @@ func SampleNextNameIsEmptyPredicate() Predicate[*events.Sample] {
 // Sample, its creation, and each update that changes metadata.name, its
 // finalizers or its owners. All this holds only while spec.next.name is not "",
 // and for the updates that start or end that. Every event of any other Sample
-// drops.
+// is dropped.
 //
 //	+kube:predicate:name=NextNameIsNotEmpty,fields=metadata.name,only=spec.next.name!=""
 func SampleNextNameIsNotEmptyPredicate() Predicate[*events.Sample] {
@@ -1513,7 +1323,7 @@ func SampleNextNameIsNotEmptyPredicate() Predicate[*events.Sample] {
 // SampleInlinePredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.retries is 3, and for the updates that
-// start or end that. Every event of any other Sample drops.
+// start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Inline,fields=metadata.name,only=spec.retries==3
 func SampleInlinePredicate() Predicate[*events.Sample] {
@@ -1534,7 +1344,7 @@ func SampleInlinePredicate() Predicate[*events.Sample] {
 // SampleItemsPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.items is non-empty, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Items,fields=metadata.name,only=spec.items
 func SampleItemsPredicate() Predicate[*events.Sample] {
@@ -1555,7 +1365,7 @@ func SampleItemsPredicate() Predicate[*events.Sample] {
 // SampleAnyItemPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while some spec.items[*].port is 1, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=AnyItem,fields=metadata.name,only=spec.items[*].port==1
 func SampleAnyItemPredicate() Predicate[*events.Sample] {
@@ -1581,7 +1391,7 @@ func SampleAnyItemPredicate() Predicate[*events.Sample] {
 // SampleNoItemPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while no spec.items[*].port is 1, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=NoItem,fields=metadata.name,only=spec.items[*].port!=1
 func SampleNoItemPredicate() Predicate[*events.Sample] {
@@ -1607,7 +1417,8 @@ func SampleNoItemPredicate() Predicate[*events.Sample] {
 // SampleNoItemNamedPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while no spec.items[*].name is non-empty, and for
-// the updates that start or end that. Every event of any other Sample drops.
+// the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=NoItemNamed,fields=metadata.name,only=!spec.items[*].name
 func SampleNoItemNamedPredicate() Predicate[*events.Sample] {
@@ -1633,7 +1444,8 @@ func SampleNoItemNamedPredicate() Predicate[*events.Sample] {
 // SampleNestedPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while some spec.items[*].tags[*] is a, and for
-// the updates that start or end that. Every event of any other Sample drops.
+// the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=Nested,fields=metadata.name,only=spec.items[*].tags[*]==a
 func SampleNestedPredicate() Predicate[*events.Sample] {
@@ -1661,7 +1473,7 @@ func SampleNestedPredicate() Predicate[*events.Sample] {
 // SampleSelectedPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.items[name=a].port is 1, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Selected,fields=metadata.name,only=spec.items[name=a].port==1
 func SampleSelectedPredicate() Predicate[*events.Sample] {
@@ -1687,8 +1499,8 @@ func SampleSelectedPredicate() Predicate[*events.Sample] {
 // SampleSelectedIsNotPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.items[name=a].port is not 1, and
-// for the updates that start or end that. Every event of any other Sample
-// drops.
+// for the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=SelectedIsNot,fields=metadata.name,only=spec.items[name=a].port!=1
 func SampleSelectedIsNotPredicate() Predicate[*events.Sample] {
@@ -1714,7 +1526,7 @@ func SampleSelectedIsNotPredicate() Predicate[*events.Sample] {
 // SampleSelectedByKeyPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.items[a] is present, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=SelectedByKey,fields=metadata.name,only=spec.items[a]?
 func SampleSelectedByKeyPredicate() Predicate[*events.Sample] {
@@ -1741,7 +1553,7 @@ func SampleSelectedByKeyPredicate() Predicate[*events.Sample] {
 // Sample, its creation, and each update that changes metadata.name, its
 // finalizers or its owners. All this holds only while some
 // spec.items[port=80].name is non-empty, and for the updates that start or end
-// that. Every event of any other Sample drops.
+// that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=SelectedByNumber,fields=metadata.name,only=spec.items[port=80].name
 func SampleSelectedByNumberPredicate() Predicate[*events.Sample] {
@@ -1768,7 +1580,7 @@ func SampleSelectedByNumberPredicate() Predicate[*events.Sample] {
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while some spec.pointers[name=a].port is
 // non-zero, and for the updates that start or end that. Every event of any
-// other Sample drops.
+// other Sample is dropped.
 //
 //	+kube:predicate:name=SelectedPointer,fields=metadata.name,only=spec.pointers[name=a].port
 func SampleSelectedPointerPredicate() Predicate[*events.Sample] {
@@ -1794,7 +1606,8 @@ func SampleSelectedPointerPredicate() Predicate[*events.Sample] {
 // SampleAnyPointerPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while some spec.pointers[*] is present, and for
-// the updates that start or end that. Every event of any other Sample drops.
+// the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=AnyPointer,fields=metadata.name,only=spec.pointers[*]?
 func SampleAnyPointerPredicate() Predicate[*events.Sample] {
@@ -1820,7 +1633,7 @@ func SampleAnyPointerPredicate() Predicate[*events.Sample] {
 // SampleTagsPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.tags is non-empty, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Tags,fields=metadata.name,only=spec.tags
 func SampleTagsPredicate() Predicate[*events.Sample] {
@@ -1841,7 +1654,7 @@ func SampleTagsPredicate() Predicate[*events.Sample] {
 // SampleTagPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.tags["a"] is non-empty, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Tag,fields=metadata.name,only=spec.tags["a"]
 func SampleTagPredicate() Predicate[*events.Sample] {
@@ -1862,7 +1675,7 @@ func SampleTagPredicate() Predicate[*events.Sample] {
 // SampleHasTagPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.tags["a"] is present, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=HasTag,fields=metadata.name,only=spec.tags["a"]?
 func SampleHasTagPredicate() Predicate[*events.Sample] {
@@ -1883,7 +1696,7 @@ func SampleHasTagPredicate() Predicate[*events.Sample] {
 // SampleTagIsEmptyPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.tags["a"] is "", and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=TagIsEmpty,fields=metadata.name,only=spec.tags["a"]==""
 func SampleTagIsEmptyPredicate() Predicate[*events.Sample] {
@@ -1904,7 +1717,7 @@ func SampleTagIsEmptyPredicate() Predicate[*events.Sample] {
 // SampleTagIsNotEmptyPredicate passes every step in the deletion of a Sample,
 // its creation, and each update that changes metadata.name, its finalizers or
 // its owners. All this holds only while spec.tags["a"] is not "", and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=TagIsNotEmpty,fields=metadata.name,only=spec.tags["a"]!=""
 func SampleTagIsNotEmptyPredicate() Predicate[*events.Sample] {
@@ -1925,7 +1738,8 @@ func SampleTagIsNotEmptyPredicate() Predicate[*events.Sample] {
 // SampleHasPrefixPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while some spec.tags["x/*"] is present, and for
-// the updates that start or end that. Every event of any other Sample drops.
+// the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=HasPrefix,fields=metadata.name,only=spec.tags["x/*"]?
 func SampleHasPrefixPredicate() Predicate[*events.Sample] {
@@ -1951,7 +1765,7 @@ func SampleHasPrefixPredicate() Predicate[*events.Sample] {
 // SamplePrefixIsNotPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while no spec.tags["x/*"] is off, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=PrefixIsNot,fields=metadata.name,only=spec.tags["x/*"]!=off
 func SamplePrefixIsNotPredicate() Predicate[*events.Sample] {
@@ -1977,7 +1791,7 @@ func SamplePrefixIsNotPredicate() Predicate[*events.Sample] {
 // SampleAnyTagPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while some spec.tags[*] is x, and for the updates
-// that start or end that. Every event of any other Sample drops.
+// that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=AnyTag,fields=metadata.name,only=spec.tags[*]==x
 func SampleAnyTagPredicate() Predicate[*events.Sample] {
@@ -2003,7 +1817,7 @@ func SampleAnyTagPredicate() Predicate[*events.Sample] {
 // SampleInMapPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.byMode["Fast"].port is 0, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=InMap,fields=metadata.name,only=spec.byMode["Fast"].port==0
 func SampleInMapPredicate() Predicate[*events.Sample] {
@@ -2024,7 +1838,7 @@ func SampleInMapPredicate() Predicate[*events.Sample] {
 // SampleResourcePredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.resources["cpu"] is 500m, and for the
-// updates that start or end that. Every event of any other Sample drops.
+// updates that start or end that. Every event of any other Sample is dropped.
 //
 //	+kube:predicate:name=Resource,fields=metadata.name,only=spec.resources["cpu"]==500m
 func SampleResourcePredicate() Predicate[*events.Sample] {
@@ -2045,7 +1859,8 @@ func SampleResourcePredicate() Predicate[*events.Sample] {
 // SampleHasResourcePredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while some spec.resources[*] is non-zero, and for
-// the updates that start or end that. Every event of any other Sample drops.
+// the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=HasResource,fields=metadata.name,only=spec.resources[*]
 func SampleHasResourcePredicate() Predicate[*events.Sample] {
@@ -2071,8 +1886,8 @@ func SampleHasResourcePredicate() Predicate[*events.Sample] {
 // SampleAllPredicate passes every step in the deletion of a Sample, its
 // creation, and each update that changes metadata.name, its finalizers or its
 // owners. All this holds only while spec.flag is true and spec.text is a, and
-// for the updates that start or end that. Every event of any other Sample
-// drops.
+// for the updates that start or end that. Every event of any other Sample is
+// dropped.
 //
 //	+kube:predicate:name=All,fields=metadata.name,only={spec.flag,spec.text==a}
 func SampleAllPredicate() Predicate[*events.Sample] {
@@ -2446,8 +2261,8 @@ func SecretPredicate() Predicate[*corev1.Secret] {
 	})
 }
 
-// TaskController wires a controller that reconciles a Task whenever its own
-// predicate, or one of the relations below, passes an event.
+// TaskController sets up a controller that reconciles a Task when TaskPredicate
+// passes an event.
 //
 //	+kube:controller
 func TaskController() *Controller[*events.Task] {
@@ -2456,9 +2271,8 @@ func TaskController() *Controller[*events.Task] {
 	}
 }
 
-// TaskMix00Predicate passes every step in the deletion of a Task, its creation,
-// and no other update. It skips update events, unless they are part of a
-// deletion.
+// TaskMix00Predicate passes every step in the deletion of a Task and its
+// creation. It skips update events, unless they are part of a deletion.
 //
 //	+kube:predicate:for=Task,name=Mix00,ignore=metadata.ownerReferences,skip=update
 //	+kube:ignore // on TaskSpec.Description
@@ -2467,21 +2281,12 @@ func TaskMix00Predicate() Predicate[*events.Task] {
 		kind:                  taskKind,
 		skip:                  []EventKind{EventUpdate},
 		ignoreOwnerReferences: true,
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			return changes
-		},
-		ifStale: taskMix00PredicateGuard,
+		fields:                taskMix00PredicateChanges,
+		ifStale:               taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix01Predicate passes every step in the deletion of a Task, and each
+// TaskMix01Predicate passes every step in the deletion of a Task and each
 // update that changes spec.image or its finalizers. Changes to
 // metadata.ownerReferences do not count. It skips create and resync events,
 // unless they are part of a deletion.
@@ -2499,7 +2304,7 @@ func TaskMix01Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix02Predicate passes every step in the deletion of a Task, and each
+// TaskMix02Predicate passes every step in the deletion of a Task and each
 // update that changes its owners. Changes to metadata.finalizers do not count.
 // It also passes the update after which status.phase is Done, if that was not
 // so before. It skips create events, unless they are part of a deletion.
@@ -2555,17 +2360,8 @@ func TaskMix04Predicate() Predicate[*events.Task] {
 				return !obj.Spec.Paused
 			}},
 		},
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			return changes
-		},
-		ifStale: taskMix04PredicateGuard,
+		fields:  taskMix00PredicateChanges,
+		ifStale: taskMix00PredicateGuard,
 	})
 }
 
@@ -2592,12 +2388,11 @@ func TaskMix05Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix06Predicate passes every step in the deletion of a Task, its creation
-// if status.phase is Done, and each update that changes nothing. Changes to
-// metadata.finalizers or metadata.ownerReferences do not count. It also passes
-// the update after which status.phase is Done, if that was not so before. While
-// spec.paused is true, the Task is paused: only its deletion passes, and the
-// updates that pause and resume it.
+// TaskMix06Predicate passes every step in the deletion of a Task and its
+// creation if status.phase is Done. It also passes the update after which
+// status.phase is Done, if that was not so before. While spec.paused is true,
+// the Task is paused: only its deletion passes, and the updates that pause and
+// resume it.
 //
 //	+kube:predicate:for=Task,name=Mix06,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix06Predicate() Predicate[*events.Task] {
@@ -2649,10 +2444,10 @@ func TaskMix07Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix08Predicate passes every step in the deletion of a Task, and no other
-// update. It skips create, update and generic events, unless they are part of a
-// deletion. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// TaskMix08Predicate passes every step in the deletion of a Task. It skips
+// create, update and generic events, unless they are part of a deletion. All
+// this holds only while spec.class is mine, and for the updates that start or
+// end that. Every event of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix08,only=spec.class==mine,skip={create,update,generic}
 //	+kube:ignore // on TaskSpec.Description
@@ -2664,18 +2459,9 @@ func TaskMix08Predicate() Predicate[*events.Task] {
 				return obj.Spec.Class == "mine"
 			}},
 		},
-		skip: []EventKind{EventCreate, EventUpdate, EventGeneric},
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			return changes
-		},
-		ifStale: taskMix08PredicateGuard,
+		skip:    []EventKind{EventCreate, EventUpdate, EventGeneric},
+		fields:  taskMix00PredicateChanges,
+		ifStale: taskMix00PredicateGuard,
 	})
 }
 
@@ -2683,7 +2469,7 @@ func TaskMix08Predicate() Predicate[*events.Task] {
 // and each update that changes spec.image or its owners. Changes to
 // metadata.finalizers do not count. It skips resync events, unless they are
 // part of a deletion. All this holds only while spec.class is mine, and for the
-// updates that start or end that. Every event of any other Task drops.
+// updates that start or end that. Every event of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix09,fields=spec.image,only=spec.class==mine,ignore=metadata.finalizers,skip=resync
 func TaskMix09Predicate() Predicate[*events.Task] {
@@ -2703,12 +2489,11 @@ func TaskMix09Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix10Predicate passes every step in the deletion of a Task, its creation
-// if status.phase is Done, and each update that changes nothing. Changes to
-// metadata.finalizers or metadata.ownerReferences do not count. It also passes
-// the update after which status.phase is Done, if that was not so before. All
-// this holds only while spec.class is mine, and for the updates that start or
-// end that. Every event of any other Task drops.
+// TaskMix10Predicate passes every step in the deletion of a Task and its
+// creation if status.phase is Done. It also passes the update after which
+// status.phase is Done, if that was not so before. All this holds only while
+// spec.class is mine, and for the updates that start or end that. Every event
+// of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix10,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix10Predicate() Predicate[*events.Task] {
@@ -2735,7 +2520,7 @@ func TaskMix10Predicate() Predicate[*events.Task] {
 // status.phase is Done, if that was not so before. It skips generic events,
 // unless they are part of a deletion. All this holds only while spec.class is
 // mine, and for the updates that start or end that. Every event of any other
-// Task drops.
+// Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix11,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=generic
 func TaskMix11Predicate() Predicate[*events.Task] {
@@ -2761,12 +2546,12 @@ func TaskMix11Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix12Predicate passes every step in the deletion of a Task, its creation,
-// and no other update. It skips update and resync events, unless they are part
-// of a deletion. While spec.paused is true, the Task is paused: only its
-// deletion passes, and the updates that pause and resume it. All this holds
-// only while spec.class is mine, and for the updates that start or end that.
-// Every event of any other Task drops.
+// TaskMix12Predicate passes every step in the deletion of a Task and its
+// creation. It skips update and resync events, unless they are part of a
+// deletion. While spec.paused is true, the Task is paused: only its deletion
+// passes, and the updates that pause and resume it. All this holds only while
+// spec.class is mine, and for the updates that start or end that. Every event
+// of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix12,only=spec.class==mine,when=!spec.paused,skip={update,resync}
 //	+kube:ignore // on TaskSpec.Description
@@ -2783,18 +2568,9 @@ func TaskMix12Predicate() Predicate[*events.Task] {
 				return !obj.Spec.Paused
 			}},
 		},
-		skip: []EventKind{EventUpdate, EventResync},
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			return changes
-		},
-		ifStale: taskMix12PredicateGuard,
+		skip:    []EventKind{EventUpdate, EventResync},
+		fields:  taskMix00PredicateChanges,
+		ifStale: taskMix00PredicateGuard,
 	})
 }
 
@@ -2803,7 +2579,7 @@ func TaskMix12Predicate() Predicate[*events.Task] {
 // metadata.ownerReferences do not count. While spec.paused is true, the Task is
 // paused: only its deletion passes, and the updates that pause and resume it.
 // All this holds only while spec.class is mine, and for the updates that start
-// or end that. Every event of any other Task drops.
+// or end that. Every event of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix13,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix13Predicate() Predicate[*events.Task] {
@@ -2828,14 +2604,14 @@ func TaskMix13Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix14Predicate passes every step in the deletion of a Task, and each
+// TaskMix14Predicate passes every step in the deletion of a Task and each
 // update that changes its finalizers or its owners. It also passes the update
 // after which status.phase is Done, if that was not so before. It skips create,
 // generic and resync events, unless they are part of a deletion. While
 // spec.paused is true, the Task is paused: only its deletion passes, and the
 // updates that pause and resume it. All this holds only while spec.class is
 // mine, and for the updates that start or end that. Every event of any other
-// Task drops.
+// Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix14,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,skip={create,generic,resync}
 func TaskMix14Predicate() Predicate[*events.Task] {
@@ -2860,14 +2636,14 @@ func TaskMix14Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix15Predicate passes every step in the deletion of a Task, and each
+// TaskMix15Predicate passes every step in the deletion of a Task and each
 // update that changes spec.image or its owners. Changes to metadata.finalizers
 // do not count. It also passes the update after which status.phase is Done, if
 // that was not so before. It skips create, generic and resync events, unless
 // they are part of a deletion. While spec.paused is true, the Task is paused:
 // only its deletion passes, and the updates that pause and resume it. All this
 // holds only while spec.class is mine, and for the updates that start or end
-// that. Every event of any other Task drops.
+// that. Every event of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix15,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.finalizers,skip={create,generic,resync}
 func TaskMix15Predicate() Predicate[*events.Task] {
@@ -2897,9 +2673,9 @@ func TaskMix15Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix16Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and no other update. It skips update events,
-// unless they are part of a deletion.
+// TaskMix16Predicate passes every step in the deletion of a Task except the
+// final Delete event and its creation. It skips update events, unless they are
+// part of a deletion.
 //
 //	+kube:predicate:for=Task,name=Mix16,ignore=metadata.finalizers,dropDeletes=true,skip=update
 //	+kube:ignore // on TaskSpec.Description
@@ -2909,24 +2685,15 @@ func TaskMix16Predicate() Predicate[*events.Task] {
 		skip:             []EventKind{EventUpdate},
 		dropDeletes:      true,
 		ignoreFinalizers: true,
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			return changes
-		},
-		ifStale: taskMix16PredicateGuard,
+		fields:           taskMix00PredicateChanges,
+		ifStale:          taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix17Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and each update that changes spec.image or its
-// owners. Changes to metadata.finalizers do not count. It skips generic events,
-// unless they are part of a deletion.
+// TaskMix17Predicate passes every step in the deletion of a Task except the
+// final Delete event, its creation, and each update that changes spec.image or
+// its owners. Changes to metadata.finalizers do not count. It skips generic
+// events, unless they are part of a deletion.
 //
 //	+kube:predicate:for=Task,name=Mix17,fields=spec.image,ignore=metadata.finalizers,dropDeletes=true,skip=generic
 func TaskMix17Predicate() Predicate[*events.Task] {
@@ -2942,8 +2709,8 @@ func TaskMix17Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix18Predicate passes every step in the deletion of a Task but the final
-// Delete event, and each update that changes its owners. Changes to
+// TaskMix18Predicate passes every step in the deletion of a Task except the
+// final Delete event and each update that changes its owners. Changes to
 // metadata.finalizers do not count. It also passes the update after which
 // status.phase is Done, if that was not so before. It skips create events,
 // unless they are part of a deletion.
@@ -2963,8 +2730,8 @@ func TaskMix18Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix19Predicate passes every step in the deletion of a Task but the final
-// Delete event, and each update that changes spec.image or its finalizers.
+// TaskMix19Predicate passes every step in the deletion of a Task except the
+// final Delete event and each update that changes spec.image or its finalizers.
 // Changes to metadata.ownerReferences do not count. It also passes the update
 // after which status.phase is Done, if that was not so before. It skips create
 // events, unless they are part of a deletion.
@@ -2988,10 +2755,10 @@ func TaskMix19Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix20Predicate passes every step in the deletion of a Task but the final
-// Delete event, and no other update. It skips create and update events, unless
-// they are part of a deletion. While spec.paused is true, the Task is paused:
-// only its deletion passes, and the updates that pause and resume it.
+// TaskMix20Predicate passes every step in the deletion of a Task except the
+// final Delete event. It skips create and update events, unless they are part
+// of a deletion. While spec.paused is true, the Task is paused: only its
+// deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix20,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,update}
 //	+kube:ignore // on TaskSpec.Description
@@ -3006,25 +2773,16 @@ func TaskMix20Predicate() Predicate[*events.Task] {
 		skip:             []EventKind{EventCreate, EventUpdate},
 		dropDeletes:      true,
 		ignoreFinalizers: true,
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			return changes
-		},
-		ifStale: taskMix20PredicateGuard,
+		fields:           taskMix00PredicateChanges,
+		ifStale:          taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix21Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and each update that changes spec.image, its
-// finalizers or its owners. It skips generic and resync events, unless they are
-// part of a deletion. While spec.paused is true, the Task is paused: only its
-// deletion passes, and the updates that pause and resume it.
+// TaskMix21Predicate passes every step in the deletion of a Task except the
+// final Delete event, its creation, and each update that changes spec.image,
+// its finalizers or its owners. It skips generic and resync events, unless they
+// are part of a deletion. While spec.paused is true, the Task is paused: only
+// its deletion passes, and the updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix21,fields=spec.image,when=!spec.paused,dropDeletes=true,skip={generic,resync}
 func TaskMix21Predicate() Predicate[*events.Task] {
@@ -3044,12 +2802,11 @@ func TaskMix21Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix22Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation if status.phase is Done, and each update that
-// changes nothing. Changes to metadata.finalizers or metadata.ownerReferences
-// do not count. It also passes the update after which status.phase is Done, if
-// that was not so before. While spec.paused is true, the Task is paused: only
-// its deletion passes, and the updates that pause and resume it.
+// TaskMix22Predicate passes every step in the deletion of a Task except the
+// final Delete event and its creation if status.phase is Done. It also passes
+// the update after which status.phase is Done, if that was not so before. While
+// spec.paused is true, the Task is paused: only its deletion passes, and the
+// updates that pause and resume it.
 //
 //	+kube:predicate:for=Task,name=Mix22,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true
 func TaskMix22Predicate() Predicate[*events.Task] {
@@ -3071,10 +2828,10 @@ func TaskMix22Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix23Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and each update that changes spec.image. Changes
-// to metadata.finalizers or metadata.ownerReferences do not count. It also
-// passes the update after which status.phase is Done, if that was not so
+// TaskMix23Predicate passes every step in the deletion of a Task except the
+// final Delete event, its creation, and each update that changes spec.image.
+// Changes to metadata.finalizers or metadata.ownerReferences do not count. It
+// also passes the update after which status.phase is Done, if that was not so
 // before. It skips resync events, unless they are part of a deletion. While
 // spec.paused is true, the Task is paused: only its deletion passes, and the
 // updates that pause and resume it.
@@ -3104,12 +2861,12 @@ func TaskMix23Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix24Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and each update that changes metadata.labels,
-// metadata.annotations, spec or its finalizers. Changes to
+// TaskMix24Predicate passes every step in the deletion of a Task except the
+// final Delete event, its creation, and each update that changes
+// metadata.labels, metadata.annotations, spec or its finalizers. Changes to
 // metadata.ownerReferences do not count. All this holds only while spec.class
 // is mine, and for the updates that start or end that. Every event of any other
-// Task drops.
+// Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix24,only=spec.class==mine,ignore=metadata.ownerReferences,dropDeletes=true
 //	+kube:ignore // on TaskSpec.Description
@@ -3123,26 +2880,17 @@ func TaskMix24Predicate() Predicate[*events.Task] {
 		},
 		dropDeletes:           true,
 		ignoreOwnerReferences: true,
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			return changes
-		},
-		ifStale: taskMix24PredicateGuard,
+		fields:                taskMix00PredicateChanges,
+		ifStale:               taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix25Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and each update that changes spec.image or its
-// finalizers. Changes to metadata.ownerReferences do not count. It skips
+// TaskMix25Predicate passes every step in the deletion of a Task except the
+// final Delete event, its creation, and each update that changes spec.image or
+// its finalizers. Changes to metadata.ownerReferences do not count. It skips
 // generic events, unless they are part of a deletion. All this holds only while
 // spec.class is mine, and for the updates that start or end that. Every event
-// of any other Task drops.
+// of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix25,fields=spec.image,only=spec.class==mine,ignore=metadata.ownerReferences,dropDeletes=true,skip=generic
 func TaskMix25Predicate() Predicate[*events.Task] {
@@ -3163,13 +2911,12 @@ func TaskMix25Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix26Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation if status.phase is Done, and each update that
-// changes nothing. Changes to metadata.finalizers or metadata.ownerReferences
-// do not count. It also passes the update after which status.phase is Done, if
-// that was not so before. It skips generic events, unless they are part of a
-// deletion. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// TaskMix26Predicate passes every step in the deletion of a Task except the
+// final Delete event and its creation if status.phase is Done. It also passes
+// the update after which status.phase is Done, if that was not so before. It
+// skips generic events, unless they are part of a deletion. All this holds only
+// while spec.class is mine, and for the updates that start or end that. Every
+// event of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix26,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=generic
 func TaskMix26Predicate() Predicate[*events.Task] {
@@ -3192,12 +2939,12 @@ func TaskMix26Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix27Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and each update that changes spec.image, its
-// finalizers or its owners. It also passes the update after which status.phase
-// is Done, if that was not so before. All this holds only while spec.class is
-// mine, and for the updates that start or end that. Every event of any other
-// Task drops.
+// TaskMix27Predicate passes every step in the deletion of a Task except the
+// final Delete event, its creation, and each update that changes spec.image,
+// its finalizers or its owners. It also passes the update after which
+// status.phase is Done, if that was not so before. All this holds only while
+// spec.class is mine, and for the updates that start or end that. Every event
+// of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix27,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,dropDeletes=true
 func TaskMix27Predicate() Predicate[*events.Task] {
@@ -3221,12 +2968,12 @@ func TaskMix27Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix28Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and no other update. It skips update and generic
-// events, unless they are part of a deletion. While spec.paused is true, the
-// Task is paused: only its deletion passes, and the updates that pause and
-// resume it. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// TaskMix28Predicate passes every step in the deletion of a Task except the
+// final Delete event and its creation. It skips update and generic events,
+// unless they are part of a deletion. While spec.paused is true, the Task is
+// paused: only its deletion passes, and the updates that pause and resume it.
+// All this holds only while spec.class is mine, and for the updates that start
+// or end that. Every event of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix28,only=spec.class==mine,when=!spec.paused,ignore=metadata.ownerReferences,dropDeletes=true,skip={update,generic}
 //	+kube:ignore // on TaskSpec.Description
@@ -3246,27 +2993,18 @@ func TaskMix28Predicate() Predicate[*events.Task] {
 		skip:                  []EventKind{EventUpdate, EventGeneric},
 		dropDeletes:           true,
 		ignoreOwnerReferences: true,
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			return changes
-		},
-		ifStale: taskMix28PredicateGuard,
+		fields:                taskMix00PredicateChanges,
+		ifStale:               taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix29Predicate passes every step in the deletion of a Task but the final
-// Delete event, and each update that changes spec.image or its owners. Changes
-// to metadata.finalizers do not count. It skips create and generic events,
-// unless they are part of a deletion. While spec.paused is true, the Task is
-// paused: only its deletion passes, and the updates that pause and resume it.
-// All this holds only while spec.class is mine, and for the updates that start
-// or end that. Every event of any other Task drops.
+// TaskMix29Predicate passes every step in the deletion of a Task except the
+// final Delete event and each update that changes spec.image or its owners.
+// Changes to metadata.finalizers do not count. It skips create and generic
+// events, unless they are part of a deletion. While spec.paused is true, the
+// Task is paused: only its deletion passes, and the updates that pause and
+// resume it. All this holds only while spec.class is mine, and for the updates
+// that start or end that. Every event of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix29,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,generic}
 func TaskMix29Predicate() Predicate[*events.Task] {
@@ -3292,13 +3030,13 @@ func TaskMix29Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix30Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation if status.phase is Done, and each update that
-// changes its finalizers or its owners. It also passes the update after which
-// status.phase is Done, if that was not so before. While spec.paused is true,
-// the Task is paused: only its deletion passes, and the updates that pause and
-// resume it. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task drops.
+// TaskMix30Predicate passes every step in the deletion of a Task except the
+// final Delete event, its creation if status.phase is Done, and each update
+// that changes its finalizers or its owners. It also passes the update after
+// which status.phase is Done, if that was not so before. While spec.paused is
+// true, the Task is paused: only its deletion passes, and the updates that
+// pause and resume it. All this holds only while spec.class is mine, and for
+// the updates that start or end that. Every event of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix30,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,dropDeletes=true
 func TaskMix30Predicate() Predicate[*events.Task] {
@@ -3323,14 +3061,14 @@ func TaskMix30Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix31Predicate passes every step in the deletion of a Task but the final
-// Delete event, its creation, and each update that changes spec.image or its
-// finalizers. Changes to metadata.ownerReferences do not count. It also passes
-// the update after which status.phase is Done, if that was not so before. While
-// spec.paused is true, the Task is paused: only its deletion passes, and the
-// updates that pause and resume it. All this holds only while spec.class is
-// mine, and for the updates that start or end that. Every event of any other
-// Task drops.
+// TaskMix31Predicate passes every step in the deletion of a Task except the
+// final Delete event, its creation, and each update that changes spec.image or
+// its finalizers. Changes to metadata.ownerReferences do not count. It also
+// passes the update after which status.phase is Done, if that was not so
+// before. While spec.paused is true, the Task is paused: only its deletion
+// passes, and the updates that pause and resume it. All this holds only while
+// spec.class is mine, and for the updates that start or end that. Every event
+// of any other Task is dropped.
 //
 //	+kube:predicate:for=Task,name=Mix31,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true
 func TaskMix31Predicate() Predicate[*events.Task] {
@@ -3444,7 +3182,7 @@ func TaskLimitsPredicate() Predicate[*events.Task] {
 // true, the Task is paused: only its deletion passes, and the updates that
 // pause and resume it. All this holds only while metadata.labels["team"] is a
 // and spec.class is mine, and for the updates that start or end that. Every
-// event of any other Task drops.
+// event of any other Task is dropped.
 //
 //	+kube:predicate:name=Labelled,fields=metadata.labels,only={metadata.labels["team"]==a,spec.class==mine},when={!metadata.annotations["paused"]?,!spec.paused}
 func TaskLabelledPredicate() Predicate[*events.Task] {
@@ -3518,32 +3256,9 @@ func TaskFinishedPredicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskEverythingPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
-		fields: func(a, b *events.Task, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-			changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-			changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-			changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-			changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-			changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-			changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
-			changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-			changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-			changes.check("spec.class", a.Spec.Class == b.Spec.Class)
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-			changes.check("spec.password", a.Spec.Password == b.Spec.Password)
-			changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-			changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-			changes.check("status.message", a.Status.Message == b.Status.Message)
-			changes.check("status.phase", a.Status.Phase == b.Status.Phase)
-			return changes
-		},
-		ifStale: taskEverythingPredicateGuard,
+		kind:    taskKind,
+		fields:  taskChanges,
+		ifStale: taskGuard,
 	})
 }
 
@@ -3553,6 +3268,92 @@ func TaskEverythingPredicate() Predicate[*events.Task] {
 //	+kube:normalize
 func TaskNormalizer() Normalizer[*events.Task] {
 	return Normalizer[*events.Task]{}
+}
+
+// issuerChanges compares every field of an Issuer for IssuerRefsIssuer and
+// RouteRefsIssuer.
+func issuerChanges(a, b *events.Issuer, changes changeSet) changeSet {
+	changes.check("key.name", a.Key.Name == b.Key.Name)
+	changes.check("key.namespace", a.Key.Namespace == b.Key.Namespace)
+	changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+	changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+	changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+	changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+	changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+	changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+	changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+	changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+	changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+	changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+	changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+	changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
+	changes.check("parent", a.Parent == b.Parent)
+	return changes
+}
+
+// secretChanges compares every field of a Secret for IssuerRefsSecret and
+// RouteRefsCoreObject.
+func secretChanges(a, b *corev1.Secret, changes changeSet) changeSet {
+	changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
+	changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
+	changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+	changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+	changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+	changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+	changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+	changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+	changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+	changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+	changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+	changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+	changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+	changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
+	changes.check("stringData", maps.Equal(a.StringData, b.StringData))
+	changes.check("type", a.Type == b.Type)
+	return changes
+}
+
+// taskChanges compares every field of a Task for PodRefsTask and 7 other
+// functions.
+func taskChanges(a, b *events.Task, changes changeSet) changeSet {
+	changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+	changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+	changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+	changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+	changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+	changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+	changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+	changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+	changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+	changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+	changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
+	changes.check("spec.class", a.Spec.Class == b.Spec.Class)
+	changes.check("spec.image", a.Spec.Image == b.Spec.Image)
+	changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
+	changes.check("spec.password", a.Spec.Password == b.Spec.Password)
+	changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
+	changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
+	changes.check("status.evicted", a.Status.Evicted == b.Status.Evicted)
+	changes.check("status.message", a.Status.Message == b.Status.Message)
+	changes.check("status.phase", a.Status.Phase == b.Status.Phase)
+	return changes
+}
+
+// taskMix00PredicateChanges compares metadata.labels, metadata.annotations and
+// spec, except metadata.ownerReferences, of a Task for TaskMix00Predicate and 7
+// other functions.
+func taskMix00PredicateChanges(a, b *events.Task, changes changeSet) changeSet {
+	changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+	changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+	changes.check("spec.class", a.Spec.Class == b.Spec.Class)
+	changes.check("spec.image", a.Spec.Image == b.Spec.Image)
+	changes.check("spec.limits", equalOptional(a.Spec.Limits, b.Spec.Limits, equalLimits))
+	changes.check("spec.password", a.Spec.Password == b.Spec.Password)
+	changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
+	return changes
 }
 
 var configMapKind = &objectKind{

@@ -16,8 +16,8 @@ import (
 	owners "example.com/cases/owners"
 )
 
-// FleetOwnsPod wakes a Fleet when a Pod that it controls is created or deleted,
-// or changes status.phase, its finalizers or its owners.
+// FleetOwnsPod enqueues a Fleet when a Pod that it controls is created or
+// deleted, or changes status.phase, its finalizers or its owners.
 //
 //	+kube:owns:type=core/v1.Pod,fields=status.phase
 func FleetOwnsPod() Ownership[*owners.Fleet, *corev1.Pod] {
@@ -33,8 +33,8 @@ func FleetOwnsPod() Ownership[*owners.Fleet, *corev1.Pod] {
 	})
 }
 
-// FleetOwnsNamespace wakes a Fleet when a Namespace that it controls is created
-// or deleted, or changes status.phase, its finalizers or its owners.
+// FleetOwnsNamespace enqueues a Fleet when a Namespace that it controls is
+// created or deleted, or changes status.phase, its finalizers or its owners.
 //
 //	+kube:owns:type=core/v1.Namespace,fields=status.phase
 func FleetOwnsNamespace() Ownership[*owners.Fleet, *corev1.Namespace] {
@@ -50,7 +50,7 @@ func FleetOwnsNamespace() Ownership[*owners.Fleet, *corev1.Namespace] {
 	})
 }
 
-// WidgetOwnsConfigMap wakes a Widget when a ConfigMap that it controls is
+// WidgetOwnsConfigMap enqueues a Widget when a ConfigMap that it controls is
 // created or deleted, or changes data, its finalizers or its owners.
 //
 //	+kube:owns:type=core/v1.ConfigMap,fields=data
@@ -67,9 +67,9 @@ func WidgetOwnsConfigMap() Ownership[*owners.Widget, *corev1.ConfigMap] {
 	})
 }
 
-// WidgetOwnsSharedConfigMap wakes a Widget when a ConfigMap that it owns, alone
-// or with others, is created or deleted, or changes data, its finalizers or its
-// owners.
+// WidgetOwnsSharedConfigMap enqueues a Widget when a ConfigMap that it owns,
+// alone or with others, is created or deleted, or changes data, its finalizers
+// or its owners.
 //
 //	+kube:owns:type=core/v1.ConfigMap,name=SharedConfigMap,controller=false,fields=data
 func WidgetOwnsSharedConfigMap() Ownership[*owners.Widget, *corev1.ConfigMap] {
@@ -86,10 +86,10 @@ func WidgetOwnsSharedConfigMap() Ownership[*owners.Widget, *corev1.ConfigMap] {
 	})
 }
 
-// WidgetOwnsSecret wakes a Widget when a Secret that it controls is created or
-// deleted, or changes data, its finalizers or its owners. A Secret outside the
-// namespace of its Widget names it in a label and an annotation, which the
-// garbage collector does not follow: a finalizer has to call Cleanup.
+// WidgetOwnsSecret enqueues a Widget when a Secret that it controls is created
+// or deleted, or changes data, its finalizers or its owners. A Secret outside
+// the namespace of its Widget names it in a label and an annotation. The
+// garbage collector does not follow those, so a finalizer has to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Secret,crossNamespace=true,fields=data
 func WidgetOwnsSecret() Ownership[*owners.Widget, *corev1.Secret] {
@@ -106,11 +106,11 @@ func WidgetOwnsSecret() Ownership[*owners.Widget, *corev1.Secret] {
 	})
 }
 
-// WidgetOwnsNamespace wakes a Widget when a Namespace that it controls is
+// WidgetOwnsNamespace enqueues a Widget when a Namespace that it controls is
 // created or deleted, or changes status.phase, its finalizers or its owners. A
 // Namespace outside the namespace of its Widget names it in a label and an
-// annotation, which the garbage collector does not follow: a finalizer has to
-// call Cleanup.
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Namespace,fields=status.phase
 func WidgetOwnsNamespace() Ownership[*owners.Widget, *corev1.Namespace] {
@@ -127,11 +127,11 @@ func WidgetOwnsNamespace() Ownership[*owners.Widget, *corev1.Namespace] {
 	})
 }
 
-// WidgetOwnsDeployment wakes a Widget when a Deployment that it controls is
+// WidgetOwnsDeployment enqueues a Widget when a Deployment that it controls is
 // created or deleted, or changes spec.replicas, its finalizers or its owners. A
 // Deployment outside the namespace of its Widget names it in a label and an
-// annotation, which the garbage collector does not follow: a finalizer has to
-// call Cleanup.
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 //
 //	+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas
 func WidgetOwnsDeployment() Ownership[*owners.Widget, *appsv1.Deployment] {
@@ -148,11 +148,11 @@ func WidgetOwnsDeployment() Ownership[*owners.Widget, *appsv1.Deployment] {
 	})
 }
 
-// WidgetOwnsReplicaSet wakes a Widget when a ReplicaSet that it controls is
+// WidgetOwnsReplicaSet enqueues a Widget when a ReplicaSet that it controls is
 // created or deleted, or changes spec.replicas, its finalizers or its owners. A
 // ReplicaSet outside the namespace of its Widget names it in a label and an
-// annotation, which the garbage collector does not follow: a finalizer has to
-// call Cleanup.
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 //
 //	+kube:owns:type=apps/v1.ReplicaSet,crossNamespace=true,fields=spec.replicas
 func WidgetOwnsReplicaSet() Ownership[*owners.Widget, *appsv1.ReplicaSet] {
@@ -169,7 +169,7 @@ func WidgetOwnsReplicaSet() Ownership[*owners.Widget, *appsv1.ReplicaSet] {
 	})
 }
 
-// WidgetOwnsOwnPod wakes a Widget when a Pod that it controls is created or
+// WidgetOwnsOwnPod enqueues a Widget when a Pod that it controls is created or
 // deleted, or changes status.phase, its finalizers or its owners.
 //
 //	+kube:owns:type=core/v1.Pod,name=OwnPod,fields=status.phase
@@ -186,12 +186,12 @@ func WidgetOwnsOwnPod() Ownership[*owners.Widget, *corev1.Pod] {
 	})
 }
 
-// WidgetOwnsPod wakes a Widget when a Pod that it controls through a Deployment
-// and a ReplicaSet is created or deleted, or changes status.phase, its
-// finalizers or its owners. So does the creation, deletion or re-parenting of
-// an object in between. A Deployment outside the namespace of its Widget names
-// it in a label and an annotation, which the garbage collector does not follow:
-// a finalizer has to call Cleanup.
+// WidgetOwnsPod enqueues a Widget when a Pod that it controls through a
+// Deployment and a ReplicaSet is created or deleted, or changes status.phase,
+// its finalizers or its owners. It also does when an object in between is
+// created, is deleted or gets another owner. A Deployment outside the namespace
+// of its Widget names it in a label and an annotation. The garbage collector
+// does not follow those, so a finalizer has to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
 func WidgetOwnsPod() Ownership[*owners.Widget, *corev1.Pod] {
@@ -209,8 +209,8 @@ func WidgetOwnsPod() Ownership[*owners.Widget, *corev1.Pod] {
 	})
 }
 
-// WidgetOwnsWidget wakes a Widget when a Widget that it controls is created or
-// deleted, or changes spec, its finalizers or its owners.
+// WidgetOwnsWidget enqueues a Widget when a Widget that it controls is created
+// or deleted, or changes spec, its finalizers or its owners.
 //
 //	+kube:owns:type=Widget,fields=spec
 func WidgetOwnsWidget() Ownership[*owners.Widget, *owners.Widget] {
@@ -227,11 +227,11 @@ func WidgetOwnsWidget() Ownership[*owners.Widget, *owners.Widget] {
 	})
 }
 
-// WidgetOwnsDeepPod wakes a Widget when a Pod that it controls through a
+// WidgetOwnsDeepPod enqueues a Widget when a Pod that it controls through a
 // Widget, a Widget, a Widget, a Widget, a Widget, a Widget, a Widget and a
 // Widget is created or deleted, or changes status.phase, its finalizers or its
-// owners. So does the creation, deletion or re-parenting of an object in
-// between.
+// owners. It also does when an object in between is created, is deleted or gets
+// another owner.
 //
 //	+kube:owns:type=core/v1.Pod,name=DeepPod,via={Widget,Widget,Widget,Widget,Widget,Widget,Widget,Widget},fields=status.phase
 func WidgetOwnsDeepPod() Ownership[*owners.Widget, *corev1.Pod] {

@@ -923,9 +923,7 @@ var (
 		watched:   []watchedValue{{"spec", []string{"Spec"}}},
 		newFields: true,
 	}
-	appShardPredicateGuard  = appPredicateGuard
-	appActivePredicateGuard = appPredicateGuard
-	appOwnsDeploymentGuard  = &staleGuard[*appsv1.Deployment]{
+	appOwnsDeploymentGuard = &staleGuard[*appsv1.Deployment]{
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"spec", []string{"Spec"}}},
 	}

@@ -8,6 +8,7 @@ package watches
 import (
 	"bytes"
 	"maps"
+	"reflect"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -19,8 +20,8 @@ import (
 	api "example.com/cases/recipes/api"
 )
 
-// AppController wires a controller that reconciles an App whenever its own
-// predicate, or one of the relations below, passes an event.
+// AppController sets up a controller that reconciles an App when AppPredicate,
+// or one of the relations below, passes an event.
 //
 //	+kube:controller
 func AppController() *Controller[*api.App] {
@@ -36,28 +37,30 @@ func AppController() *Controller[*api.App] {
 
 // AppPredicate passes every step in the deletion of an App, its creation, and
 // each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners.
+// generation, its finalizers or its owners. A new generation does not count if
+// the status changed too, because without a status subresource each status
+// write raises it.
 //
 //	+kube:predicate
 func AppPredicate() Predicate[*api.App] {
 	return newPredicate(predicateRules[*api.App]{
-		kind: appKind,
-		fields: func(a, b *api.App, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
-			return changes
+		kind:       appKind,
+		generation: true,
+		statusChanged: func(a, b *api.App) bool {
+			return !reflect.DeepEqual(&a.Status, &b.Status)
 		},
+		fields:  appPredicateChanges,
 		ifStale: appPredicateGuard,
 	})
 }
 
 // AppShardPredicate passes every step in the deletion of an App, its creation,
 // and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. All this holds only while
+// generation, its finalizers or its owners. A new generation does not count if
+// the status changed too, because without a status subresource each status
+// write raises it. All this holds only while
 // metadata.labels["example.com/shard"] is blue, and for the updates that start
-// or end that. Every event of any other App drops.
+// or end that. Every event of any other App is dropped.
 //
 //	+kube:predicate:name=Shard,only=metadata.labels["example.com/shard"]==blue
 func AppShardPredicate() Predicate[*api.App] {
@@ -68,22 +71,22 @@ func AppShardPredicate() Predicate[*api.App] {
 				return obj.ObjectMeta.Labels["example.com/shard"] == "blue"
 			}},
 		},
-		fields: func(a, b *api.App, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
-			return changes
+		generation: true,
+		statusChanged: func(a, b *api.App) bool {
+			return !reflect.DeepEqual(&a.Status, &b.Status)
 		},
-		ifStale: appShardPredicateGuard,
+		fields:  appPredicateChanges,
+		ifStale: appPredicateGuard,
 	})
 }
 
 // AppActivePredicate passes every step in the deletion of an App, its creation,
 // and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. While metadata.annotations["example.com/paused"] is
-// present, the App is paused: only its deletion passes, and the updates that
-// pause and resume it.
+// generation, its finalizers or its owners. A new generation does not count if
+// the status changed too, because without a status subresource each status
+// write raises it. While metadata.annotations["example.com/paused"] is present,
+// the App is paused: only its deletion passes, and the updates that pause and
+// resume it.
 //
 //	+kube:predicate:name=Active,when=!metadata.annotations["example.com/paused"]?
 func AppActivePredicate() Predicate[*api.App] {
@@ -94,14 +97,12 @@ func AppActivePredicate() Predicate[*api.App] {
 				return !hasMapKey(obj.ObjectMeta.Annotations, "example.com/paused")
 			}},
 		},
-		fields: func(a, b *api.App, changes changeSet) changeSet {
-			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.check("spec.image", a.Spec.Image == b.Spec.Image)
-			changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
-			return changes
+		generation: true,
+		statusChanged: func(a, b *api.App) bool {
+			return !reflect.DeepEqual(&a.Status, &b.Status)
 		},
-		ifStale: appActivePredicateGuard,
+		fields:  appPredicateChanges,
+		ifStale: appPredicateGuard,
 	})
 }
 
@@ -135,9 +136,9 @@ func AppNormalizer() Normalizer[*api.App] {
 	return Normalizer[*api.App]{}
 }
 
-// AppOwnsDeployment wakes an App when a Deployment that it controls is created
-// or deleted, or changes spec, status.readyReplicas, its finalizers or its
-// owners.
+// AppOwnsDeployment enqueues an App when a Deployment that it controls is
+// created or deleted, or changes spec, status.readyReplicas, its finalizers or
+// its owners.
 //
 //	+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}
 func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
@@ -162,15 +163,16 @@ func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
 	})
 }
 
-// AppOwnsConfigMap wakes an App when a ConfigMap that it controls is created or
-// deleted, or changes any field.
+// AppOwnsConfigMap enqueues an App when a ConfigMap that it controls is
+// created, updated or deleted. Every update passes, whatever it changes.
 //
 //	+kube:owns:type=core/v1.ConfigMap
 func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 	return newOwnership(ownershipRules[*api.App, *corev1.ConfigMap]{
 		owner: appKind,
 		child: predicateRules[*corev1.ConfigMap]{
-			kind: configMapKind,
+			kind:        configMapKind,
+			everyUpdate: true,
 			fields: func(a, b *corev1.ConfigMap, changes changeSet) changeSet {
 				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
@@ -195,8 +197,10 @@ func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 	})
 }
 
-// AppRefsSecret wakes an App when a Secret that it names in spec.tlsSecret is
-// created or deleted, or changes data, its finalizers or its owners.
+// AppRefsSecret enqueues an App when a Secret that it names in spec.tlsSecret
+// is created or deleted, or changes data, its finalizers or its owners. Its
+// TargetHandler works the other way: any event of an App enqueues each Secret
+// that it names.
 //
 //	+kube:ref:type=core/v1.Secret,fields=data // on AppSpec.TLSSecret
 func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
@@ -217,9 +221,10 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	})
 }
 
-// PodRefsApp wakes a Pod when an App that it names in
-// metadata.labels["example.com/app"] is created or deleted, or changes any
-// field.
+// PodRefsApp enqueues a Pod when an App that it names in
+// metadata.labels["example.com/app"] is created, updated or deleted. Every
+// update passes, whatever it changes. Its TargetHandler works the other way:
+// any event of a Pod enqueues each App that it names.
 //
 //	+kube:ref:for=core/v1.Pod,type=App,path=metadata.labels["example.com/app"]
 func PodRefsApp() Reference[*corev1.Pod, *api.App] {
@@ -231,7 +236,8 @@ func PodRefsApp() Reference[*corev1.Pod, *api.App] {
 			return names
 		},
 		target: predicateRules[*api.App]{
-			kind: appKind,
+			kind:        appKind,
+			everyUpdate: true,
 			fields: func(a, b *api.App, changes changeSet) changeSet {
 				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
@@ -270,6 +276,16 @@ func PodByNodeName() Index[*corev1.Pod] {
 			},
 		}},
 	}
+}
+
+// appPredicateChanges compares metadata.labels, metadata.annotations and spec
+// of an App for AppPredicate and 2 other functions.
+func appPredicateChanges(a, b *api.App, changes changeSet) changeSet {
+	changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+	changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+	changes.check("spec.image", a.Spec.Image == b.Spec.Image)
+	changes.check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
+	return changes
 }
 
 var appKind = &objectKind{

@@ -21,12 +21,13 @@ import (
 
 // DeploymentPredicate passes every step in the deletion of a Deployment, its
 // creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners.
+// spec, its generation, its finalizers or its owners.
 //
 //	+kube:predicate:for=apps/v1.Deployment
 func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 	return newPredicate(predicateRules[*appsv1.Deployment]{
-		kind: deploymentKind,
+		kind:       deploymentKind,
+		generation: true,
 		fields: func(a, b *appsv1.Deployment, changes changeSet) changeSet {
 			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -122,9 +123,10 @@ func SchemaPackedPredicate() Predicate[*apiv1.Schema] {
 	})
 }
 
-// SchemaRefsSecret wakes a Schema when a Secret that it names in
+// SchemaRefsSecret enqueues a Schema when a Secret that it names in
 // spec.fields[*].options[*] is created or deleted, or changes data, its
-// finalizers or its owners.
+// finalizers or its owners. Its TargetHandler works the other way: any event of
+// a Schema enqueues each Secret that it names.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.fields[*].options,fields=data
 func SchemaRefsSecret() Reference[*apiv1.Schema, *corev1.Secret] {

@@ -30,8 +30,8 @@ import (
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
 
-// WidgetController wires a controller that reconciles a Widget whenever its own
-// predicate, or one of the relations below, passes an event.
+// WidgetController sets up a controller that reconciles a Widget when
+// WidgetPredicate, or one of the relations below, passes an event.
 //
 //	+kube:controller:rbac=true
 func WidgetController() *Controller[*apiv1.Widget] {
@@ -52,8 +52,9 @@ func WidgetController() *Controller[*apiv1.Widget] {
 
 // WidgetPredicate passes every step in the deletion of a Widget, its creation,
 // and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. While spec.paused is true, the Widget is paused:
-// only its deletion passes, and the updates that pause and resume it.
+// generation, its finalizers or its owners. While spec.paused is true, the
+// Widget is paused: only its deletion passes, and the updates that pause and
+// resume it.
 //
 //	+kube:predicate:when=!spec.paused
 func WidgetPredicate() Predicate[*apiv1.Widget] {
@@ -64,6 +65,7 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 				return !obj.Spec.Paused
 			}},
 		},
+		generation: true,
 		fields: func(a, b *apiv1.Widget, changes changeSet) changeSet {
 			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -86,7 +88,7 @@ func WidgetNormalizer() Normalizer[*apiv1.Widget] {
 	return Normalizer[*apiv1.Widget]{}
 }
 
-// WidgetOwnsDeployment wakes a Widget when a Deployment that it controls is
+// WidgetOwnsDeployment enqueues a Widget when a Deployment that it controls is
 // created or deleted, or changes spec, its finalizers or its owners.
 //
 //	+kube:owns:type=apps/v1.Deployment,fields=spec
@@ -111,9 +113,9 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	})
 }
 
-// WidgetOwnsPodDisruptionBudget wakes a Widget when a PodDisruptionBudget that
-// it controls is created or deleted, or changes spec, its finalizers or its
-// owners.
+// WidgetOwnsPodDisruptionBudget enqueues a Widget when a PodDisruptionBudget
+// that it controls is created or deleted, or changes spec, its finalizers or
+// its owners.
 //
 //	+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec
 func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisruptionBudget] {
@@ -133,11 +135,11 @@ func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisru
 	})
 }
 
-// WidgetOwnsConfigMap wakes a Widget when a ConfigMap that it controls is
+// WidgetOwnsConfigMap enqueues a Widget when a ConfigMap that it controls is
 // created or deleted, or changes data, its finalizers or its owners. A
 // ConfigMap outside the namespace of its Widget names it in a label and an
-// annotation, which the garbage collector does not follow: a finalizer has to
-// call Cleanup.
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 //
 //	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields=data
 func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
@@ -154,10 +156,10 @@ func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 	})
 }
 
-// WidgetOwnsPod wakes a Widget when a Pod that it controls through a Deployment
-// and a ReplicaSet is created or deleted, or changes status.phase, its
-// finalizers or its owners. So does the creation, deletion or re-parenting of
-// an object in between.
+// WidgetOwnsPod enqueues a Widget when a Pod that it controls through a
+// Deployment and a ReplicaSet is created or deleted, or changes status.phase,
+// its finalizers or its owners. It also does when an object in between is
+// created, is deleted or gets another owner.
 //
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase
 func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
@@ -174,22 +176,27 @@ func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 	})
 }
 
-// WidgetRefsSecret wakes a Widget when a Secret that it names in spec.tlsSecret
-// is created or deleted, or changes any field. Only metadata is watched, so any
-// other watched path counts as changed on every update.
+// WidgetRefsSecret enqueues a Widget when a Secret that it names in
+// spec.tlsSecret is created, updated or deleted. Every update passes, whatever
+// it changes. Its TargetHandler works the other way: any event of a Widget
+// enqueues each Secret that it names. Only metadata is watched. Read the Secret
+// as PartialObjectMetadata, or through mgr.GetAPIReader(): a typed read through
+// the cached client uses a second informer, which may lag and return the old
+// data.
 //
 //	+kube:ref:type=core/v1.Secret,metadataOnly=true // on WidgetSpec.TLSSecret
 func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 	return newReference(referenceRules[*apiv1.Widget, *corev1.Secret]{
-		referrer:     widgetKind,
-		index:        "predicate-gen/ref/Secret/ed9fd3e9a8f2",
-		metadataOnly: true,
+		referrer: widgetKind,
+		index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
 		names: func(obj *apiv1.Widget) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
 		},
+		metadataOnly: true,
 		target: predicateRules[*corev1.Secret]{
-			kind: secretKind,
+			kind:        secretKind,
+			everyUpdate: true,
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))

@@ -23,8 +23,8 @@ import (
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
 
-// WidgetController wires a controller that reconciles a Widget whenever its own
-// predicate, or one of the relations below, passes an event.
+// WidgetController sets up a controller that reconciles a Widget when
+// WidgetPredicate, or one of the relations below, passes an event.
 //
 //	+kube:controller:rbac=true
 func WidgetController() *Controller[*apiv1.Widget] {
@@ -60,7 +60,7 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 	})
 }
 
-// WidgetOwnsDeployment wakes a Widget when a Deployment that it controls is
+// WidgetOwnsDeployment enqueues a Widget when a Deployment that it controls is
 // created or deleted, or changes spec, its finalizers or its owners.
 //
 //	+kube:owns:type=apps/v1.Deployment,fields=spec
@@ -85,8 +85,10 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	})
 }
 
-// WidgetRefsSecret wakes a Widget when a Secret that it names in spec.tlsSecret
-// is created or deleted, or changes any field.
+// WidgetRefsSecret enqueues a Widget when a Secret that it names in
+// spec.tlsSecret is created, updated or deleted. Every update passes, whatever
+// it changes. Its TargetHandler works the other way: any event of a Widget
+// enqueues each Secret that it names.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.tlsSecret
 func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
@@ -98,7 +100,8 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
-			kind: secretKind,
+			kind:        secretKind,
+			everyUpdate: true,
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))

@@ -145,7 +145,7 @@ func equalCondition(a, b *metav1.Condition) bool {
 		a.Message == b.Message
 }
 
-// equalConditionWithoutMessage compares all of a Condition but for message.
+// equalConditionWithoutMessage compares all of a Condition except message.
 func equalConditionWithoutMessage(a, b *metav1.Condition) bool {
 	return a.Type == b.Type &&
 		a.Status == b.Status &&
@@ -260,7 +260,7 @@ func equalContainerWithUnorderedEnv(a, b *corev1.Container) bool {
 		a.TTY == b.TTY
 }
 
-// equalContainerWithoutEnvValue compares all of a Container but for
+// equalContainerWithoutEnvValue compares all of a Container except
 // env[*].value.
 func equalContainerWithoutEnvValue(a, b *corev1.Container) bool {
 	return a.Name == b.Name &&
@@ -350,7 +350,7 @@ func equalEnvVarSource(a, b *corev1.EnvVarSource) bool {
 		equalOptional(a.FileKeyRef, b.FileKeyRef, equalFileKeySelector)
 }
 
-// equalEnvVarWithoutValue compares all of an EnvVar but for value.
+// equalEnvVarWithoutValue compares all of an EnvVar except value.
 func equalEnvVarWithoutValue(a, b *corev1.EnvVar) bool {
 	return a.Name == b.Name &&
 		equalOptional(a.ValueFrom, b.ValueFrom, equalEnvVarSource)
@@ -626,7 +626,7 @@ func equalNodeAffinity(a, b *corev1.NodeAffinity) bool {
 }
 
 // equalNodeConditionWithoutLastHeartbeatTime compares all of a NodeCondition
-// but for lastHeartbeatTime.
+// except lastHeartbeatTime.
 func equalNodeConditionWithoutLastHeartbeatTime(a, b *corev1.NodeCondition) bool {
 	return a.Type == b.Type &&
 		a.Status == b.Status &&
@@ -893,7 +893,7 @@ func equalPodSpecWithUnorderedContainersEnvAndTolerations(a, b *corev1.PodSpec) 
 		equalList(a.EvictionResponders, b.EvictionResponders, equalEvictionResponder)
 }
 
-// equalPodSpecWithoutContainersEnvValue compares all of a PodSpec but for
+// equalPodSpecWithoutContainersEnvValue compares all of a PodSpec except
 // containers[*].env[*].value.
 func equalPodSpecWithoutContainersEnvValue(a, b *corev1.PodSpec) bool {
 	return equalList(a.Volumes, b.Volumes, equalVolume) &&
@@ -1037,7 +1037,7 @@ func equalRouteSpecBackends4C30(a, b *apiv1.Route) bool {
 	})
 }
 
-// equalRouteSpecBackendsD703 compares spec.backends but for
+// equalRouteSpecBackendsD703 compares spec.backends except
 // spec.backends["main"].path and spec.backends[*].weight.
 func equalRouteSpecBackendsD703(a, b *apiv1.Route) bool {
 	return equalEntries(a.Spec.Backends, b.Spec.Backends, keysLike("*", "main"), func(a, b apiv1.Rule) bool {
@@ -1110,7 +1110,7 @@ func equalRouteSpecTlsSecretD2D9(a, b *apiv1.Route) bool {
 	return a.Spec.TLS.Secret == b.Spec.TLS.Secret
 }
 
-// equalRouteStatusConditions156B compares status.conditions but for
+// equalRouteStatusConditions156B compares status.conditions except
 // status.conditions[Noisy] and status.conditions[Ready].message, with
 // status.conditions in any order.
 func equalRouteStatusConditions156B(a, b *apiv1.Route) bool {
@@ -1124,7 +1124,7 @@ func equalRouteStatusConditions156B(a, b *apiv1.Route) bool {
 	})
 }
 
-// equalRouteStatusConditions7FEC compares status.conditions but for
+// equalRouteStatusConditions7FEC compares status.conditions except
 // status.conditions[Noisy] and status.conditions[Ready].message.
 func equalRouteStatusConditions7FEC(a, b *apiv1.Route) bool {
 	return equalSelected(a.Status.Conditions, b.Status.Conditions, func(item *metav1.Condition) bool {
@@ -1171,13 +1171,13 @@ func equalRuleWithUnorderedMethods(a, b *apiv1.Rule) bool {
 		equalOptional(a.TLS, b.TLS, equalTLS)
 }
 
-// equalRuleWithoutPathAndWeight compares all of a Rule but for path and weight.
+// equalRuleWithoutPathAndWeight compares all of a Rule except path and weight.
 func equalRuleWithoutPathAndWeight(a, b *apiv1.Rule) bool {
 	return slices.Equal(a.Methods, b.Methods) &&
 		equalOptional(a.TLS, b.TLS, equalTLS)
 }
 
-// equalRuleWithoutWeight compares all of a Rule but for weight.
+// equalRuleWithoutWeight compares all of a Rule except weight.
 func equalRuleWithoutWeight(a, b *apiv1.Rule) bool {
 	return a.Path == b.Path &&
 		slices.Equal(a.Methods, b.Methods) &&
@@ -1429,7 +1429,7 @@ func equalTLS(a, b *apiv1.TLS) bool {
 		a.Strict == b.Strict
 }
 
-// equalTLSWithoutSecret compares all of a TLS but for secret.
+// equalTLSWithoutSecret compares all of a TLS except secret.
 func equalTLSWithoutSecret(a, b *apiv1.TLS) bool {
 	return a.Strict == b.Strict
 }
@@ -1489,7 +1489,7 @@ func equalTreeWithUnorderedTags(a, b *apiv1.Tree) bool {
 		})
 }
 
-// equalTreeWithoutChildrenNote compares all of a Tree but for children[*].note.
+// equalTreeWithoutChildrenNote compares all of a Tree except children[*].note.
 func equalTreeWithoutChildrenNote(a, b *apiv1.Tree) bool {
 	return a.Name == b.Name &&
 		a.Note == b.Note &&
@@ -1501,7 +1501,7 @@ func equalTreeWithoutChildrenNote(a, b *apiv1.Tree) bool {
 		})
 }
 
-// equalTreeWithoutNote compares all of a Tree but for note.
+// equalTreeWithoutNote compares all of a Tree except note.
 func equalTreeWithoutNote(a, b *apiv1.Tree) bool {
 	return a.Name == b.Name &&
 		slices.Equal(a.Tags, b.Tags) &&

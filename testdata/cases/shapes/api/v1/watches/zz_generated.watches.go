@@ -43,12 +43,13 @@ func CrowdPredicate() Predicate[*apiv1.Crowd] {
 
 // DeploymentPredicate passes every step in the deletion of a Deployment, its
 // creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners.
+// spec, its generation, its finalizers or its owners.
 //
 //	+kube:predicate:for=apps/v1.Deployment
 func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 	return newPredicate(predicateRules[*appsv1.Deployment]{
-		kind: deploymentKind,
+		kind:       deploymentKind,
+		generation: true,
 		fields: func(a, b *appsv1.Deployment, changes changeSet) changeSet {
 			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))

@@ -16,8 +16,8 @@ import (
 	apiv1 "example.com/widget-operator/test/e2e/api/v1"
 )
 
-// GadgetController wires a controller that reconciles a Gadget whenever its own
-// predicate, or one of the relations below, passes an event.
+// GadgetController sets up a controller that reconciles a Gadget when
+// GadgetPredicate, or one of the relations below, passes an event.
 //
 //	+kube:controller
 func GadgetController() *Controller[*apiv1.Gadget] {
@@ -48,8 +48,10 @@ func GadgetPredicate() Predicate[*apiv1.Gadget] {
 	})
 }
 
-// GadgetRefsSecret wakes a Gadget when a Secret that it names in secrets[*] is
-// created or deleted, or changes data, its finalizers or its owners.
+// GadgetRefsSecret enqueues a Gadget when a Secret that it names in secrets[*]
+// is created or deleted, or changes data, its finalizers or its owners. Its
+// TargetHandler works the other way: any event of a Gadget enqueues each Secret
+// that it names.
 //
 //	+kube:ref:type=core/v1.Secret,fields=data // on Gadget.Secrets
 func GadgetRefsSecret() Reference[*apiv1.Gadget, *corev1.Secret] {

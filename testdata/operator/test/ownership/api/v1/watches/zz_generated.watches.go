@@ -19,10 +19,11 @@ import (
 	apiv1 "example.com/widget-operator/test/ownership/api/v1"
 )
 
-// TenantOwnsNamespace wakes a Tenant when a Namespace that it controls is
-// created or deleted, or changes any field. A Namespace outside the namespace
-// of its Tenant names it in a label and an annotation, which the garbage
-// collector does not follow: a finalizer has to call Cleanup.
+// TenantOwnsNamespace enqueues a Tenant when a Namespace that it controls is
+// created, updated or deleted. Every update passes, whatever it changes. A
+// Namespace outside the namespace of its Tenant names it in a label and an
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Namespace
 func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
@@ -30,7 +31,8 @@ func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*corev1.Namespace]{
-			kind: namespaceKind,
+			kind:        namespaceKind,
+			everyUpdate: true,
 			fields: func(a, b *corev1.Namespace, changes changeSet) changeSet {
 				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
@@ -55,10 +57,11 @@ func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 	})
 }
 
-// TenantOwnsJob wakes a Tenant when a Job that it controls is created or
+// TenantOwnsJob enqueues a Tenant when a Job that it controls is created or
 // deleted, or changes status.succeeded, its finalizers or its owners. A Job
-// outside the namespace of its Tenant names it in a label and an annotation,
-// which the garbage collector does not follow: a finalizer has to call Cleanup.
+// outside the namespace of its Tenant names it in a label and an annotation.
+// The garbage collector does not follow those, so a finalizer has to call
+// Cleanup.
 //
 //	+kube:owns:type=batch/v1.Job,crossNamespace=true,fields=status.succeeded
 func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
@@ -75,11 +78,11 @@ func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
 	})
 }
 
-// TenantOwnsDeployment wakes a Tenant when a Deployment that it controls is
+// TenantOwnsDeployment enqueues a Tenant when a Deployment that it controls is
 // created or deleted, or changes spec.replicas, its finalizers or its owners. A
 // Deployment outside the namespace of its Tenant names it in a label and an
-// annotation, which the garbage collector does not follow: a finalizer has to
-// call Cleanup.
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 //
 //	+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas
 func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
@@ -96,12 +99,12 @@ func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
 	})
 }
 
-// TenantOwnsPod wakes a Tenant when a Pod that it controls through a Deployment
-// and a ReplicaSet is created or deleted, or changes status.phase, its
-// finalizers or its owners. So does the creation, deletion or re-parenting of
-// an object in between. A Deployment outside the namespace of its Tenant names
-// it in a label and an annotation, which the garbage collector does not follow:
-// a finalizer has to call Cleanup.
+// TenantOwnsPod enqueues a Tenant when a Pod that it controls through a
+// Deployment and a ReplicaSet is created or deleted, or changes status.phase,
+// its finalizers or its owners. It also does when an object in between is
+// created, is deleted or gets another owner. A Deployment outside the namespace
+// of its Tenant names it in a label and an annotation. The garbage collector
+// does not follow those, so a finalizer has to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
 func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
@@ -119,11 +122,11 @@ func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
 	})
 }
 
-// TenantOwnsConfigMap wakes a Tenant when a ConfigMap that it controls is
+// TenantOwnsConfigMap enqueues a Tenant when a ConfigMap that it controls is
 // created or deleted, or changes data, its finalizers or its owners. A
 // ConfigMap outside the namespace of its Tenant names it in a label and an
-// annotation, which the garbage collector does not follow: a finalizer has to
-// call Cleanup.
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 //
 //	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields=data
 func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
@@ -140,12 +143,12 @@ func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
 	})
 }
 
-// TenantOwnsSecret wakes a Tenant when a Secret that it controls through a
+// TenantOwnsSecret enqueues a Tenant when a Secret that it controls through a
 // ConfigMap is created or deleted, or changes data, its finalizers or its
-// owners. So does the creation, deletion or re-parenting of an object in
-// between. A ConfigMap outside the namespace of its Tenant names it in a label
-// and an annotation, which the garbage collector does not follow: a finalizer
-// has to call Cleanup.
+// owners. It also does when an object in between is created, is deleted or gets
+// another owner. A ConfigMap outside the namespace of its Tenant names it in a
+// label and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 //
 //	+kube:owns:type=core/v1.Secret,via=core/v1.ConfigMap,crossNamespace=true,fields=data
 func TenantOwnsSecret() Ownership[*apiv1.Tenant, *corev1.Secret] {
