@@ -40,8 +40,8 @@ func (a *analyzer) describe(k *kind) {
 	tagged := a.taggedResource(k)
 	switch {
 	case stated.Scope == "" && tagged.doubt != "":
-		a.warnf(k.name.Pos(), "%s; %s is taken to be %s, and if that is wrong, correct the tags or add this package-level marker: // +kube:resource:for=%s.%[2]s,scope=%[5]s",
-			tagged.doubt, k.Name, tagged.scope, pkg.Path(), otherScope(tagged.scope))
+		a.warnf(k.name.Pos(), "%s; %s is taken to be %s, so correct the tags, or state the scope of its CRD in a package-level marker such as: // +kube:resource:for=%s.%[2]s,scope=%[3]s",
+			tagged.doubt, k.Name, tagged.scope, pkg.Path())
 	case stated.Scope != "" && tagged.doubt == "" && tagged.scope != "" && !strings.EqualFold(tagged.scope, stated.Scope):
 		a.warnf(marker.At("scope", 0, 0), "this overrules the scope %s that the tags of %s state, at %s; with the wrong scope no owner or referrer is reconciled, so correct one of them", tagged.scope, k.Name, a.place(k.name.Pos()))
 	}
@@ -51,13 +51,6 @@ func (a *analyzer) describe(k *kind) {
 
 func isClusterScope(scope string) bool {
 	return strings.EqualFold(scope, "Cluster")
-}
-
-func otherScope(scope string) string {
-	if isClusterScope(scope) {
-		return "Namespaced"
-	}
-	return "Cluster"
 }
 
 // resourceTags is what other generators' tags say of a kind.

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"regexp"
@@ -37,27 +38,21 @@ func (a *analyzer) checkValue(in argument, route apitype.Route, path string, val
 	if value.Text == "" || !t.IsString() && t.Scalar != plan.IntOrString && t.Scalar != plan.Bytes {
 		return true
 	}
-	var misread string
+	why, certain := a.outsideEnum(route, value.Text)
+	if why != "" {
+		why = path + " " + why
+	} else {
+		why = a.unlikelyText(in, route, value.Text)
+	}
 	if strings.HasPrefix(in.text[value.Offset:], value.Text) { // Quotes say that text is meant.
-		misread = a.misreadValue(in, value.Text)
+		why = cmp.Or(a.misreadValue(in, value.Text, why != ""), why)
 	}
-	switch outside, certain := a.outsideEnum(route, value.Text); {
-	case certain && misread != "":
-		a.errorf(at, "%s", misread)
-		return false
-	case certain:
-		a.errorf(at, "%s %s", path, outside)
-		return false
-	case misread != "":
-		a.warnf(at, "%s", misread)
-	case outside != "":
-		a.warnf(at, "%s %s", path, outside)
-	default:
-		if why := a.unlikelyText(in, route, value.Text); why != "" {
-			a.warnf(at, "%s", why)
-		}
+	if certain {
+		a.errorf(at, "%s", why)
+	} else if why != "" {
+		a.warnf(at, "%s", why)
 	}
-	return true
+	return !certain
 }
 
 // outsideEnum returns why an Enum rules a value out, in words that read on from
@@ -78,8 +73,9 @@ func (a *analyzer) outsideEnum(route apitype.Route, value string) (why string, c
 }
 
 // misreadValue returns why an unquoted value looks like something other than text, or "".
-func (a *analyzer) misreadValue(in argument, text string) string {
-	if !strings.Contains(text, ".") {
+// One word counts only if it is already suspect, since a constant such as Ready often has its name as its value.
+func (a *analyzer) misreadValue(in argument, text string, suspect bool) string {
+	if !suspect && !strings.Contains(text, ".") {
 		return ""
 	}
 	if constant := a.constantIn(in, text); constant != "" {
