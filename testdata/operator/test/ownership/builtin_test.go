@@ -1,6 +1,11 @@
 package ownership
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
 	"strings"
 	"testing"
 
@@ -24,6 +29,7 @@ func TestKindsWithoutGeneration(t *testing.T) {
 	namespace := env.Namespace(t)
 	for _, c := range []struct{ kind, content, edit string }{
 		{"apps/v1 ControllerRevision", `"data":{},"revision":1`, `"revision":2`},
+		{"certificates.k8s.io/v1 CertificateSigningRequest", `"spec":{"signerName":"example.com/a","usages":["any"],"request":"` + certificateRequest(t) + `"}`, label},
 		{"coordination.k8s.io/v1 Lease", `"spec":{}`, `"spec":{"holderIdentity":"a"}`},
 		{"node.k8s.io/v1 RuntimeClass", `"handler":"a"`, `"scheduling":{"nodeSelector":{"a":"b"}}`},
 		{rbac + "ClusterRole", `"rules":[]`, rules},
@@ -43,7 +49,7 @@ func TestKindsWithoutGeneration(t *testing.T) {
 		{"v1 PersistentVolume", `"spec":{"accessModes":["ReadWriteOnce"],"capacity":{"storage":"1Gi"},"csi":{"driver":"a","volumeHandle":"a"}}`, `"spec":{"capacity":{"storage":"2Gi"}}`},
 		{"v1 PersistentVolumeClaim", `"spec":{"accessModes":["ReadWriteOnce"],"resources":{"requests":{"storage":"1Gi"}}}`, `"spec":{"volumeName":"a"}`},
 		{"v1 Secret", `"data":{}`, `"data":{"a":"Yg=="}`},
-		{"v1 Service", `"spec":{"clusterIP":"None"}`, `"spec":{"selector":{"a":"b"}}`},
+		{"v1 Service", `"spec":{"ports":[{"port":80}]}`, `"spec":{"selector":{"a":"b"}}`},
 		{"v1 ServiceAccount", `"secrets":[]`, `"automountServiceAccountToken":false`},
 		// A quota comes last, since it holds back other objects until a controller counts them.
 		{"v1 ResourceQuota", `"spec":{}`, `"spec":{"hard":{"pods":"1"}}`},
@@ -60,6 +66,15 @@ func TestKindsWithoutGeneration(t *testing.T) {
 		}
 		must(t, env.Client.Delete(t.Context(), obj))
 	}
+}
+
+func certificateRequest(t *testing.T) string {
+	t.Helper()
+	_, key, err := ed25519.GenerateKey(nil)
+	must(t, err)
+	request, err := x509.CreateCertificateRequest(rand.Reader, &x509.CertificateRequest{}, key)
+	must(t, err)
+	return base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE REQUEST", Bytes: request}))
 }
 
 // The generator warns of fields=stringData.
