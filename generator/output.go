@@ -60,7 +60,7 @@ func (r *run) outputsFor(inputs []*load.Input, outputDir string) (outputs []*out
 		case input.Editable && (hasMarkers(input) || isDir(path)):
 			add(path, input)
 		case hasMarkers(input):
-			r.diags.Errorf(token.Position{}, "%s is a dependency, so its directory cannot take the output; pass --output-dir with a directory in your own module", input.ImportPath)
+			r.diags.Errorf(token.Position{}, "%s is a dependency, so the output cannot be written to its directory; pass --output-dir with a directory in your own module", input.ImportPath)
 		}
 	}
 	return outputs
@@ -109,7 +109,7 @@ func (r *run) checkOtherSources(ctx context.Context, out *output) {
 		r.diags.Errorf(diag.File(out.Path), "cannot tell whether %s still needs its code here: %v", strings.Join(others, ", "), err)
 	} else if len(marked) > 0 {
 		r.diags.Errorf(diag.File(out.Path), "this run would drop the code generated here for %s; name all the packages in one run with --output-dir, "+
-			"or delete this directory's zz_generated.*.go files if that code should go", strings.Join(marked, ", "))
+			"or delete this directory's zz_generated.*.go files if you no longer need that code", strings.Join(marked, ", "))
 	}
 }
 

@@ -27,7 +27,7 @@ func Write(ctx context.Context, result *Result) error {
 	}
 	unlock, err := lock(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot lock out other runs: %w", err)
+		return fmt.Errorf("cannot take the lock that keeps two runs from writing at once: %w", err)
 	}
 	defer unlock()
 

@@ -62,12 +62,30 @@ func TestWriteWaitsForOtherRuns(t *testing.T) {
 	result := &Result{dir: dir, Files: []File{{Path: filepath.Join(dir, "a"), Content: []byte("new")}}}
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	if err := Write(ctx, result); err == nil || len(readAll(t, dir)) > 0 {
+	if err := Write(ctx, result); err == nil || !strings.Contains(err.Error(), "cannot take the lock") || len(readAll(t, dir)) > 0 {
 		t.Errorf("wrote while another run held the lock (error: %v)", err)
 	}
 	unlock()
 	if err := Write(t.Context(), result); err != nil || readAll(t, dir)["a"] != "new" {
 		t.Errorf("did not write once the lock was free (error: %v)", err)
+	}
+}
+
+func TestWriteErrors(t *testing.T) {
+	dir := t.TempDir()
+	file := func(name string) File { return File{Path: filepath.Join(dir, name), Content: []byte("new")} }
+	for want, result := range map[string]*Result{
+		"nothing was written, because generation failed": {Files: []File{file("a")}, Diagnostics: []Diagnostic{{Message: "a mistake"}}},
+		// Staging the second file puts a directory where the first belongs.
+		"cannot replace a: ": {Files: []File{file("a"), file("a/b")}},
+	} {
+		result.dir = dir
+		if err := Write(t.Context(), result); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want one with %q", err, want)
+		}
+		if left := readAll(t, dir); len(left) > 0 {
+			t.Errorf("%s: left %v", want, left)
+		}
 	}
 }
 

@@ -18,14 +18,17 @@ from +kube: markers.
 Usage:
   predicate-gen [flags] [packages]
 
-Packages are patterns as go list reads them. The default is the one in ".".
+Name packages as you would for go list, such as ./api/... The default is the
+package in the current directory.
 
 Flags:
-  --output-dir DIR   write one package for all inputs, not watches/ under each
-  --header-file F    put this licence text at the top of each Go file
-  --year YEAR        what the word YEAR in the header becomes
+  --output-dir DIR   write one package to DIR, instead of watches/ under each
+                     input package
+  --header-file F    put the text of F at the top of each Go file
+  --year YEAR        replace the word YEAR in the header with this year
   --tags A,B         build tags, in addition to those in GOFLAGS
-  --report F         also write a Markdown page on what wakes each subject
+  --report F         also write a Markdown page to F, which lists the events
+                     that trigger a reconcile of each kind
   --check            write nothing; print a diff of what is out of date
   --markers          print the marker reference
   --version          print the version

@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"context"
+	"errors"
 	"go/token"
 	"os"
 	"path/filepath"
@@ -37,7 +38,7 @@ func (l *Loader) Inputs(ctx context.Context, patterns []string) (inputs []*Input
 		return nil
 	}
 	if len(listed) == 0 {
-		l.diags.Errorf(token.Position{}, "no package matches %s; patterns mean what they do to go list, which does not enter other modules", strings.Join(patterns, " "))
+		l.diags.Errorf(token.Position{}, "no package matches %s; check the path, and for a nested module run predicate-gen in that module", strings.Join(patterns, " "))
 	}
 	var all []string
 	for _, pkg := range listed {
@@ -48,7 +49,7 @@ func (l *Loader) Inputs(ctx context.Context, patterns []string) (inputs []*Input
 	for _, pkg := range listed {
 		switch {
 		case pkg.PkgPath == "command-line-arguments":
-			l.diags.Errorf(token.Position{}, "arguments name packages, not files; pass the directory, such as ./api/v1")
+			l.diags.Errorf(token.Position{}, "the arguments must be packages, not files; pass the directory, such as ./api/v1")
 		case len(pkg.GoFiles) == 0 && len(pkg.IgnoredFiles) == 0 && len(pkg.Errors) > 0:
 			l.diags.Errorf(token.Position{}, "cannot load %s: %s", pkg.ID, goListMessage(pkg.Errors[0].Msg))
 		default:
@@ -61,13 +62,16 @@ func (l *Loader) Inputs(ctx context.Context, patterns []string) (inputs []*Input
 // StillMarked returns those of the packages that exist in the module at dir and hold markers.
 func (l *Loader) StillMarked(ctx context.Context, dir string, importPaths []string) (marked []string, err error) {
 	listed, err := l.list(ctx, dir, importPaths)
+	if err != nil {
+		return nil, errors.New(goListMessage(err.Error()))
+	}
 	for _, pkg := range listed {
 		files := l.parse(slices.Concat(pkg.GoFiles, goFilesAmong(pkg.IgnoredFiles)), mayHoldMarkers)
 		if slices.ContainsFunc(files, func(f *file) bool { return len(markerComments(f.syntax)) > 0 }) {
 			marked = append(marked, pkg.PkgPath)
 		}
 	}
-	return marked, err
+	return marked, nil
 }
 
 func (l *Loader) list(ctx context.Context, dir string, patterns []string) ([]*packages.Package, error) {
@@ -94,13 +98,24 @@ func (l *Loader) input(pkg *packages.Package) *Input {
 
 	l.warnOfUnread(goFilesAmong(pkg.IgnoredFiles), "build constraints exclude this file; pass its tags with --tags")
 	entries, _ := os.ReadDir(pkg.Dir) // go list has just read it.
-	var tests []string
+	var tests, unlisted []string
 	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), "_test.go") {
-			tests = append(tests, filepath.Join(pkg.Dir, entry.Name()))
+		switch name, path := entry.Name(), filepath.Join(pkg.Dir, entry.Name()); {
+		case strings.HasSuffix(name, "_test.go"):
+			tests = append(tests, path)
+		case entry.IsDir(), name[0] == '.', name[0] == '_':
+		case len(pkg.Errors) > 0 && !slices.Contains(pkg.GoFiles, path) && !slices.Contains(pkg.IgnoredFiles, path):
+			unlisted = append(unlisted, path)
 		}
 	}
 	l.warnOfUnread(tests, "test files are not read; move it to another file")
+
+	// go list leaves out a file that it cannot read, or whose build constraint is malformed. Its markers must not vanish.
+	for _, f := range l.parse(goFilesAmong(unlisted), mayHoldMarkers) {
+		if lines := markerComments(f.syntax); l.parsedWell(f) && len(lines) > 0 {
+			l.diags.Errorf(l.Position(lines[0].pos), "cannot use this marker, because the go command rejects its file: %s", goListMessage(pkg.Errors[0].Msg))
+		}
+	}
 	return input
 }
 

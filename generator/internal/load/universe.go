@@ -167,7 +167,7 @@ func (u *Universe) adopt(root *packages.Package, input *Input, moduleDir string)
 		return errA == nil && errB == nil && bytes.Equal(contentA, contentB)
 	}
 	if !slices.Equal(root.GoFiles, input.goFiles) && !slices.EqualFunc(root.GoFiles, input.goFiles, sameContent) {
-		u.diags.Warnf(goMod, "this module builds with another version of %s than the one that was read, so the output may not compile; run go mod vendor, or add a replace line or a go.work file", input.ImportPath)
+		u.diags.Warnf(goMod, "this module builds with a different version of %s than the one that holds the markers, so the output may not compile; run go mod vendor, or add a replace line or a go.work file", input.ImportPath)
 	}
 	root.GoFiles = input.goFiles
 	return true
