@@ -67,7 +67,9 @@ func (l *List) Sorted() []Diagnostic {
 
 // Relative returns a position as the user should see it.
 func (l *List) Relative(at token.Position) token.Position {
-	at.Filename = RelativePath(l.Dir, at.Filename)
+	if at.Filename != "" {
+		at.Filename = RelativePath(l.Dir, at.Filename)
+	}
 	return at
 }
 
