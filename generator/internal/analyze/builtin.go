@@ -103,7 +103,7 @@ func (a *analyzer) warnOfUnlikelyChain(chain []*kind, positions []token.Pos) {
 			why = "Kubernetes gives it one of these owners: " + strings.ReplaceAll(strings.Join(owners, ", "), ".", "/v1.") + "; end via with one of them"
 		}
 		if why != "" {
-			a.warnf(positions[i], "by default no %s is owned by a %s, so this watch would never fire: %s", child.Name, owner.Name, why)
+			a.warnf(positions[i], "by default no %s is owned by a %s, so this watch would enqueue nothing: %s", child.Name, owner.Name, why)
 		}
 	}
 }
