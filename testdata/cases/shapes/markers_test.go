@@ -53,7 +53,7 @@ func TestSubjectsOfOtherPackages(t *testing.T) {
 		row{`{'metadata':{'labels':{'a':''}}}`, `{'metadata':{'labels':{'b':''}}}`, "metadata.labels"})
 	checkRows(t, watches.DeploymentPredicate(), "",
 		row{`{}`, `{'spec':{'replicas':0}}`, "spec.replicas"},
-		row{`{}`, `{'metadata':{'generation':2},'status':{'replicas':1}}`, same})
+		row{`{}`, `{'status':{'observedGeneration':2,'replicas':1}}`, same})
 	checkRows(t, watches.NodePredicate(), "status.conditions",
 		row{`[{'lastHeartbeatTime':'2024-01-01T12:00:00Z'}]`, `[{'lastHeartbeatTime':'2024-01-01T12:00:10Z'}]`, same},
 		row{`[{'status':'True'}]`, `[{'status':'False'}]`, "status.conditions"})
