@@ -1,6 +1,6 @@
 package support
 
-//support:needs changes event handler indexing
+//support:needs changes event handler keys
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// Cause is an event that led to a reconcile. Like events of one object are merged.
+// Cause is an event that led to a reconcile. Repeated events of the same kind for one object are merged.
 type Cause struct {
 	Event EventKind
 	// Kind and Key name the object that the event was about.
@@ -41,15 +41,27 @@ func Causes(ctx context.Context) []Cause {
 	if ctx == nil {
 		return nil
 	}
-	causes, _ := ctx.Value(causesContextKey{}).([]Cause)
-	causes = slices.Clone(causes)
-	for i := range causes {
-		causes[i].Paths = slices.Clone(causes[i].Paths)
+	shared, _ := ctx.Value(causesContextKey).([]sharedCause)
+	var causes []Cause
+	for _, cause := range shared {
+		causes = append(causes, causeOf(cause))
 	}
 	return causes
 }
 
-type causesContextKey struct{}
+// The key and the value in a context have types that no output package declares,
+// so that each package's Causes works in the reconciles of any other's controller.
+var causesContextKey any = struct{ PredicateGenCauses struct{} }{}
+
+type sharedCause = struct {
+	Event, Kind string
+	Key         types.NamespacedName
+	Paths       []string
+}
+
+func causeOf(shared sharedCause) Cause {
+	return Cause{EventKind(shared.Event), shared.Kind, shared.Key, slices.Clone(shared.Paths)}
+}
 
 // The bounds on what a causeLog holds.
 const (
@@ -68,7 +80,7 @@ type causeLog struct {
 }
 
 type pendingCauses struct {
-	causes  []Cause
+	causes  []sharedCause
 	omitted int
 }
 
@@ -78,7 +90,7 @@ func (l *causeLog) explainer(kind *objectKind, paths func(before, after client.O
 		if !l.wanted.Load() || isNilObject(before) || isNilObject(after) {
 			return
 		}
-		cause := Cause{Event: eventKind, Kind: kind.gvk.Kind, Key: client.ObjectKeyFromObject(after)}
+		cause := sharedCause{Event: string(eventKind), Kind: kind.gvk.Kind, Key: client.ObjectKeyFromObject(after)}
 		if eventKind == EventUpdate {
 			cause.Paths = paths(before, after)
 		}
@@ -88,7 +100,7 @@ func (l *causeLog) explainer(kind *objectKind, paths func(before, after client.O
 	}
 }
 
-func (l *causeLog) add(request types.NamespacedName, cause Cause) {
+func (l *causeLog) add(request types.NamespacedName, cause sharedCause) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry := l.pending[request]
@@ -102,7 +114,7 @@ func (l *causeLog) add(request types.NamespacedName, cause Cause) {
 		entry = &pendingCauses{}
 		l.pending[request] = entry
 	}
-	like := slices.IndexFunc(entry.causes, func(other Cause) bool {
+	like := slices.IndexFunc(entry.causes, func(other sharedCause) bool {
 		return other.Event == cause.Event && other.Kind == cause.Kind && other.Key == cause.Key
 	})
 	switch {
@@ -128,10 +140,10 @@ func (l *causeLog) moveInto(ctx context.Context, request types.NamespacedName) c
 	if log := logf.FromContext(ctx).V(1); log.Enabled() {
 		lines := make([]string, len(entry.causes))
 		for i, cause := range entry.causes {
-			lines[i] = cause.String()
+			lines[i] = causeOf(cause).String()
 		}
 		// Some loggers print a list with only spaces between its items.
 		log.Info("Reconciling after events", "causes", strings.Join(lines, "; "), "omitted", entry.omitted)
 	}
-	return context.WithValue(ctx, causesContextKey{}, entry.causes)
+	return context.WithValue(ctx, causesContextKey, entry.causes)
 }

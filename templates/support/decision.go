@@ -73,8 +73,11 @@ func (p Predicate[T]) decide(kind EventKind, before, after T, metadataOnly bool)
 		wasSelected, wasActive = p.selects(before, metadataOnly), rules.when.hold(before, metadataOnly)
 	}
 
+	relinked := kind == EventUpdate && rules.relinked != nil && rules.relinked(before, after)
 	switch {
-	case !wasSelected && !selected:
+	case relinked && !isDeletion(kind, before, after):
+		return true, ReasonLifecycleChanged
+	case !relinked && !wasSelected && !selected:
 		return false, ReasonNotSelected
 	case kind == EventDelete && rules.dropDeletes:
 		return false, ReasonDeleteDropped

@@ -1,11 +1,11 @@
 package support
 
-//support:needs event queue ownerlink
+//support:needs event keys queue retry
 
 import (
 	"context"
 	"fmt"
-	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,40 +18,24 @@ import (
 // eventRouter turns the events of one kind into reconcile requests.
 type eventRouter struct {
 	kind *objectKind
-	// find appends the objects to wake for obj, unless they are in keys
-	// already. It returns those that it found even if it fails.
+	// find appends the objects to wake for obj. It returns those that it found even if it fails.
 	find func(ctx context.Context, obj client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error)
-	// retry takes over a find that failed. Without it, a failure is only logged.
-	retry func(key string, attempt func(context.Context) error)
-	// explain is told of an event before the requests that it causes are queued.
+	// stateOf spells what find depends on, besides the object's name. A flood of
+	// events in one state leaves one retry. It may be nil.
+	stateOf func(client.Object) string
+	delay   time.Duration
+
+	// retries takes over a find that failed. Without it, a failure is only logged.
+	retries *retryLoop
+	// explain is told of an event before the requests that it causes are enqueued.
 	explain eventExplainer
 }
 
-// eventExplainer learns that an event is about to queue keys.
+// eventExplainer learns that an event is about to enqueue keys.
 type eventExplainer func(kind EventKind, before, after client.Object, keys []types.NamespacedName)
 
 // route wakes whatever before or after leads to. Events with one object pass it as both.
 func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
-	err := r.tryRoute(ctx, kind, before, after, queue)
-	if err == nil {
-		return
-	}
-	obj := after
-	if isNilObject(obj) {
-		obj = before
-	}
-	log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
-	if r.retry == nil {
-		log.Error(err, "Cannot tell whom an event concerns, so it is lost; a Source would retry")
-		return
-	}
-	log.Error(err, "Cannot tell whom an event concerns; retrying")
-	r.retry(r.kind.gvk.String()+routeKey(before)+routeKey(after), func(ctx context.Context) error {
-		return r.tryRoute(ctx, kind, before, after, queue)
-	})
-}
-
-func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) (failure error) {
 	var keys []types.NamespacedName
 	for i, obj := range [...]client.Object{before, after} {
 		if isNilObject(obj) || i > 0 && before == after {
@@ -59,36 +43,63 @@ func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, afte
 		}
 		var err error
 		if keys, err = r.find(ctx, obj, keys); err != nil {
-			failure = err
+			r.retry(ctx, kind, obj, queue, err)
 		}
 	}
-	if r.explain != nil && len(keys) > 0 {
+	r.enqueue(kind, before, after, keys, queue)
+}
+
+func (r *eventRouter) enqueue(kind EventKind, before, after client.Object, keys []types.NamespacedName, queue requestQueue) {
+	if keys = withoutRepeats(keys); r.explain != nil && len(keys) > 0 {
 		r.explain(kind, before, after, keys)
 	}
 	for _, key := range keys {
-		queue.Add(reconcile.Request{NamespacedName: key})
+		if r.delay > 0 {
+			queue.AddAfter(reconcile.Request{NamespacedName: key}, r.delay)
+		} else {
+			queue.Add(reconcile.Request{NamespacedName: key})
+		}
 	}
-	return failure
 }
 
-// routeKey spells what a failed find can depend on, so that a flood of events
-// for one object leaves one retry.
-func routeKey(obj client.Object) string {
-	if isNilObject(obj) {
-		return " none"
+// retry has the lookup for one state of an object repeated, whatever states follow it.
+func (r *eventRouter) retry(ctx context.Context, kind EventKind, obj client.Object, queue requestQueue, cause error) {
+	if r.retries == nil {
+		r.logFailure(ctx, obj, cause, "Failed to map an event to reconcile requests, so it is lost; a Source would retry")
+		return
 	}
-	key := " " + client.ObjectKeyFromObject(obj).String()
-	for _, ref := range obj.GetOwnerReferences() {
-		key += fmt.Sprint(" ", ref.APIVersion, ref.Kind, ref.Name, ref.UID, isControllerRef(&ref))
+	state := fmt.Sprintf("%p %s ", r, client.ObjectKeyFromObject(obj))
+	if r.stateOf != nil {
+		state += r.stateOf(obj)
 	}
-	return key
+	if r.retries.add(state, func(ctx context.Context) error {
+		keys, err := r.find(ctx, obj, nil)
+		r.enqueue(kind, obj, obj, keys, queue)
+		return err
+	}) {
+		r.logFailure(ctx, obj, cause, "Failed to map an event to reconcile requests; retrying")
+	}
 }
 
-func appendDistinct[V comparable](values []V, value V) []V {
-	if slices.Contains(values, value) {
-		return values
+func (r *eventRouter) logFailure(ctx context.Context, obj client.Object, cause error, message string) {
+	logf.FromContext(ctx).WithName("predicate-gen").Error(cause, message, "kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
+}
+
+// mapFunc returns find as controller-runtime's type, which cannot fail.
+func (r *eventRouter) mapFunc() handler.MapFunc {
+	return func(ctx context.Context, obj client.Object) (requests []reconcile.Request) {
+		if isNilObject(obj) {
+			return nil
+		}
+		keys, err := r.find(ctx, obj, nil)
+		if err != nil {
+			r.retry(ctx, EventGeneric, obj, nil, err)
+		}
+		for _, key := range withoutRepeats(keys) {
+			requests = append(requests, reconcile.Request{NamespacedName: key})
+		}
+		return requests
 	}
-	return append(values, value)
 }
 
 // routingHandler builds on TypedFuncs, which gives the start-up list and

@@ -1,6 +1,6 @@
 package support
 
-//support:needs fieldtests indexing
+//support:needs fieldtests listing
 
 import (
 	"context"
@@ -49,7 +49,11 @@ func (x Index[T]) IndexFunc() client.IndexerFunc {
 
 // Register adds the index to a cache. It may be called more than once.
 func (x Index[T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	return registerIndex(ctx, indexer, x.kind, x.name, x.IndexFunc())
+	return x.definition().register(ctx, indexer)
+}
+
+func (x Index[T]) definition() indexDefinition {
+	return indexDefinition{x.kind, x.name, x.IndexFunc()}
 }
 
 func (x Index[T]) keysOf(obj T, metadataOnly bool) (all []string) {

@@ -4,6 +4,8 @@ package support
 
 import (
 	"context"
+	"reflect"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -26,7 +28,11 @@ type Normalizer[T client.Object] struct{}
 // One without a deletion timestamp is copied and stamped now, and its
 // generation, if it has one, goes up by one.
 func (Normalizer[T]) Deleted(obj any) (T, bool) {
-	typed, ok := unwrapTombstone(obj).(T)
+	deleted, _ := unwrapTombstone(obj).(client.Object)
+	typed, ok := deleted.(T)
+	if !ok {
+		typed, ok = metadataAs[T](deleted)
+	}
 	if !ok || isNilObject(typed) {
 		var none T
 		return none, false
@@ -96,7 +102,8 @@ func (Normalizer[T]) TypedForce(next predicate.TypedPredicate[T]) predicate.Type
 func (Normalizer[T]) handles(obj client.Object) bool {
 	_, isTyped := obj.(T)
 	_, isPartial := obj.(*metav1.PartialObjectMetadata)
-	return (isTyped || isPartial) && !isNilObject(obj)
+	_, takesAny := client.Object(*new(T)).(*metav1.PartialObjectMetadata)
+	return (isTyped || isPartial || takesAny) && !isNilObject(obj)
 }
 
 func unwrapTombstone(obj any) any {
@@ -106,6 +113,12 @@ func unwrapTombstone(obj any) any {
 	case *toolscache.DeletedFinalStateUnknown:
 		if tombstone != nil {
 			return tombstone.Obj
+		}
+	}
+	// Only newer versions of client-go have the typed tombstone, so it cannot be named here.
+	if value := reflect.Indirect(reflect.ValueOf(obj)); value.Kind() == reflect.Struct && strings.HasPrefix(value.Type().String(), "cache.DeletedObject[") {
+		if inner := value.FieldByName("OptionalObj"); inner.IsValid() {
+			return inner.Interface()
 		}
 	}
 	return obj

@@ -1,15 +1,17 @@
 package support
 
-//support:needs handler indexing ownerlink
+//support:needs cachereads handler listing ownerlink
 
 import (
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // ownerChain is the links from an owner down to a child. A direct relation has one.
@@ -41,10 +43,10 @@ func (c ownerChain) indexKeys(child client.Object) (keys []string) {
 	}
 	for i := range c {
 		for _, owner := range c[i].appendOwners(nil, child) {
-			keys = appendDistinct(keys, c.indexKey(i, owner.key))
+			keys = append(keys, c.indexKey(i, owner.key))
 		}
 	}
-	return keys
+	return withoutRepeats(keys)
 }
 
 func (c ownerChain) indexKey(level int, owner types.NamespacedName) string {
@@ -57,16 +59,25 @@ func (c ownerChain) indexKey(level int, owner types.NamespacedName) string {
 // router routes the events of the chain's last kind to the owners at its top.
 func (c ownerChain) router(reader client.Reader) *eventRouter {
 	last := &c[len(c)-1]
+	var warned atomic.Bool
 	return &eventRouter{
-		kind: last.child,
+		kind:    last.child,
+		stateOf: func(child client.Object) string { return fmt.Sprint(last.appendOwners(nil, child)) },
 		find: func(ctx context.Context, child client.Object, keys []types.NamespacedName) (_ []types.NamespacedName, err error) {
 			var buffer [2]ownerID
 			owners := last.appendOwners(buffer[:0], child)
+			if len(owners) == 0 && last.recordKey != "" && !warned.Load() {
+				if err := checkOwnerRecord(child, last.child, last.recordKey); err != nil && !warned.Swap(true) {
+					logf.FromContext(ctx).WithName("predicate-gen").Error(err,
+						"A child has half of its owner record, so it wakes no owner and no List finds it; if a Transform of the cache strips the other half, keep that key",
+						"kind", last.child.gvk.Kind, "object", client.ObjectKeyFromObject(child))
+				}
+			}
 			if len(c) > 1 {
 				owners, err = c[:len(c)-1].climb(ctx, reader, owners)
 			}
 			for _, owner := range owners {
-				keys = appendDistinct(keys, owner.key)
+				keys = append(keys, owner.key)
 			}
 			return keys, err
 		},
@@ -82,9 +93,10 @@ func (c ownerChain) climb(ctx context.Context, reader client.Reader, objects []o
 			return nil, fmt.Errorf("via needs a reader for %s", link.child.gvk.Kind)
 		}
 		owners = nil
-		for _, id := range objects {
+		for _, id := range withoutRepeats(objects) {
 			obj := link.child.newObject()
 			switch err := reader.Get(ctx, id.key, obj); {
+			case isOutsideCache(err): // No link in that namespace is ours to see.
 			case client.IgnoreNotFound(err) != nil:
 				failure = fmt.Errorf("reading %s %s: %w", link.child.gvk.Kind, indexKeyOf(id.key), err)
 			case err == nil && obj.GetUID() == id.uid:

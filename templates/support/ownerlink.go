@@ -1,6 +1,6 @@
 package support
 
-//support:needs handler record
+//support:needs record
 
 import (
 	"cmp"
@@ -68,13 +68,13 @@ func (l *ownerLink) appendOwners(owners []ownerID, child client.Object) []ownerI
 		for i := range refs {
 			if ref := &refs[i]; (l.anyOwner || isControllerRef(ref)) && ref.Name != "" && l.isOwnerKind(ref) {
 				key := l.ownerKey(types.NamespacedName{Namespace: child.GetNamespace(), Name: ref.Name})
-				owners = appendDistinct(owners, ownerID{key, ref.UID})
+				owners = append(owners, ownerID{key, ref.UID})
 			}
 		}
 	}
 	if l.recordKey != "" {
 		if owner, ok := readOwnerRecord(child, l.child, l.recordKey); ok {
-			owners = appendDistinct(owners, owner)
+			owners = append(owners, owner)
 		}
 	}
 	return owners

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,18 +22,24 @@ import (
 
 // Ownership connects each O with the Cs that it owns. It is immutable and safe for concurrent use.
 type Ownership[O, C client.Object] struct {
+	name      string
 	chain     ownerChain
 	predicate Predicate[C]
+	optional  bool
+	delay     time.Duration
 }
 
 // ownershipRules is the arguments of a +kube:owns marker, as code.
 type ownershipRules[O, C client.Object] struct {
+	// name is that of the generated function.
+	name  string
 	owner *objectKind
 	via   []*objectKind
 	// anyOwner accepts owners that are not the controller.
 	anyOwner bool
 	// recorded says that the owner's own children may be beyond the reach of an ownerReference.
 	recorded bool
+	optional bool
 	child    predicateRules[C]
 }
 
@@ -48,20 +56,42 @@ func newOwnership[O, C client.Object](rules ownershipRules[O, C]) Ownership[O, C
 			rules.child.sameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
 		}
 	}
-	return Ownership[O, C]{chain, newPredicate(rules.child)}
+	// Only the rules of another kind's predicate could drop a change of owners.
+	if child := &rules.child; child.only != nil || child.when != nil || child.skip != nil || child.ignoreOwnerReferences {
+		last := &chain[len(chain)-1]
+		child.relinked = func(a, b client.Object) bool { return !last.sameOwners(a, b) }
+	}
+	return Ownership[O, C]{name: rules.name, chain: chain, predicate: newPredicate(rules.child), optional: rules.optional}
 }
 
-// Handler returns a handler for the events of Cs that queues their owners: for
+// Handler returns a handler for the events of Cs that enqueues their owners: for
 // an update, both the old and the new. The reader is used only to walk up via=.
 // The handler can only log a failed read, and does not see the kinds between;
 // Source deals with both.
 func (o Ownership[O, C]) Handler(reader client.Reader) handler.EventHandler {
-	return newRoutingHandler[client.Object](o.chain.router(reader))
+	return newRoutingHandler[client.Object](o.chain.router(reader).delayed(o.delay))
 }
 
 // TypedHandler is Handler for a typed source.
 func (o Ownership[O, C]) TypedHandler(reader client.Reader) handler.TypedEventHandler[C, reconcile.Request] {
-	return newRoutingHandler[C](o.chain.router(reader))
+	return newRoutingHandler[C](o.chain.router(reader).delayed(o.delay))
+}
+
+// MapFunc returns a function from a C to its owners, for a handler of your own. It can only log a failed read.
+func (o Ownership[O, C]) MapFunc(reader client.Reader) handler.MapFunc {
+	return o.chain.router(reader).mapFunc()
+}
+
+// Filter returns a copy whose predicate also asks filter about each event of a C, deletions too.
+func (o Ownership[O, C]) Filter(filter predicate.Predicate) Ownership[O, C] {
+	o.predicate = o.predicate.withFilter(filter)
+	return o
+}
+
+// After returns a copy whose requests are enqueued after a delay.
+func (o Ownership[O, C]) After(delay time.Duration) Ownership[O, C] {
+	o.delay = delay
+	return o
 }
 
 // Predicate returns the predicate for the events of Cs.
@@ -72,7 +102,7 @@ func (o Ownership[O, C]) Predicate() Predicate[C] {
 // Source returns the complete watch for a controller of Os: indexes, handler,
 // predicate, and watches on the kinds in via=.
 func (o Ownership[O, C]) Source(informers cache.Cache) source.SyncingSource {
-	return o.newSource(informers)
+	return newRelationSource(o, informers)
 }
 
 // IndexName returns the name of the index on Cs and on each kind in via=. It
@@ -89,12 +119,19 @@ func (o Ownership[O, C]) IndexFunc() client.IndexerFunc {
 
 // Register adds the indexes to a cache. It may be called more than once.
 func (o Ownership[O, C]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	for _, link := range o.chain {
-		if err := registerIndex(ctx, indexer, link.child, o.IndexName(), o.IndexFunc()); err != nil {
+	for _, index := range o.indexes() {
+		if err := index.register(ctx, indexer); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (o Ownership[O, C]) indexes() (indexes []indexDefinition) {
+	for _, link := range o.chain {
+		indexes = append(indexes, indexDefinition{link.child, o.IndexName(), o.IndexFunc()})
+	}
+	return indexes
 }
 
 // List returns owner's children, sorted by namespace and name. It goes by UID,
@@ -104,13 +141,21 @@ func (o Ownership[O, C]) List(ctx context.Context, reader client.Reader, owner O
 	if isNilObject(owner) {
 		return nil, errors.New("listing children: the owner is nil")
 	}
-	return listDescendants[C](ctx, reader, o.chain, o.chain[0].idOf(owner), true)
+	return o.list(ctx, reader, o.chain[0].idOf(owner), true)
 }
 
 // ListByName returns the children of every owner that has or had this name. It
 // is for when the owner is gone.
 func (o Ownership[O, C]) ListByName(ctx context.Context, reader client.Reader, owner types.NamespacedName) ([]C, error) {
-	return listDescendants[C](ctx, reader, o.chain, ownerID{key: o.chain[0].ownerKey(owner)}, false)
+	return o.list(ctx, reader, ownerID{key: o.chain[0].ownerKey(owner)}, false)
+}
+
+func (o Ownership[O, C]) list(ctx context.Context, reader client.Reader, owner ownerID, byUID bool) ([]C, error) {
+	children, err := listDescendants[C](ctx, reader, o.chain, owner, byUID)
+	if o.optional && apimeta.IsNoMatchError(err) {
+		return nil, nil
+	}
+	return children, err
 }
 
 // SetOwner makes child name owner: in an ownerReference where that is legal,
@@ -145,7 +190,7 @@ func (o Ownership[O, C]) Cleanup(ctx context.Context, live client.Reader, writer
 	if err != nil {
 		return false, err
 	}
-	return childSweep{link, link.idOf(owner), live, writer}.cleanup(ctx, owner)
+	return childSweep{link, link.idOf(owner), live, writer, o.optional}.cleanup(ctx, owner)
 }
 
 // Release takes owner off all its children, and deletes nothing. live must
@@ -155,7 +200,7 @@ func (o Ownership[O, C]) Release(ctx context.Context, live client.Reader, writer
 	if err != nil {
 		return err
 	}
-	return childSweep{link, link.idOf(owner), live, writer}.releaseAll(ctx)
+	return childSweep{link, link.idOf(owner), live, writer, o.optional}.releaseAll(ctx)
 }
 
 // directLink returns the link that a method which writes to children works on.
@@ -171,14 +216,20 @@ func (o Ownership[O, C]) directLink(method string, owner O) (*ownerLink, error) 
 	return first, nil
 }
 
-func (o Ownership[O, C]) newSource(informers cache.Cache) *relationSource {
+func (o Ownership[O, C]) identity() relationID {
+	return relationID{function: o.name}
+}
+
+func (o Ownership[O, C]) wire(reader client.Reader) *relationWiring {
 	last := len(o.chain) - 1
-	child := o.chain[last].child
-	watch := &relationSource{
-		name:     o.chain[0].owner.gvk.Kind + " owns " + child.gvk.Kind,
-		cache:    informers,
-		register: o.Register,
-		watches:  []kindWatch{{child.newObject(), o.chain.router(informers), o.predicate, o.predicate.untypedPathsOf}},
+	owner, child := o.chain[0].owner, o.chain[last].child
+	wiring := &relationWiring{
+		description: owner.gvk.Kind + " owns " + child.gvk.Kind,
+		subject:     owner,
+		stated:      []*objectKind{owner, child},
+		optional:    o.optional,
+		indexes:     o.indexes(),
+		watches:     []*kindWatch{{object: child.newObject(), router: o.chain.router(reader).delayed(o.delay), filter: o.predicate}},
 	}
 	// A child's event leads nowhere while a link above it is not cached yet,
 	// or is gone. That link's own creation or deletion wakes the owner instead.
@@ -191,8 +242,13 @@ func (o Ownership[O, C]) newSource(informers cache.Cache) *relationSource {
 		paths := func(before, after client.Object) []string {
 			return checkLifecycle(before, after, changeSet{collect: true}).paths
 		}
-		watch.reads = append(watch.reads, link.child)
-		watch.watches = append(watch.watches, kindWatch{link.child.newObject(), o.chain[:i+1].router(informers), relinked, paths})
+		wiring.stated = append(wiring.stated, link.child)
+		wiring.watches = append(wiring.watches, &kindWatch{
+			object:  link.child.newObject(),
+			router:  o.chain[:i+1].router(reader).delayed(o.delay),
+			filter:  plainFilter{relinked, paths},
+			between: true,
+		})
 	}
-	return watch
+	return wiring
 }

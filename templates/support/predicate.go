@@ -1,11 +1,10 @@
 package support
 
-//support:needs decision fieldtests lifecycle
+//support:needs decision fieldtests lifecycle rules shadow
 
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -18,122 +17,44 @@ type Predicate[T client.Object] struct {
 	rules     *predicateRules[T]
 	where     []func(T) bool
 	observers []func(Decision[T])
-}
-
-// predicateRules is a marker's arguments, as code.
-type predicateRules[T client.Object] struct {
-	kind                *objectKind
-	only, when, becomes fieldTests[T]
-	skip                []EventKind
-	dropDeletes         bool
-
-	ignoreFinalizers, ignoreOwnerReferences bool
-	// sameRecord compares an owner that is recorded outside ownerReferences.
-	sameRecord func(a, b client.Object) bool
-
-	// everyUpdate counts each update as a change, whatever fields finds.
-	everyUpdate bool
-	// generation counts a new metadata.generation as a change.
-	generation bool
-	// statusChanged is set with generation if a status write may raise the
-	// generation too. Such a write must not wake the controller that made it.
-	statusChanged func(a, b T) bool
-	// references lists the references that fields may not cover. It is a change when one names other objects.
-	references []namedTargets[T]
-
-	// fields compares the watched fields. It is nil if only becomes is watched.
-	fields func(a, b T, changes changeSet) changeSet
-	// ifStale compares what the API types gained after generation.
-	ifStale interface {
-		isStale() bool
-		compare(a, b T, changes changeSet) changeSet
-	}
-}
-
-// namedTargets is where a T names other objects, and a function that returns them.
-type namedTargets[T client.Object] struct {
-	path    string
-	targets func(T) []types.NamespacedName
-}
-
-func newPredicate[T client.Object](rules predicateRules[T]) Predicate[T] {
-	if rules.ifStale != nil && !rules.ifStale.isStale() {
-		rules.ifStale = nil
-	}
-	return Predicate[T]{rules: &rules}
-}
-
-func (r *predicateRules[T]) compare(a, b T, changes changeSet) changeSet {
-	if r.fields != nil {
-		changes = r.fields(a, b, changes)
-	}
-	if r.ifStale != nil {
-		changes = r.ifStale.compare(a, b, changes)
-	}
-	return changes
-}
-
-// changed reports whether an update counts as a change.
-func (r *predicateRules[T]) changed(a, b T, metadataOnly bool) bool {
-	return r.everyUpdate || r.generationChanged(a, b, metadataOnly) ||
-		r.compareTargets(a, b, r.compare(a, b, changeSet{metadataOnly: metadataOnly})).changed
-}
-
-func (r *predicateRules[T]) compareTargets(a, b T, changes changeSet) changeSet {
-	for _, reference := range r.references {
-		changes.check(reference.path, slices.Equal(reference.targets(a), reference.targets(b)))
-	}
-	return changes
-}
-
-// generationChanged reports whether the generation alone makes an update count.
-func (r *predicateRules[T]) generationChanged(a, b T, metadataOnly bool) bool {
-	before, after := a.GetGeneration(), b.GetGeneration()
-	switch {
-	case before == after:
-		return false
-	case before > 0 && after > 0 && after != before+1:
-		// The watch missed a state, so equal fields do not prove that nothing happened.
-		return r.fields != nil || r.becomes.hold(b, metadataOnly)
-	default:
-		return r.generation && (r.statusChanged == nil || !r.statusChanged(a, b))
-	}
-}
-
-func (r *predicateRules[T]) lifecycleChanged(a, b client.Object) bool {
-	return !r.ignoreFinalizers && !sameFinalizers(a, b) ||
-		!r.ignoreOwnerReferences && !sameOwnerReferences(a, b) ||
-		r.sameRecord != nil && !r.sameRecord(a, b)
+	// filter is asked about every event before the rules are. It may be nil.
+	filter predicate.Predicate
 }
 
 // Create implements [predicate.Predicate].
 func (p Predicate[T]) Create(e event.CreateEvent) bool {
-	return p.passesUntyped(EventCreate, e.Object, e.Object)
+	passed, _ := p.judge(EventCreate, e.Object, e.Object, p.filter == nil || p.filter.Create(e))
+	return passed
 }
 
 // Update implements [predicate.Predicate].
 func (p Predicate[T]) Update(e event.UpdateEvent) bool {
-	return p.passesUntyped(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew)
+	passed, _ := p.judgeUpdate(e)
+	return passed
 }
 
 // Delete implements [predicate.Predicate].
 func (p Predicate[T]) Delete(e event.DeleteEvent) bool {
-	return p.passesUntyped(EventDelete, e.Object, e.Object)
+	passed, _ := p.judge(EventDelete, e.Object, e.Object, p.filter == nil || p.filter.Delete(e))
+	return passed
 }
 
 // Generic implements [predicate.Predicate].
 func (p Predicate[T]) Generic(e event.GenericEvent) bool {
-	return p.passesUntyped(EventGeneric, e.Object, e.Object)
+	passed, _ := p.judge(EventGeneric, e.Object, e.Object, p.filter == nil || p.filter.Generic(e))
+	return passed
 }
 
 // Typed returns the same predicate for a typed source, such as source.Kind.
 func (p Predicate[T]) Typed() predicate.TypedPredicate[T] {
 	return predicate.TypedFuncs[T]{
-		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.passes(EventCreate, e.Object, e.Object, false) },
-		DeleteFunc:  func(e event.TypedDeleteEvent[T]) bool { return p.passes(EventDelete, e.Object, e.Object, false) },
-		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.passes(EventGeneric, e.Object, e.Object, false) },
+		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.Create(event.CreateEvent{Object: e.Object}) },
+		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.Generic(event.GenericEvent{Object: e.Object}) },
+		DeleteFunc: func(e event.TypedDeleteEvent[T]) bool {
+			return p.Delete(event.DeleteEvent{Object: e.Object, DeleteStateUnknown: e.DeleteStateUnknown})
+		},
 		UpdateFunc: func(e event.TypedUpdateEvent[T]) bool {
-			return p.passes(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, false)
+			return p.Update(event.UpdateEvent{ObjectOld: e.ObjectOld, ObjectNew: e.ObjectNew})
 		},
 	}
 }
@@ -208,39 +129,39 @@ func (p Predicate[T]) typedPair(before, after client.Object) (a, b T, metadataOn
 	return a, b, partialA || partialB, okA && okB
 }
 
-func (p Predicate[T]) passesUntyped(kind EventKind, before, after client.Object) bool {
-	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
-		return p.passes(kind, a, b, metadataOnly)
-	}
-	for _, observer := range p.observers {
-		observer(Decision[T]{Event: kind, Passed: true, Reason: ReasonUnknownObject})
-	}
-	return true
+func (p Predicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return p.judge(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, p.filter == nil || p.filter.Update(e))
 }
 
-func (p Predicate[T]) passes(kind EventKind, before, after T, metadataOnly bool) bool {
-	if p.rules == nil {
-		return true
+// judge decides an event that the filter has let in, or not, and tells the observers.
+func (p Predicate[T]) judge(kind EventKind, oldObj, newObj client.Object, letIn bool) (passed bool, reason Reason) {
+	before, after, metadataOnly, known := p.typedPair(oldObj, newObj)
+	switch {
+	case !letIn:
+		reason = ReasonNotSelected
+	case !known:
+		passed, reason = true, ReasonUnknownObject
+	default:
+		passed, reason = p.decide(kind, before, after, metadataOnly)
 	}
-	passed, reason := p.decide(kind, before, after, metadataOnly)
 	if len(p.observers) == 0 {
-		return passed
+		return passed, reason
 	}
 
 	decision := Decision[T]{Event: kind, Passed: passed, Reason: reason}
-	if kind != EventCreate && kind != EventGeneric {
+	if known && kind != EventCreate && kind != EventGeneric {
 		decision.Old = before
 	}
-	if kind != EventDelete {
+	if known && kind != EventDelete {
 		decision.New = after
 	}
-	if kind == EventUpdate {
+	if known && kind == EventUpdate {
 		decision.Paths = p.pathsOf(before, after, metadataOnly)
 	}
 	for _, observer := range p.observers {
 		observer(decision)
 	}
-	return passed
+	return passed, reason
 }
 
 // pathsOf lists what an update changed: watched paths and lifecycle metadata.

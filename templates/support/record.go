@@ -89,6 +89,22 @@ func readOwnerRecord(child client.Object, kind *objectKind, key string) (ownerID
 	return ownerID{types.NamespacedName{Namespace: record.Namespace, Name: record.Name}, record.UID}, true
 }
 
+// checkOwnerRecord returns an error if child has the label of a record without
+// its annotation, or an annotation that was written for it without its label.
+func checkOwnerRecord(child client.Object, kind *objectKind, key string) error {
+	text, annotated := child.GetAnnotations()[key]
+	_, labelled := child.GetLabels()[ownerLabelKey(key)]
+	var record ownerRecord
+	switch {
+	case labelled && !annotated:
+		return errors.New("the annotation " + key + " is missing")
+	case annotated && !labelled && json.Unmarshal([]byte(text), &record) == nil && record.Child.is(child, kind):
+		return errors.New("the label " + ownerLabelKey(key) + " is missing")
+	default:
+		return nil
+	}
+}
+
 // ownerRecordsOf returns child's recorded owners of every kind, by annotation.
 func ownerRecordsOf(child client.Object, kind *objectKind) map[string]ownerID {
 	owners := map[string]ownerID{}

@@ -1,18 +1,18 @@
 package support
 
-//support:needs handler indexing predicate source
+//support:needs listing mapping
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
+	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
@@ -21,11 +21,15 @@ import (
 type Reference[R, T client.Object] struct {
 	rules     referenceRules[R, T]
 	predicate Predicate[T]
+	delay     time.Duration
 }
 
 // referenceRules is the arguments of a reference's markers, as code.
 type referenceRules[R, T client.Object] struct {
+	// name is that of the generated function.
+	name         string
 	referrer     *objectKind
+	optional     bool
 	index        string
 	metadataOnly bool
 	// names returns the references as they are written, empty ones too.
@@ -34,7 +38,7 @@ type referenceRules[R, T client.Object] struct {
 }
 
 func newReference[R, T client.Object](rules referenceRules[R, T]) Reference[R, T] {
-	return Reference[R, T]{rules, newPredicate(rules.target)}
+	return Reference[R, T]{rules: rules, predicate: newPredicate(rules.target)}
 }
 
 // Targets returns the distinct objects that referrer names, sorted.
@@ -62,7 +66,7 @@ func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, ta
 	return r.referrers(ctx, reader, target)
 }
 
-// Handler returns a handler for the events of Ts that queues their referrers.
+// Handler returns a handler for the events of Ts that enqueues their referrers.
 // It can only log a failed read, which Source retries.
 func (r Reference[R, T]) Handler(reader client.Reader) handler.EventHandler {
 	return newRoutingHandler[client.Object](r.toReferrers(reader))
@@ -73,7 +77,7 @@ func (r Reference[R, T]) TypedHandler(reader client.Reader) handler.TypedEventHa
 	return newRoutingHandler[T](r.toReferrers(reader))
 }
 
-// TargetHandler returns a handler for the events of Rs that queues what they
+// TargetHandler returns a handler for the events of Rs that enqueues what they
 // name, and what they named before. It is for a controller of Ts.
 func (r Reference[R, T]) TargetHandler() handler.EventHandler {
 	return newRoutingHandler[client.Object](r.toTargets())
@@ -84,6 +88,37 @@ func (r Reference[R, T]) TypedTargetHandler() handler.TypedEventHandler[R, recon
 	return newRoutingHandler[R](r.toTargets())
 }
 
+// MapFunc returns a function from a T to its referrers, for a handler of your own. It can only log a failed read.
+func (r Reference[R, T]) MapFunc(reader client.Reader) handler.MapFunc {
+	return r.toReferrers(reader).mapFunc()
+}
+
+// ToTargets returns TargetHandler as a relation, for a controller of Ts. It has
+// no Filter or After of r's, which are about the events of Ts.
+func (r Reference[R, T]) ToTargets() Mapping[R] {
+	referrer, target := r.rules.referrer, r.rules.target.kind
+	return Mapping[R]{id: relationID{function: r.rules.name + ".ToTargets"}, base: func(client.Reader) *relationWiring {
+		return &relationWiring{
+			description: target.gvk.Kind + " is named by " + referrer.gvk.Kind,
+			subject:     target,
+			stated:      []*objectKind{target, referrer},
+			watches:     []*kindWatch{{object: referrer.newObject(), router: r.toTargets()}},
+		}
+	}}
+}
+
+// Filter returns a copy whose predicate also asks filter about each event of a T, deletions too.
+func (r Reference[R, T]) Filter(filter predicate.Predicate) Reference[R, T] {
+	r.predicate = r.predicate.withFilter(filter)
+	return r
+}
+
+// After returns a copy that enqueues the referrers after a delay.
+func (r Reference[R, T]) After(delay time.Duration) Reference[R, T] {
+	r.delay = delay
+	return r
+}
+
 // Predicate returns the predicate for the events of Ts.
 func (r Reference[R, T]) Predicate() Predicate[T] {
 	return r.predicate
@@ -91,7 +126,7 @@ func (r Reference[R, T]) Predicate() Predicate[T] {
 
 // Source returns the complete watch for a controller of Rs: index, handler and predicate.
 func (r Reference[R, T]) Source(informers cache.Cache) source.SyncingSource {
-	return r.newSource(informers)
+	return newRelationSource(r, informers)
 }
 
 // IndexName returns the name of the index on Rs, which changes whenever its definition does.
@@ -111,7 +146,11 @@ func (r Reference[R, T]) IndexFunc() client.IndexerFunc {
 
 // Register adds the index to a cache. It may be called more than once.
 func (r Reference[R, T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	return registerIndex(ctx, indexer, r.rules.referrer, r.rules.index, r.IndexFunc())
+	return r.definition().register(ctx, indexer)
+}
+
+func (r Reference[R, T]) definition() indexDefinition {
+	return indexDefinition{r.rules.referrer, r.rules.index, r.IndexFunc()}
 }
 
 func (r Reference[R, T]) untypedTargets(obj client.Object) []types.NamespacedName {
@@ -128,7 +167,8 @@ func (r Reference[R, T]) referrers(ctx context.Context, reader client.Reader, ta
 
 func (r Reference[R, T]) toReferrers(reader client.Reader) *eventRouter {
 	return &eventRouter{
-		kind: r.rules.target.kind,
+		kind:  r.rules.target.kind,
+		delay: r.delay,
 		find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
 			if len(keys) > 0 {
 				return keys, nil // An update's old object has the same name, and was looked up.
@@ -153,37 +193,27 @@ func (r Reference[R, T]) toTargets() *eventRouter {
 	}
 }
 
-func (r Reference[R, T]) newSource(informers cache.Cache) *relationSource {
-	kind := r.rules.target.kind
-	target := kind.newObject()
+func (r Reference[R, T]) identity() relationID {
+	return relationID{function: r.rules.name}
+}
+
+func (r Reference[R, T]) wire(reader client.Reader) *relationWiring {
+	referrer, target := r.rules.referrer, r.rules.target.kind
+	watched := target.newObject()
 	if r.rules.metadataOnly {
-		target = &metav1.PartialObjectMetadata{}
-		target.GetObjectKind().SetGroupVersionKind(kind.gvk)
+		watched = target.newMetadata()
 	}
-	return &relationSource{
-		name:     r.rules.referrer.gvk.Kind + " refers to " + kind.gvk.Kind,
-		cache:    informers,
-		register: r.Register,
-		reads:    []*objectKind{r.rules.referrer},
-		watches:  []kindWatch{{target, r.toReferrers(informers), r.predicate, r.predicate.untypedPathsOf}},
+	return &relationWiring{
+		description: referrer.gvk.Kind + " refers to " + target.gvk.Kind,
+		subject:     referrer,
+		stated:      []*objectKind{referrer, target},
+		optional:    r.rules.optional,
+		indexes:     []indexDefinition{r.definition()},
+		reads:       []client.Object{referrer.newObject()},
+		watches:     []*kindWatch{{object: watched, router: r.toReferrers(reader), filter: r.predicate}},
+		targets:     r.untypedTargets,
+		redirected: func(before, after client.Object) bool {
+			return !slices.Equal(r.untypedTargets(before), r.untypedTargets(after))
+		},
 	}
-}
-
-// textOr returns *text, or fallback if it is not set.
-func textOr[S ~string](text *S, fallback string) string {
-	if text == nil {
-		return fallback
-	}
-	return string(*text)
-}
-
-// isOneOf reports whether a reference's kind or group is among the accepted ones.
-func isOneOf(text string, accepted ...string) bool {
-	return slices.Contains(accepted, text)
-}
-
-// refersToGroup reports whether a reference's apiVersion is empty or in group.
-func refersToGroup(apiVersion, group string) bool {
-	prefix, _, hasGroup := strings.Cut(apiVersion, "/")
-	return apiVersion == "" || prefix == group || !hasGroup && group == ""
 }

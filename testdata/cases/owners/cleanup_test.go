@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -266,9 +267,11 @@ func (r *pagedReader) List(ctx context.Context, list client.ObjectList, opts ...
 	if err := r.Reader.List(ctx, list, &client.ListOptions{Namespace: options.Namespace, LabelSelector: options.LabelSelector}); err != nil {
 		return err
 	}
-	page := list.(*corev1.SecretList)
-	slices.SortFunc(page.Items, func(a, b corev1.Secret) int { return strings.Compare(keyOf(&a), keyOf(&b)) })
-	page.Items = slices.DeleteFunc(page.Items, func(s corev1.Secret) bool { return keyOf(&s) <= options.Continue })
+	page := list.(*metav1.PartialObjectMetadataList)
+	slices.SortFunc(page.Items, func(a, b metav1.PartialObjectMetadata) int { return strings.Compare(keyOf(&a), keyOf(&b)) })
+	page.Items = slices.DeleteFunc(page.Items, func(s metav1.PartialObjectMetadata) bool {
+		return keyOf(&s) <= options.Continue || options.FieldSelector != nil && !options.FieldSelector.Matches(fields.Set{"metadata.name": s.Name})
+	})
 	if limit := int(options.Limit); limit > 0 && len(page.Items) > limit {
 		page.Items = page.Items[:limit]
 		page.Continue = keyOf(&page.Items[limit-1])

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -25,6 +26,7 @@ import (
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -35,6 +37,98 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
+
+// retryPace spaces out the attempts at something that keeps failing.
+type retryPace struct {
+	failures int
+}
+
+// failed counts a failure, and reports whether to log it. That is so for ever
+// fewer of them, so that a fault that lasts does not fill the log.
+func (p *retryPace) failed() (worthLogging bool) {
+	p.failures++
+	return p.failures&(p.failures-1) == 0
+}
+
+// wait reports whether the time for the next attempt came before ctx ended.
+func (p *retryPace) wait(ctx context.Context) bool {
+	const first, doublings = 10 * time.Millisecond, 9 // That ends at five seconds.
+	if p.failures > doublings {
+		return sleepFor(ctx, first<<doublings)
+	}
+	return sleepFor(ctx, first<<p.failures)
+}
+
+// sleepFor reports whether delay passed before ctx ended.
+func sleepFor(ctx context.Context, delay time.Duration) bool {
+	timer := time.NewTimer(delay)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// isOutsideCache reports whether a read failed because the cache leaves out its namespace.
+// controller-runtime has no error type for this.
+func isOutsideCache(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "unknown namespace for the cache")
+}
+
+// impossibleName is one that no object can have. A client refuses it without asking the API server.
+const impossibleName = "predicate-gen/is-this-cached"
+
+// readsFromCache reports whether a reader answers for a kind from a cache. The
+// manager's client may do so for some kinds and not for others, and only its answers tell.
+func readsFromCache(ctx context.Context, reader client.Reader, kind *objectKind, namespace string) bool {
+	err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: impossibleName}, kind.newObject())
+	// A cache names the kind that it lacks. The API server and a fake client name the resource.
+	if details := notFoundDetails(err); details != nil {
+		return details.Kind == kind.gvk.Kind
+	}
+	return isOutsideCache(err) || errors.As(err, new(*cache.ErrCacheNotStarted)) || errors.As(err, new(*cache.ErrResourceNotCached))
+}
+
+// notFoundDetails tells "no such object" from "no such resource", and returns nil for the
+// second. That is a 404 too, and comes for a live object whose version is no longer served.
+func notFoundDetails(err error) *metav1.StatusDetails {
+	var status apierrors.APIStatus
+	if !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) || !errors.As(err, &status) {
+		return nil
+	}
+	return status.Status().Details
+}
+
+// catchUp stands in for lookups that failed and found no room to be retried. It
+// enqueues every subject. If their kind is not known, it maps each watched object again.
+func (s *relationSource) catchUp(ctx context.Context, queue requestQueue) (all bool) {
+	if s.subject != nil {
+		return eachCached(ctx, s.cache, s.subject.newObject(), func(obj client.Object) {
+			queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
+		})
+	}
+	for _, watch := range s.watches {
+		eachCached(ctx, s.cache, watch.object, func(obj client.Object) { watch.router.route(ctx, EventResync, obj, obj, queue) })
+	}
+	return false
+}
+
+// eachCached visits the objects of one informer without a read, since reads
+// are what fails. It reports whether it saw them all.
+func eachCached(ctx context.Context, informers cache.Informers, kind client.Object, visit func(client.Object)) bool {
+	informer, err := informers.GetInformer(ctx, kind)
+	if err != nil {
+		return false
+	}
+	registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { visit(obj.(client.Object)) }})
+	if err != nil {
+		return false
+	}
+	complete := toolscache.WaitForCacheSync(ctx.Done(), registration.HasSynced)
+	return informer.RemoveEventHandler(registration) == nil && complete
+}
 
 // changeSet gathers the results of comparing two objects path by path. It
 // travels by value, so that a comparison allocates nothing.
@@ -72,147 +166,86 @@ func (c *changeSet) sortedPaths() []string {
 	return slices.Compact(c.paths)
 }
 
-var errCachedReader = errors.New("the live reader is a cache, which may lack a new child; pass mgr.GetAPIReader()")
+// childScope is one list that may hold children.
+type childScope []client.ListOption
 
-// childSweep deletes or releases one owner's children. It trusts no cache:
-// every object is read live, and every write holds only if the object is still
-// the one that was read.
-type childSweep struct {
-	link   *ownerLink
-	owner  ownerID
-	live   client.Reader
-	writer client.Writer
-}
-
-func (s childSweep) validate() error {
-	if s.live == nil || s.writer == nil {
-		return errors.New("the live reader or the writer is nil")
+// scopes returns the lists that together hold every child. The API server
+// cannot select on ownerReferences.
+func (s childSweep) scopes() (scopes []childScope) {
+	if s.link.child.namespaced || !s.link.owner.namespaced {
+		scopes = append(scopes, childScope{client.InNamespace(s.owner.key.Namespace)})
 	}
-	if _, cached := s.live.(cache.Informers); cached {
-		return errCachedReader
-	}
-	if s.owner.key.Name == "" || s.link.owner.namespaced && s.owner.key.Namespace == "" {
-		return fmt.Errorf("the %s needs its name and namespace", s.link.owner.gvk.Kind)
-	}
-	return nil
-}
-
-func (s childSweep) cleanup(ctx context.Context, owner client.Object) (done bool, err error) {
-	if err := s.validate(); err != nil {
-		return false, err
-	}
-	orphan, err := s.confirmDeleted(ctx)
-	if err != nil {
-		return false, err
-	}
-	orphan = orphan || hasOrphanFinalizer(owner)
-
-	found, conflict, err := s.eachChild(ctx, func(child client.Object) error {
-		switch {
-		case orphan || s.hasOtherOwners(child) || s.waitsForOwner(child):
-			return s.release(ctx, child)
-		case child.GetDeletionTimestamp() != nil:
-			return nil
-		default:
-			return s.delete(ctx, child)
-		}
-	})
-	if err == nil && found && !conflict {
-		// A finalizer can hold a deleted child, so only a new look can tell.
-		found, _, err = s.eachChild(ctx, func(client.Object) error { return nil })
-	}
-	return err == nil && !found, err
-}
-
-// confirmDeleted fails unless the owner is terminating or gone.
-func (s childSweep) confirmDeleted(ctx context.Context) (orphan bool, err error) {
-	name := s.link.owner.gvk.Kind + " " + indexKeyOf(s.owner.key)
-	current := s.link.owner.newObject()
-	switch err := s.live.Get(ctx, s.owner.key, current); {
-	case isObjectGone(err, s.owner.key.Name):
-		return false, nil
-	case err != nil:
-		return false, fmt.Errorf("reading %s: %w", name, err)
-	case current.GetUID() != s.owner.uid && s.owner.uid == "":
-		return false, fmt.Errorf("refusing to clean up after %s: the object passed has no UID", name)
-	case current.GetUID() != s.owner.uid:
-		return false, nil // A successor has its name.
-	case current.GetDeletionTimestamp() == nil:
-		return false, fmt.Errorf("refusing to clean up after %s: it is not being deleted", name)
+	switch label := ownerLabelKey(s.link.recordKey); {
+	case s.link.recordKey == "":
+		return scopes
+	case s.owner.uid == "":
+		return append(scopes, childScope{client.HasLabels{label}})
 	default:
-		return hasOrphanFinalizer(current), nil
+		return append(scopes, childScope{client.MatchingLabels{label: string(s.owner.uid)}})
 	}
 }
 
-// isObjectGone tells "no such object" from "no such resource". The second is a
-// 404 too, and comes for a live object whose version is no longer served.
-func isObjectGone(err error, name string) bool {
-	var status apierrors.APIStatus
-	if !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) || !errors.As(err, &status) {
-		return false
-	}
-	details := status.Status().Details
-	return details != nil && details.Name == name
+// scopeOf returns the list of one child. Unlike a Get, it needs no further right.
+func scopeOf(child client.Object) childScope {
+	return childScope{client.InNamespace(child.GetNamespace()), client.MatchingFields{"metadata.name": child.GetName()}}
 }
 
-func (s childSweep) releaseAll(ctx context.Context) error {
-	if err := s.validate(); err != nil {
-		return err
-	}
-	for delay := 10 * time.Millisecond; delay < time.Second; delay *= 3 {
-		_, conflict, err := s.eachChild(ctx, func(child client.Object) error { return s.release(ctx, child) })
-		if err != nil || !conflict {
-			return err
-		}
-		if !sleepFor(ctx, delay) {
-			return ctx.Err()
-		}
-	}
-	return fmt.Errorf("a %s changed each time it was to be released; call Release again", s.link.child.gvk.Kind)
+// childScan is what eachChild met.
+type childScan struct {
+	found, conflict bool
+	requests        int
 }
 
-// eachChild calls act on the owner's children, a page at a time. A child on
-// which it fails does not hold up the others.
-func (s childSweep) eachChild(ctx context.Context, act func(client.Object) error) (found, conflict bool, failure error) {
-	for _, scope := range s.scopes() {
+// eachChild calls act on the owner's children, a page at a time. Each holds only
+// its metadata. A child on which act fails does not hold up the others.
+func (s childSweep) eachChild(ctx context.Context, scopes []childScope, act func(client.Object) error) (scan childScan, failure error) {
+	for _, scope := range scopes {
 		for token, more := "", true; more; more = token != "" {
-			page, next, err := s.listPage(ctx, scope, token)
+			page, err := s.listPage(ctx, scope, token)
 			if err != nil {
-				return found, conflict, err
+				return scan, err
 			}
-			token = next
-			for _, child := range page {
+			token, scan.requests = page.Continue, scan.requests+1
+			for i := range page.Items {
 				if ctx.Err() != nil {
-					return found, conflict, ctx.Err()
+					return scan, ctx.Err()
 				}
-				if owned, err := s.owns(child); err != nil {
-					return found, conflict, err
+				if owned, err := s.owns(&page.Items[i]); err != nil {
+					return scan, err
 				} else if !owned {
 					continue
 				}
-				found = true
+				scan.found = true
+				child := s.link.child.withMetadata(page.Items[i].ObjectMeta)
 				if err := client.IgnoreNotFound(act(child)); apierrors.IsConflict(err) {
-					conflict = true
+					scan.conflict = true
 				} else if err != nil && failure == nil {
 					failure = fmt.Errorf("%s %s: %w", s.link.child.gvk.Kind, indexKeyOf(client.ObjectKeyFromObject(child)), err)
 				}
 			}
 		}
 	}
-	return found, conflict, failure
+	return scan, failure
 }
 
-func (s childSweep) listPage(ctx context.Context, scope client.ListOption, token string) (page []client.Object, next string, err error) {
+func (s childSweep) listPage(ctx context.Context, scope childScope, token string) (*metav1.PartialObjectMetadataList, error) {
 	const pageSize = 500
-	page, next, err = listObjects[client.Object](ctx, s.live, s.link.child, scope, client.Limit(pageSize), client.Continue(token))
+	kind, page := s.link.child.gvk, &metav1.PartialObjectMetadataList{}
+	page.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := s.live.List(ctx, page, append(slices.Clip(scope), client.Limit(pageSize), client.Continue(token))...)
+	if err == nil && len(page.Items) == pageSize && token == "" && page.Continue == "" {
+		// Some readers stop at the limit without saying so.
+		err = s.live.List(ctx, page, scope...)
+	}
 	switch {
-	case next == "continue-not-supported":
-		return nil, "", errCachedReader
-	case len(page) == pageSize && token == "" && next == "":
-		// The cached client of an older controller-runtime stops at the limit without saying so.
-		return listObjects[client.Object](ctx, s.live, s.link.child, scope)
+	case s.optional && (apimeta.IsNoMatchError(err) || apierrors.IsNotFound(err)):
+		return &metav1.PartialObjectMetadataList{}, nil
+	case err != nil:
+		return nil, fmt.Errorf("listing %s: %w", kind.Kind, err)
+	case page.Continue == "continue-not-supported":
+		return nil, errCachedReader
 	default:
-		return page, next, err
+		return page, nil
 	}
 }
 
@@ -226,20 +259,107 @@ func (s childSweep) owns(child client.Object) (bool, error) {
 	return slices.Contains(owners, s.owner), nil
 }
 
-// scopes returns the lists that together hold every child. The API server
-// cannot select on ownerReferences.
-func (s childSweep) scopes() (scopes []client.ListOption) {
-	if s.link.child.namespaced || !s.link.owner.namespaced {
-		scopes = append(scopes, client.InNamespace(s.owner.key.Namespace))
+var errCachedReader = errors.New("the live reader answers from a cache, which may lack a new child or a live owner; pass mgr.GetAPIReader()")
+
+// childSweep deletes or releases one owner's children. It trusts no cache:
+// every object is read live, and every write holds only if the object is still
+// the one that was read.
+type childSweep struct {
+	link   *ownerLink
+	owner  ownerID
+	live   client.Reader
+	writer client.Writer
+	// optional says that there are no children if the API server lacks their kind.
+	optional bool
+}
+
+func (s childSweep) validate(ctx context.Context) error {
+	if s.live == nil || s.writer == nil {
+		return errors.New("the live reader or the writer is nil")
 	}
-	switch label := ownerLabelKey(s.link.recordKey); {
-	case s.link.recordKey == "":
-		return scopes
-	case s.owner.uid == "":
-		return append(scopes, client.HasLabels{label})
+	if s.owner.key.Name == "" || s.link.owner.namespaced && s.owner.key.Namespace == "" {
+		return fmt.Errorf("the %s needs its name and namespace", s.link.owner.gvk.Kind)
+	}
+	if _, isCache := s.live.(cache.Informers); isCache || readsFromCache(ctx, s.live, s.link.child, s.owner.key.Namespace) {
+		return errCachedReader
+	}
+	return nil
+}
+
+func (s childSweep) cleanup(ctx context.Context, owner client.Object) (done bool, err error) {
+	if err := s.validate(ctx); err != nil {
+		return false, err
+	}
+	orphan, err := s.confirmDeleted(ctx)
+	if err != nil {
+		return false, err
+	}
+	orphan = orphan || hasOrphanFinalizer(owner)
+
+	var deleted []childScope
+	held := false
+	scan, err := s.eachChild(ctx, s.scopes(), func(child client.Object) error {
+		if orphan || s.hasOtherOwners(child) || s.waitsForOwner(child) {
+			return s.release(ctx, child)
+		}
+		held = held || child.GetDeletionTimestamp() != nil || len(child.GetFinalizers()) > 0
+		if child.GetDeletionTimestamp() != nil {
+			return nil
+		}
+		deleted = append(deleted, scopeOf(child))
+		return s.delete(ctx, child)
+	})
+	if err != nil || scan.conflict || held || !scan.found {
+		return err == nil && !scan.found, err
+	}
+	// A grace period can hold a deleted child too, so only a new look can tell.
+	// Where the children are few among many objects, it goes by their names.
+	scopes := s.scopes()
+	if scan.requests > len(scopes) && len(deleted) < scan.requests {
+		scopes = deleted
+	}
+	scan, err = s.eachChild(ctx, scopes, func(client.Object) error { return nil })
+	return err == nil && !scan.found, err
+}
+
+// confirmDeleted fails unless the owner is terminating or gone.
+func (s childSweep) confirmDeleted(ctx context.Context) (orphan bool, err error) {
+	name := s.link.owner.gvk.Kind + " " + indexKeyOf(s.owner.key)
+	current := s.link.owner.newObject()
+	err = s.live.Get(ctx, s.owner.key, current)
+	switch missing := notFoundDetails(err); {
+	case missing != nil && missing.Name == s.owner.key.Name:
+	case err != nil:
+		return false, fmt.Errorf("reading %s: %w", name, err)
+	case current.GetUID() != s.owner.uid && s.owner.uid == "":
+		return false, fmt.Errorf("refusing to clean up after %s: the object passed has no UID", name)
+	case current.GetUID() != s.owner.uid: // A successor has its name.
+	case current.GetDeletionTimestamp() == nil:
+		return false, fmt.Errorf("refusing to clean up after %s: it is not being deleted", name)
 	default:
-		return append(scopes, client.MatchingLabels{label: string(s.owner.uid)})
+		return hasOrphanFinalizer(current), nil
 	}
+	// A cache also lacks an owner that is new, or that has left its selector.
+	if readsFromCache(ctx, s.live, s.link.owner, s.owner.key.Namespace) {
+		return false, fmt.Errorf("refusing to clean up after %s: %w", name, errCachedReader)
+	}
+	return false, nil
+}
+
+func (s childSweep) releaseAll(ctx context.Context) error {
+	if err := s.validate(ctx); err != nil {
+		return err
+	}
+	for delay := 10 * time.Millisecond; delay < time.Second; delay *= 3 {
+		scan, err := s.eachChild(ctx, s.scopes(), func(child client.Object) error { return s.release(ctx, child) })
+		if err != nil || !scan.conflict {
+			return err
+		}
+		if !sleepFor(ctx, delay) {
+			return ctx.Err()
+		}
+	}
+	return fmt.Errorf("a %s changed each time it was to be released; call Release again", s.link.child.gvk.Kind)
 }
 
 func (s childSweep) hasOtherOwners(child client.Object) bool {
@@ -430,8 +550,11 @@ func (p Predicate[T]) decide(kind EventKind, before, after T, metadataOnly bool)
 		wasSelected, wasActive = p.selects(before, metadataOnly), rules.when.hold(before, metadataOnly)
 	}
 
+	relinked := kind == EventUpdate && rules.relinked != nil && rules.relinked(before, after)
 	switch {
-	case !wasSelected && !selected:
+	case relinked && !isDeletion(kind, before, after):
+		return true, ReasonLifecycleChanged
+	case !relinked && !wasSelected && !selected:
 		return false, ReasonNotSelected
 	case kind == EventDelete && rules.dropDeletes:
 		return false, ReasonDeleteDropped
@@ -591,40 +714,24 @@ func (tests fieldTests[T]) became(before, after T, metadataOnly bool) bool {
 // eventRouter turns the events of one kind into reconcile requests.
 type eventRouter struct {
 	kind *objectKind
-	// find appends the objects to wake for obj, unless they are in keys
-	// already. It returns those that it found even if it fails.
+	// find appends the objects to wake for obj. It returns those that it found even if it fails.
 	find func(ctx context.Context, obj client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error)
-	// retry takes over a find that failed. Without it, a failure is only logged.
-	retry func(key string, attempt func(context.Context) error)
-	// explain is told of an event before the requests that it causes are queued.
+	// stateOf spells what find depends on, besides the object's name. A flood of
+	// events in one state leaves one retry. It may be nil.
+	stateOf func(client.Object) string
+	delay   time.Duration
+
+	// retries takes over a find that failed. Without it, a failure is only logged.
+	retries *retryLoop
+	// explain is told of an event before the requests that it causes are enqueued.
 	explain eventExplainer
 }
 
-// eventExplainer learns that an event is about to queue keys.
+// eventExplainer learns that an event is about to enqueue keys.
 type eventExplainer func(kind EventKind, before, after client.Object, keys []types.NamespacedName)
 
 // route wakes whatever before or after leads to. Events with one object pass it as both.
 func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
-	err := r.tryRoute(ctx, kind, before, after, queue)
-	if err == nil {
-		return
-	}
-	obj := after
-	if isNilObject(obj) {
-		obj = before
-	}
-	log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
-	if r.retry == nil {
-		log.Error(err, "Cannot tell whom an event concerns, so it is lost; a Source would retry")
-		return
-	}
-	log.Error(err, "Cannot tell whom an event concerns; retrying")
-	r.retry(r.kind.gvk.String()+routeKey(before)+routeKey(after), func(ctx context.Context) error {
-		return r.tryRoute(ctx, kind, before, after, queue)
-	})
-}
-
-func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) (failure error) {
 	var keys []types.NamespacedName
 	for i, obj := range [...]client.Object{before, after} {
 		if isNilObject(obj) || i > 0 && before == after {
@@ -632,36 +739,63 @@ func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, afte
 		}
 		var err error
 		if keys, err = r.find(ctx, obj, keys); err != nil {
-			failure = err
+			r.retry(ctx, kind, obj, queue, err)
 		}
 	}
-	if r.explain != nil && len(keys) > 0 {
+	r.enqueue(kind, before, after, keys, queue)
+}
+
+func (r *eventRouter) enqueue(kind EventKind, before, after client.Object, keys []types.NamespacedName, queue requestQueue) {
+	if keys = withoutRepeats(keys); r.explain != nil && len(keys) > 0 {
 		r.explain(kind, before, after, keys)
 	}
 	for _, key := range keys {
-		queue.Add(reconcile.Request{NamespacedName: key})
+		if r.delay > 0 {
+			queue.AddAfter(reconcile.Request{NamespacedName: key}, r.delay)
+		} else {
+			queue.Add(reconcile.Request{NamespacedName: key})
+		}
 	}
-	return failure
 }
 
-// routeKey spells what a failed find can depend on, so that a flood of events
-// for one object leaves one retry.
-func routeKey(obj client.Object) string {
-	if isNilObject(obj) {
-		return " none"
+// retry has the lookup for one state of an object repeated, whatever states follow it.
+func (r *eventRouter) retry(ctx context.Context, kind EventKind, obj client.Object, queue requestQueue, cause error) {
+	if r.retries == nil {
+		r.logFailure(ctx, obj, cause, "Failed to map an event to reconcile requests, so it is lost; a Source would retry")
+		return
 	}
-	key := " " + client.ObjectKeyFromObject(obj).String()
-	for _, ref := range obj.GetOwnerReferences() {
-		key += fmt.Sprint(" ", ref.APIVersion, ref.Kind, ref.Name, ref.UID, isControllerRef(&ref))
+	state := fmt.Sprintf("%p %s ", r, client.ObjectKeyFromObject(obj))
+	if r.stateOf != nil {
+		state += r.stateOf(obj)
 	}
-	return key
+	if r.retries.add(state, func(ctx context.Context) error {
+		keys, err := r.find(ctx, obj, nil)
+		r.enqueue(kind, obj, obj, keys, queue)
+		return err
+	}) {
+		r.logFailure(ctx, obj, cause, "Failed to map an event to reconcile requests; retrying")
+	}
 }
 
-func appendDistinct[V comparable](values []V, value V) []V {
-	if slices.Contains(values, value) {
-		return values
+func (r *eventRouter) logFailure(ctx context.Context, obj client.Object, cause error, message string) {
+	logf.FromContext(ctx).WithName("predicate-gen").Error(cause, message, "kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
+}
+
+// mapFunc returns find as controller-runtime's type, which cannot fail.
+func (r *eventRouter) mapFunc() handler.MapFunc {
+	return func(ctx context.Context, obj client.Object) (requests []reconcile.Request) {
+		if isNilObject(obj) {
+			return nil
+		}
+		keys, err := r.find(ctx, obj, nil)
+		if err != nil {
+			r.retry(ctx, EventGeneric, obj, nil, err)
+		}
+		for _, key := range withoutRepeats(keys) {
+			requests = append(requests, reconcile.Request{NamespacedName: key})
+		}
+		return requests
 	}
-	return append(values, value)
 }
 
 // routingHandler builds on TypedFuncs, which gives the start-up list and
@@ -698,74 +832,79 @@ func (h *routingHandler[O]) Update(ctx context.Context, e event.TypedUpdateEvent
 	h.router.route(ctx, EventUpdate, e.ObjectOld, e.ObjectNew, queue)
 }
 
-// indexLocks holds a channel of capacity one for each index. A cache of several
-// namespaces stops at the first that has the index already, so two registrations
-// at once could leave a namespace out.
-var indexLocks sync.Map
+// indexDefinition is one index on one kind. Its name follows from its
+// definition, so an index of the same name is the same index.
+type indexDefinition struct {
+	kind *objectKind
+	name string
+	keys client.IndexerFunc
+}
 
-// registerIndex adds an index unless it is there. An index's name follows from
-// its definition, so one of the same name is the same index.
-func registerIndex(ctx context.Context, indexer client.FieldIndexer, kind *objectKind, name string, keys client.IndexerFunc) error {
+// register adds the index unless it is there.
+func (d indexDefinition) register(ctx context.Context, indexer client.FieldIndexer) error {
 	if indexer == nil {
-		return fmt.Errorf("registering index %q: the indexer is nil", name)
+		return fmt.Errorf("registering index %q: the indexer is nil", d.name)
 	}
-	shared, _ := indexLocks.LoadOrStore(kind.gvk.String()+name, make(chan struct{}, 1))
-	lock := shared.(chan struct{})
-	select {
-	case lock <- struct{}{}:
-		defer func() { <-lock }()
-	case <-ctx.Done():
-		return ctx.Err()
+	// A cache of several namespaces stops at the first that has the index
+	// already, so two registrations at once could leave a namespace out.
+	turn, done := indexTurn{kind: d.kind, name: d.name}, make(chan struct{})
+	if reflect.ValueOf(indexer).Comparable() {
+		turn.indexer = indexer
 	}
+	for {
+		other, taken := indexTurns.LoadOrStore(turn, done)
+		if !taken {
+			break
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer close(done)
+	defer indexTurns.Delete(turn)
+
 	// client-go has no error type for this.
-	if err := indexer.IndexField(ctx, kind.newObject(), name, keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
-		return fmt.Errorf("registering index %q on %s: %w", name, kind.gvk.Kind, err)
+	if err := indexer.IndexField(ctx, d.kind.newObject(), d.name, d.keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
+		return fmt.Errorf("registering index %q on %s: %w", d.name, d.kind.gvk.Kind, err)
 	}
 	return nil
 }
 
-// listIndexed returns the objects that an index holds under key, sorted by namespace and name.
-func listIndexed[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, index, key string, opts ...client.ListOption) ([]T, error) {
-	if reader == nil {
-		return nil, fmt.Errorf("listing %s: the reader is nil", kind.gvk.Kind)
-	}
-	options := (&client.ListOptions{}).ApplyOptions(opts)
-	selector := k8sfields.OneTermEqualSelector(index, key)
-	if options.FieldSelector != nil && !options.FieldSelector.Empty() {
-		selector = k8sfields.AndSelectors(selector, options.FieldSelector)
-	}
-	options.FieldSelector = selector
-
-	items, _, err := listObjects[T](ctx, reader, kind, options)
-	if err != nil && isMissingIndex(err) {
-		return nil, fmt.Errorf("%w; this List needs the manager's cached client and index %q: watch with Source, "+
-			"call Register(ctx, mgr.GetFieldIndexer()), or give a fake client WithIndex(&%s{}, IndexName(), IndexFunc())", err, index, kind.gvk.Kind)
-	}
-	sortObjects(items)
-	return items, err
+// indexTurn is the registration of one index in one cache.
+type indexTurn struct {
+	indexer client.FieldIndexer
+	kind    *objectKind
+	name    string
 }
 
-// isMissingIndex recognises the words of the cache, the fake client and the API server.
-func isMissingIndex(err error) bool {
-	text := strings.ToLower(err.Error())
-	return strings.Contains(text, "index with name") || strings.Contains(text, "field label not supported") || strings.Contains(text, "not a known field selector")
-}
+// indexTurns holds, for each indexTurn under way, a channel that closes at its end.
+var indexTurns sync.Map
 
-// listObjects returns one page of objects, and the token for the next.
-func listObjects[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, opts ...client.ListOption) (items []T, next string, err error) {
-	list := kind.list.DeepCopyObject().(client.ObjectList)
-	if err := reader.List(ctx, list, opts...); err != nil {
-		return nil, "", fmt.Errorf("listing %s: %w", kind.gvk.Kind, err)
-	}
-	err = apimeta.EachListItem(list, func(item k8sruntime.Object) error {
-		typed, ok := item.(T)
-		if !ok {
-			return fmt.Errorf("listing %s: %T holds a %T", kind.gvk.Kind, list, item)
+// expectedIndexes counts, by name, the registrations that are yet to succeed.
+var expectedIndexes = struct {
+	sync.Mutex
+	counts map[string]int
+}{counts: map[string]int{}}
+
+// expect makes a List wait for the index, and not fail, until arrived is called.
+func (d indexDefinition) expect() (arrived func()) {
+	add := func(change int) {
+		expectedIndexes.Lock()
+		defer expectedIndexes.Unlock()
+		if expectedIndexes.counts[d.name] += change; expectedIndexes.counts[d.name] == 0 {
+			delete(expectedIndexes.counts, d.name)
 		}
-		items = append(items, typed)
-		return nil
-	})
-	return items, list.GetContinue(), err
+	}
+	add(1)
+	return sync.OnceFunc(func() { add(-1) })
+}
+
+func isIndexExpected(name string) bool {
+	expectedIndexes.Lock()
+	defer expectedIndexes.Unlock()
+	return expectedIndexes.counts[name] > 0
 }
 
 // indexKeyOf is the key under which an index holds the objects that point at another.
@@ -786,6 +925,25 @@ func sortObjects[T client.Object](items []T) {
 	})
 }
 
+// withoutRepeats keeps the first of each value, in place and in linear time.
+func withoutRepeats[V comparable](values []V) []V {
+	const searchUpTo = 16 // A map costs more than a search among so few.
+	var seen map[V]bool
+	if len(values) > searchUpTo {
+		seen = make(map[V]bool, len(values))
+	}
+	kept := values[:0]
+	for _, value := range values {
+		if seen[value] || seen == nil && slices.Contains(kept, value) {
+			continue
+		}
+		if kept = append(kept, value); seen != nil {
+			seen[value] = true
+		}
+	}
+	return kept
+}
+
 // objectKind is what the source of an API type says about it.
 type objectKind struct {
 	// gvk holds only the kind if the source states no group.
@@ -800,6 +958,20 @@ func (k *objectKind) newObject() client.Object {
 	return k.object.DeepCopyObject().(client.Object)
 }
 
+// withMetadata returns an object of this kind that holds only metadata.
+func (k *objectKind) withMetadata(metadata metav1.ObjectMeta) client.Object {
+	obj := k.newObject()
+	*obj.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = metadata
+	return obj
+}
+
+// newMetadata returns an empty metadata-only object of this kind.
+func (k *objectKind) newMetadata() client.Object {
+	partial := &metav1.PartialObjectMetadata{}
+	partial.SetGroupVersionKind(k.gvk)
+	return partial
+}
+
 // describes reports whether a metadata-only object may be of this kind.
 func (k *objectKind) describes(partial *metav1.PartialObjectMetadata) bool {
 	gvk := partial.GroupVersionKind()
@@ -810,18 +982,34 @@ func (k *objectKind) describes(partial *metav1.PartialObjectMetadata) bool {
 }
 
 // objectAs returns obj as a T. A metadata-only object of that kind becomes a T
-// that holds only its metadata.
+// that holds only its metadata. If T is metadata-only itself, any object becomes one.
 func objectAs[T client.Object](kind *objectKind, obj client.Object) (typed T, metadataOnly, ok bool) {
 	if typed, ok = obj.(T); ok {
+		return typed, false, true
+	}
+	if typed, ok = metadataAs[T](obj); ok {
 		return typed, false, true
 	}
 	partial, ok := obj.(*metav1.PartialObjectMetadata)
 	if !ok || partial == nil || !kind.describes(partial) {
 		return typed, false, false
 	}
-	full := kind.newObject()
-	*full.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = partial.ObjectMeta
-	return full.(T), true, true
+	return kind.withMetadata(partial.ObjectMeta).(T), true, true
+}
+
+// metadataAs returns the metadata of any object, if T is PartialObjectMetadata.
+func metadataAs[T client.Object](obj client.Object) (typed T, ok bool) {
+	if _, ok = client.Object(typed).(*metav1.PartialObjectMetadata); !ok || isNilObject(obj) {
+		return typed, false
+	}
+	partial := apimeta.AsPartialObjectMetadata(obj)
+	partial.SetGroupVersionKind(obj.GetObjectKind().GroupVersionKind())
+	return client.Object(partial).(T), true
+}
+
+// kindNameOf returns an object's kind, or the name of its type if that is not set.
+func kindNameOf(obj client.Object) string {
+	return cmp.Or(obj.GetObjectKind().GroupVersionKind().Kind, reflect.Indirect(reflect.ValueOf(obj)).Type().Name())
 }
 
 // isNilObject reports whether obj is nil or holds a nil pointer.
@@ -844,6 +1032,63 @@ func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
 	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
 	changes.check("metadata.uid", a.GetUID() == b.GetUID())
 	return changes
+}
+
+// maxIndexWait bounds a List's wait for an index, which may be expected by another manager than the List's.
+const maxIndexWait = 30 * time.Second
+
+// listIndexed returns the objects that an index holds under key, sorted by namespace and name.
+func listIndexed[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, index, key string, opts ...client.ListOption) ([]T, error) {
+	if reader == nil {
+		return nil, fmt.Errorf("listing %s: the reader is nil", kind.gvk.Kind)
+	}
+	options := (&client.ListOptions{}).ApplyOptions(opts)
+	selector := k8sfields.OneTermEqualSelector(index, key)
+	if options.FieldSelector != nil && !options.FieldSelector.Empty() {
+		selector = k8sfields.AndSelectors(selector, options.FieldSelector)
+	}
+	options.FieldSelector = selector
+
+	items, err := listObjects[T](ctx, reader, kind, options)
+	// A controller registers its indexes once its manager runs, and a webhook may list before that.
+	for start, expected := time.Now(), true; expected && cacheLacksIndex(err, index); {
+		expected = isIndexExpected(index) && time.Since(start) < maxIndexWait && sleepFor(ctx, 10*time.Millisecond)
+		items, err = listObjects[T](ctx, reader, kind, options)
+	}
+	if err != nil && isMissingIndex(err) {
+		return nil, fmt.Errorf("%w; this List needs the manager's cached client and index %q: watch with Source, "+
+			"call Register(ctx, mgr.GetFieldIndexer()), or give a fake client WithIndex(&%s{}, IndexName(), IndexFunc())", err, index, kind.gvk.Kind)
+	}
+	sortObjects(items)
+	return items, err
+}
+
+// cacheLacksIndex reports whether a cache failed for want of an index, or of the informer that comes with it.
+func cacheLacksIndex(err error, index string) bool {
+	return err != nil && (strings.Contains(err.Error(), "ndex with name field:"+index+" does not exist") ||
+		errors.As(err, new(*cache.ErrResourceNotCached)))
+}
+
+// isMissingIndex recognises the words of the cache, the fake client and the API server.
+func isMissingIndex(err error) bool {
+	text := strings.ToLower(err.Error())
+	return strings.Contains(text, "index with name") || strings.Contains(text, "field label not supported") || strings.Contains(text, "not a known field selector")
+}
+
+func listObjects[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, opts ...client.ListOption) (items []T, err error) {
+	list := kind.list.DeepCopyObject().(client.ObjectList)
+	if err := reader.List(ctx, list, opts...); err != nil {
+		return nil, fmt.Errorf("listing %s: %w", kind.gvk.Kind, err)
+	}
+	err = apimeta.EachListItem(list, func(item k8sruntime.Object) error {
+		typed, ok := item.(T)
+		if !ok {
+			return fmt.Errorf("listing %s: %T holds a %T", kind.gvk.Kind, list, item)
+		}
+		items = append(items, typed)
+		return nil
+	})
+	return items, err
 }
 
 // ownerChain is the links from an owner down to a child. A direct relation has one.
@@ -875,10 +1120,10 @@ func (c ownerChain) indexKeys(child client.Object) (keys []string) {
 	}
 	for i := range c {
 		for _, owner := range c[i].appendOwners(nil, child) {
-			keys = appendDistinct(keys, c.indexKey(i, owner.key))
+			keys = append(keys, c.indexKey(i, owner.key))
 		}
 	}
-	return keys
+	return withoutRepeats(keys)
 }
 
 func (c ownerChain) indexKey(level int, owner types.NamespacedName) string {
@@ -891,16 +1136,25 @@ func (c ownerChain) indexKey(level int, owner types.NamespacedName) string {
 // router routes the events of the chain's last kind to the owners at its top.
 func (c ownerChain) router(reader client.Reader) *eventRouter {
 	last := &c[len(c)-1]
+	var warned atomic.Bool
 	return &eventRouter{
-		kind: last.child,
+		kind:    last.child,
+		stateOf: func(child client.Object) string { return fmt.Sprint(last.appendOwners(nil, child)) },
 		find: func(ctx context.Context, child client.Object, keys []types.NamespacedName) (_ []types.NamespacedName, err error) {
 			var buffer [2]ownerID
 			owners := last.appendOwners(buffer[:0], child)
+			if len(owners) == 0 && last.recordKey != "" && !warned.Load() {
+				if err := checkOwnerRecord(child, last.child, last.recordKey); err != nil && !warned.Swap(true) {
+					logf.FromContext(ctx).WithName("predicate-gen").Error(err,
+						"A child has half of its owner record, so it wakes no owner and no List finds it; if a Transform of the cache strips the other half, keep that key",
+						"kind", last.child.gvk.Kind, "object", client.ObjectKeyFromObject(child))
+				}
+			}
 			if len(c) > 1 {
 				owners, err = c[:len(c)-1].climb(ctx, reader, owners)
 			}
 			for _, owner := range owners {
-				keys = appendDistinct(keys, owner.key)
+				keys = append(keys, owner.key)
 			}
 			return keys, err
 		},
@@ -916,9 +1170,10 @@ func (c ownerChain) climb(ctx context.Context, reader client.Reader, objects []o
 			return nil, fmt.Errorf("via needs a reader for %s", link.child.gvk.Kind)
 		}
 		owners = nil
-		for _, id := range objects {
+		for _, id := range withoutRepeats(objects) {
 			obj := link.child.newObject()
 			switch err := reader.Get(ctx, id.key, obj); {
+			case isOutsideCache(err): // No link in that namespace is ours to see.
 			case client.IgnoreNotFound(err) != nil:
 				failure = fmt.Errorf("reading %s %s: %w", link.child.gvk.Kind, indexKeyOf(id.key), err)
 			case err == nil && obj.GetUID() == id.uid:
@@ -1023,13 +1278,13 @@ func (l *ownerLink) appendOwners(owners []ownerID, child client.Object) []ownerI
 		for i := range refs {
 			if ref := &refs[i]; (l.anyOwner || isControllerRef(ref)) && ref.Name != "" && l.isOwnerKind(ref) {
 				key := l.ownerKey(types.NamespacedName{Namespace: child.GetNamespace(), Name: ref.Name})
-				owners = appendDistinct(owners, ownerID{key, ref.UID})
+				owners = append(owners, ownerID{key, ref.UID})
 			}
 		}
 	}
 	if l.recordKey != "" {
 		if owner, ok := readOwnerRecord(child, l.child, l.recordKey); ok {
-			owners = appendDistinct(owners, owner)
+			owners = append(owners, owner)
 		}
 	}
 	return owners
@@ -1112,18 +1367,24 @@ func (l *ownerLink) removeOwner(owner ownerID, child client.Object) {
 
 // Ownership connects each O with the Cs that it owns. It is immutable and safe for concurrent use.
 type Ownership[O, C client.Object] struct {
+	name      string
 	chain     ownerChain
 	predicate Predicate[C]
+	optional  bool
+	delay     time.Duration
 }
 
 // ownershipRules is the arguments of a +kube:owns marker, as code.
 type ownershipRules[O, C client.Object] struct {
+	// name is that of the generated function.
+	name  string
 	owner *objectKind
 	via   []*objectKind
 	// anyOwner accepts owners that are not the controller.
 	anyOwner bool
 	// recorded says that the owner's own children may be beyond the reach of an ownerReference.
 	recorded bool
+	optional bool
 	child    predicateRules[C]
 }
 
@@ -1140,20 +1401,42 @@ func newOwnership[O, C client.Object](rules ownershipRules[O, C]) Ownership[O, C
 			rules.child.sameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
 		}
 	}
-	return Ownership[O, C]{chain, newPredicate(rules.child)}
+	// Only the rules of another kind's predicate could drop a change of owners.
+	if child := &rules.child; child.only != nil || child.when != nil || child.skip != nil || child.ignoreOwnerReferences {
+		last := &chain[len(chain)-1]
+		child.relinked = func(a, b client.Object) bool { return !last.sameOwners(a, b) }
+	}
+	return Ownership[O, C]{name: rules.name, chain: chain, predicate: newPredicate(rules.child), optional: rules.optional}
 }
 
-// Handler returns a handler for the events of Cs that queues their owners: for
+// Handler returns a handler for the events of Cs that enqueues their owners: for
 // an update, both the old and the new. The reader is used only to walk up via=.
 // The handler can only log a failed read, and does not see the kinds between;
 // Source deals with both.
 func (o Ownership[O, C]) Handler(reader client.Reader) handler.EventHandler {
-	return newRoutingHandler[client.Object](o.chain.router(reader))
+	return newRoutingHandler[client.Object](o.chain.router(reader).delayed(o.delay))
 }
 
 // TypedHandler is Handler for a typed source.
 func (o Ownership[O, C]) TypedHandler(reader client.Reader) handler.TypedEventHandler[C, reconcile.Request] {
-	return newRoutingHandler[C](o.chain.router(reader))
+	return newRoutingHandler[C](o.chain.router(reader).delayed(o.delay))
+}
+
+// MapFunc returns a function from a C to its owners, for a handler of your own. It can only log a failed read.
+func (o Ownership[O, C]) MapFunc(reader client.Reader) handler.MapFunc {
+	return o.chain.router(reader).mapFunc()
+}
+
+// Filter returns a copy whose predicate also asks filter about each event of a C, deletions too.
+func (o Ownership[O, C]) Filter(filter predicate.Predicate) Ownership[O, C] {
+	o.predicate = o.predicate.withFilter(filter)
+	return o
+}
+
+// After returns a copy whose requests are enqueued after a delay.
+func (o Ownership[O, C]) After(delay time.Duration) Ownership[O, C] {
+	o.delay = delay
+	return o
 }
 
 // Predicate returns the predicate for the events of Cs.
@@ -1164,7 +1447,7 @@ func (o Ownership[O, C]) Predicate() Predicate[C] {
 // Source returns the complete watch for a controller of Os: indexes, handler,
 // predicate, and watches on the kinds in via=.
 func (o Ownership[O, C]) Source(informers cache.Cache) source.SyncingSource {
-	return o.newSource(informers)
+	return newRelationSource(o, informers)
 }
 
 // IndexName returns the name of the index on Cs and on each kind in via=. It
@@ -1181,12 +1464,19 @@ func (o Ownership[O, C]) IndexFunc() client.IndexerFunc {
 
 // Register adds the indexes to a cache. It may be called more than once.
 func (o Ownership[O, C]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	for _, link := range o.chain {
-		if err := registerIndex(ctx, indexer, link.child, o.IndexName(), o.IndexFunc()); err != nil {
+	for _, index := range o.indexes() {
+		if err := index.register(ctx, indexer); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (o Ownership[O, C]) indexes() (indexes []indexDefinition) {
+	for _, link := range o.chain {
+		indexes = append(indexes, indexDefinition{link.child, o.IndexName(), o.IndexFunc()})
+	}
+	return indexes
 }
 
 // List returns owner's children, sorted by namespace and name. It goes by UID,
@@ -1196,13 +1486,21 @@ func (o Ownership[O, C]) List(ctx context.Context, reader client.Reader, owner O
 	if isNilObject(owner) {
 		return nil, errors.New("listing children: the owner is nil")
 	}
-	return listDescendants[C](ctx, reader, o.chain, o.chain[0].idOf(owner), true)
+	return o.list(ctx, reader, o.chain[0].idOf(owner), true)
 }
 
 // ListByName returns the children of every owner that has or had this name. It
 // is for when the owner is gone.
 func (o Ownership[O, C]) ListByName(ctx context.Context, reader client.Reader, owner types.NamespacedName) ([]C, error) {
-	return listDescendants[C](ctx, reader, o.chain, ownerID{key: o.chain[0].ownerKey(owner)}, false)
+	return o.list(ctx, reader, ownerID{key: o.chain[0].ownerKey(owner)}, false)
+}
+
+func (o Ownership[O, C]) list(ctx context.Context, reader client.Reader, owner ownerID, byUID bool) ([]C, error) {
+	children, err := listDescendants[C](ctx, reader, o.chain, owner, byUID)
+	if o.optional && apimeta.IsNoMatchError(err) {
+		return nil, nil
+	}
+	return children, err
 }
 
 // SetOwner makes child name owner: in an ownerReference where that is legal,
@@ -1237,7 +1535,7 @@ func (o Ownership[O, C]) Cleanup(ctx context.Context, live client.Reader, writer
 	if err != nil {
 		return false, err
 	}
-	return childSweep{link, link.idOf(owner), live, writer}.cleanup(ctx, owner)
+	return childSweep{link, link.idOf(owner), live, writer, o.optional}.cleanup(ctx, owner)
 }
 
 // Release takes owner off all its children, and deletes nothing. live must
@@ -1247,7 +1545,7 @@ func (o Ownership[O, C]) Release(ctx context.Context, live client.Reader, writer
 	if err != nil {
 		return err
 	}
-	return childSweep{link, link.idOf(owner), live, writer}.releaseAll(ctx)
+	return childSweep{link, link.idOf(owner), live, writer, o.optional}.releaseAll(ctx)
 }
 
 // directLink returns the link that a method which writes to children works on.
@@ -1263,14 +1561,20 @@ func (o Ownership[O, C]) directLink(method string, owner O) (*ownerLink, error) 
 	return first, nil
 }
 
-func (o Ownership[O, C]) newSource(informers cache.Cache) *relationSource {
+func (o Ownership[O, C]) identity() relationID {
+	return relationID{function: o.name}
+}
+
+func (o Ownership[O, C]) wire(reader client.Reader) *relationWiring {
 	last := len(o.chain) - 1
-	child := o.chain[last].child
-	watch := &relationSource{
-		name:     o.chain[0].owner.gvk.Kind + " owns " + child.gvk.Kind,
-		cache:    informers,
-		register: o.Register,
-		watches:  []kindWatch{{child.newObject(), o.chain.router(informers), o.predicate, o.predicate.untypedPathsOf}},
+	owner, child := o.chain[0].owner, o.chain[last].child
+	wiring := &relationWiring{
+		description: owner.gvk.Kind + " owns " + child.gvk.Kind,
+		subject:     owner,
+		stated:      []*objectKind{owner, child},
+		optional:    o.optional,
+		indexes:     o.indexes(),
+		watches:     []*kindWatch{{object: child.newObject(), router: o.chain.router(reader).delayed(o.delay), filter: o.predicate}},
 	}
 	// A child's event leads nowhere while a link above it is not cached yet,
 	// or is gone. That link's own creation or deletion wakes the owner instead.
@@ -1283,10 +1587,15 @@ func (o Ownership[O, C]) newSource(informers cache.Cache) *relationSource {
 		paths := func(before, after client.Object) []string {
 			return checkLifecycle(before, after, changeSet{collect: true}).paths
 		}
-		watch.reads = append(watch.reads, link.child)
-		watch.watches = append(watch.watches, kindWatch{link.child.newObject(), o.chain[:i+1].router(informers), relinked, paths})
+		wiring.stated = append(wiring.stated, link.child)
+		wiring.watches = append(wiring.watches, &kindWatch{
+			object:  link.child.newObject(),
+			router:  o.chain[:i+1].router(reader).delayed(o.delay),
+			filter:  plainFilter{relinked, paths},
+			between: true,
+		})
 	}
-	return watch
+	return wiring
 }
 
 // Predicate decides which events of a T deserve a reconcile. It implements
@@ -1296,122 +1605,44 @@ type Predicate[T client.Object] struct {
 	rules     *predicateRules[T]
 	where     []func(T) bool
 	observers []func(Decision[T])
-}
-
-// predicateRules is a marker's arguments, as code.
-type predicateRules[T client.Object] struct {
-	kind                *objectKind
-	only, when, becomes fieldTests[T]
-	skip                []EventKind
-	dropDeletes         bool
-
-	ignoreFinalizers, ignoreOwnerReferences bool
-	// sameRecord compares an owner that is recorded outside ownerReferences.
-	sameRecord func(a, b client.Object) bool
-
-	// everyUpdate counts each update as a change, whatever fields finds.
-	everyUpdate bool
-	// generation counts a new metadata.generation as a change.
-	generation bool
-	// statusChanged is set with generation if a status write may raise the
-	// generation too. Such a write must not wake the controller that made it.
-	statusChanged func(a, b T) bool
-	// references lists the references that fields may not cover. It is a change when one names other objects.
-	references []namedTargets[T]
-
-	// fields compares the watched fields. It is nil if only becomes is watched.
-	fields func(a, b T, changes changeSet) changeSet
-	// ifStale compares what the API types gained after generation.
-	ifStale interface {
-		isStale() bool
-		compare(a, b T, changes changeSet) changeSet
-	}
-}
-
-// namedTargets is where a T names other objects, and a function that returns them.
-type namedTargets[T client.Object] struct {
-	path    string
-	targets func(T) []types.NamespacedName
-}
-
-func newPredicate[T client.Object](rules predicateRules[T]) Predicate[T] {
-	if rules.ifStale != nil && !rules.ifStale.isStale() {
-		rules.ifStale = nil
-	}
-	return Predicate[T]{rules: &rules}
-}
-
-func (r *predicateRules[T]) compare(a, b T, changes changeSet) changeSet {
-	if r.fields != nil {
-		changes = r.fields(a, b, changes)
-	}
-	if r.ifStale != nil {
-		changes = r.ifStale.compare(a, b, changes)
-	}
-	return changes
-}
-
-// changed reports whether an update counts as a change.
-func (r *predicateRules[T]) changed(a, b T, metadataOnly bool) bool {
-	return r.everyUpdate || r.generationChanged(a, b, metadataOnly) ||
-		r.compareTargets(a, b, r.compare(a, b, changeSet{metadataOnly: metadataOnly})).changed
-}
-
-func (r *predicateRules[T]) compareTargets(a, b T, changes changeSet) changeSet {
-	for _, reference := range r.references {
-		changes.check(reference.path, slices.Equal(reference.targets(a), reference.targets(b)))
-	}
-	return changes
-}
-
-// generationChanged reports whether the generation alone makes an update count.
-func (r *predicateRules[T]) generationChanged(a, b T, metadataOnly bool) bool {
-	before, after := a.GetGeneration(), b.GetGeneration()
-	switch {
-	case before == after:
-		return false
-	case before > 0 && after > 0 && after != before+1:
-		// The watch missed a state, so equal fields do not prove that nothing happened.
-		return r.fields != nil || r.becomes.hold(b, metadataOnly)
-	default:
-		return r.generation && (r.statusChanged == nil || !r.statusChanged(a, b))
-	}
-}
-
-func (r *predicateRules[T]) lifecycleChanged(a, b client.Object) bool {
-	return !r.ignoreFinalizers && !sameFinalizers(a, b) ||
-		!r.ignoreOwnerReferences && !sameOwnerReferences(a, b) ||
-		r.sameRecord != nil && !r.sameRecord(a, b)
+	// filter is asked about every event before the rules are. It may be nil.
+	filter predicate.Predicate
 }
 
 // Create implements [predicate.Predicate].
 func (p Predicate[T]) Create(e event.CreateEvent) bool {
-	return p.passesUntyped(EventCreate, e.Object, e.Object)
+	passed, _ := p.judge(EventCreate, e.Object, e.Object, p.filter == nil || p.filter.Create(e))
+	return passed
 }
 
 // Update implements [predicate.Predicate].
 func (p Predicate[T]) Update(e event.UpdateEvent) bool {
-	return p.passesUntyped(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew)
+	passed, _ := p.judgeUpdate(e)
+	return passed
 }
 
 // Delete implements [predicate.Predicate].
 func (p Predicate[T]) Delete(e event.DeleteEvent) bool {
-	return p.passesUntyped(EventDelete, e.Object, e.Object)
+	passed, _ := p.judge(EventDelete, e.Object, e.Object, p.filter == nil || p.filter.Delete(e))
+	return passed
 }
 
 // Generic implements [predicate.Predicate].
 func (p Predicate[T]) Generic(e event.GenericEvent) bool {
-	return p.passesUntyped(EventGeneric, e.Object, e.Object)
+	passed, _ := p.judge(EventGeneric, e.Object, e.Object, p.filter == nil || p.filter.Generic(e))
+	return passed
 }
 
 // Typed returns the same predicate for a typed source, such as source.Kind.
 func (p Predicate[T]) Typed() predicate.TypedPredicate[T] {
 	return predicate.TypedFuncs[T]{
-		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.passes(EventCreate, e.Object, e.Object, false) },
-		DeleteFunc:  func(e event.TypedDeleteEvent[T]) bool { return p.passes(EventDelete, e.Object, e.Object, false) },
-		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.passes(EventGeneric, e.Object, e.Object, false) },
+		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.Create(event.CreateEvent{Object: e.Object}) },
+		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.Generic(event.GenericEvent{Object: e.Object}) },
+		DeleteFunc: func(e event.TypedDeleteEvent[T]) bool {
+			return p.Delete(event.DeleteEvent{Object: e.Object, DeleteStateUnknown: e.DeleteStateUnknown})
+		},
 		UpdateFunc: func(e event.TypedUpdateEvent[T]) bool {
-			return p.passes(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, false)
+			return p.Update(event.UpdateEvent{ObjectOld: e.ObjectOld, ObjectNew: e.ObjectNew})
 		},
 	}
 }
@@ -1486,39 +1717,39 @@ func (p Predicate[T]) typedPair(before, after client.Object) (a, b T, metadataOn
 	return a, b, partialA || partialB, okA && okB
 }
 
-func (p Predicate[T]) passesUntyped(kind EventKind, before, after client.Object) bool {
-	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
-		return p.passes(kind, a, b, metadataOnly)
-	}
-	for _, observer := range p.observers {
-		observer(Decision[T]{Event: kind, Passed: true, Reason: ReasonUnknownObject})
-	}
-	return true
+func (p Predicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return p.judge(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, p.filter == nil || p.filter.Update(e))
 }
 
-func (p Predicate[T]) passes(kind EventKind, before, after T, metadataOnly bool) bool {
-	if p.rules == nil {
-		return true
+// judge decides an event that the filter has let in, or not, and tells the observers.
+func (p Predicate[T]) judge(kind EventKind, oldObj, newObj client.Object, letIn bool) (passed bool, reason Reason) {
+	before, after, metadataOnly, known := p.typedPair(oldObj, newObj)
+	switch {
+	case !letIn:
+		reason = ReasonNotSelected
+	case !known:
+		passed, reason = true, ReasonUnknownObject
+	default:
+		passed, reason = p.decide(kind, before, after, metadataOnly)
 	}
-	passed, reason := p.decide(kind, before, after, metadataOnly)
 	if len(p.observers) == 0 {
-		return passed
+		return passed, reason
 	}
 
 	decision := Decision[T]{Event: kind, Passed: passed, Reason: reason}
-	if kind != EventCreate && kind != EventGeneric {
+	if known && kind != EventCreate && kind != EventGeneric {
 		decision.Old = before
 	}
-	if kind != EventDelete {
+	if known && kind != EventDelete {
 		decision.New = after
 	}
-	if kind == EventUpdate {
+	if known && kind == EventUpdate {
 		decision.Paths = p.pathsOf(before, after, metadataOnly)
 	}
 	for _, observer := range p.observers {
 		observer(decision)
 	}
-	return passed
+	return passed, reason
 }
 
 // pathsOf lists what an update changed: watched paths and lifecycle metadata.
@@ -1620,6 +1851,22 @@ func readOwnerRecord(child client.Object, kind *objectKind, key string) (ownerID
 	return ownerID{types.NamespacedName{Namespace: record.Namespace, Name: record.Name}, record.UID}, true
 }
 
+// checkOwnerRecord returns an error if child has the label of a record without
+// its annotation, or an annotation that was written for it without its label.
+func checkOwnerRecord(child client.Object, kind *objectKind, key string) error {
+	text, annotated := child.GetAnnotations()[key]
+	_, labelled := child.GetLabels()[ownerLabelKey(key)]
+	var record ownerRecord
+	switch {
+	case labelled && !annotated:
+		return errors.New("the annotation " + key + " is missing")
+	case annotated && !labelled && json.Unmarshal([]byte(text), &record) == nil && record.Child.is(child, kind):
+		return errors.New("the label " + ownerLabelKey(key) + " is missing")
+	default:
+		return nil
+	}
+}
+
 // ownerRecordsOf returns child's recorded owners of every kind, by annotation.
 func ownerRecordsOf(child client.Object, kind *objectKind) map[string]ownerID {
 	owners := map[string]ownerID{}
@@ -1663,125 +1910,426 @@ func sameOwnerRecord(a, b client.Object, key string) bool {
 		equalEntry(a.GetLabels(), b.GetLabels(), ownerLabelKey(key), equalValue)
 }
 
-const maxRetryDelay = 10 * time.Second
+// Relation is a watch on other objects than a controller's own: the value of
+// an owns, ref, selects or reads marker of this package, or a Mapping.
+type Relation interface {
+	// Source returns the complete watch.
+	Source(cache.Cache) source.SyncingSource
+
+	identity() relationID
+	// wire describes the watch afresh. Its lookups use reader.
+	wire(reader client.Reader) *relationWiring
+}
+
+// relationID is the same for a relation and for its copies.
+type relationID struct {
+	// function is the name of the marker's generated function.
+	function string
+	// mapping tells apart the relations that have no marker.
+	mapping *objectKind
+}
+
+// relationWiring is all that one source needs to know of a relation.
+type relationWiring struct {
+	description string
+	// invalid says why the relation cannot start, if it cannot.
+	invalid error
+	// subject is the kind that the relation wakes, or nil if that is not known.
+	subject *objectKind
+	// stated lists the kinds whose group and scope come from their source.
+	stated []*objectKind
+	// optional says that the CRD of a watched kind may be missing.
+	optional bool
+
+	indexes []indexDefinition
+	// reads lists the kinds that the lookups read, which must have synced before events flow.
+	reads   []client.Object
+	watches []*kindWatch
+
+	// targets returns the objects that a subject names, if the relation goes by names.
+	targets func(subject client.Object) []types.NamespacedName
+	// redirected reports whether an update of a subject changes which objects wake it. It may be nil.
+	redirected func(before, after client.Object) bool
+	// subscriptions is set if the relation goes by what Reconcile reads.
+	subscriptions readSubscriber
+}
+
+// kindWatch is one informer's part in a relation.
+type kindWatch struct {
+	object client.Object
+	router *eventRouter
+	filter eventFilter
+	// between is set for a kind that is watched only as a link to another.
+	between bool
+}
+
+// eventFilter is a predicate that can explain an update.
+type eventFilter interface {
+	predicate.Predicate
+	// judgeUpdate is Update with its reason, which is empty if that is not known.
+	judgeUpdate(event.UpdateEvent) (bool, Reason)
+	// untypedPathsOf lists the watched paths that an update changed.
+	untypedPathsOf(before, after client.Object) []string
+	// markerText returns the marker that says which updates pass, or "".
+	markerText() string
+}
+
+// plainFilter makes any predicate an eventFilter.
+type plainFilter struct {
+	predicate.Predicate
+	// paths may be nil.
+	paths func(before, after client.Object) []string
+}
+
+func (f plainFilter) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return f.Update(e), ""
+}
+
+func (f plainFilter) untypedPathsOf(before, after client.Object) []string {
+	if f.paths == nil {
+		return nil
+	}
+	return f.paths(before, after)
+}
+
+func (plainFilter) markerText() string {
+	return ""
+}
+
+// readSubscriber learns what each reconcile is about to read.
+type readSubscriber interface {
+	begin(request types.NamespacedName)
+	willGet(request types.NamespacedName, key types.NamespacedName)
+	willList(request types.NamespacedName, options *client.ListOptions)
+	finish(request types.NamespacedName, succeeded bool)
+}
+
+// withFilter returns a copy of p that also asks filter, about every event.
+func (p Predicate[T]) withFilter(filter predicate.Predicate) Predicate[T] {
+	p.filter = bothFilters(p.filter, filter)
+	return p
+}
+
+// bothFilters is predicate.And for two that may be nil.
+func bothFilters(a, b predicate.Predicate) predicate.Predicate {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	default:
+		return predicate.And(a, b)
+	}
+}
+
+func (p Predicate[T]) markerText() string {
+	if p.rules == nil {
+		return ""
+	}
+	return p.rules.marker
+}
+
+// delayed sets the time after which the router's requests are enqueued, and returns the router.
+func (r *eventRouter) delayed(delay time.Duration) *eventRouter {
+	r.delay = delay
+	return r
+}
+
+// maxRetries bounds the lookups that wait for another attempt.
+const maxRetries = 4096
 
 // retryLoop repeats failed lookups until they succeed, off the informers' goroutines.
 type retryLoop struct {
 	added chan struct{}
+	// catchUp makes up for the lookups that found no room. If it
+	// returns true, it has made up for those that are waiting too.
+	catchUp func(context.Context) (all bool)
 
-	mu      sync.Mutex
-	pending map[string]func(context.Context) error
+	mu         sync.Mutex
+	pending    map[string]*pendingRetry
+	overflowed bool
 }
 
-// add schedules attempt, in place of any with the same key.
-func (l *retryLoop) add(key string, attempt func(context.Context) error) {
+type pendingRetry struct {
+	attempt func(context.Context) error
+}
+
+// add schedules attempt, in place of any with the same key. It reports whether no other was waiting.
+func (l *retryLoop) add(key string, attempt func(context.Context) error) (first bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.pending == nil {
-		l.pending = map[string]func(context.Context) error{}
+	if first = len(l.pending) == 0; first {
+		l.pending = map[string]*pendingRetry{}
 	}
-	l.pending[key] = attempt
+	if len(l.pending) < maxRetries || l.pending[key] != nil {
+		l.pending[key] = &pendingRetry{attempt}
+	} else {
+		l.overflowed = true
+	}
 	select {
 	case l.added <- struct{}{}:
 	default:
 	}
+	return first
 }
 
 func (l *retryLoop) run(ctx context.Context) {
-	const minDelay = 10 * time.Millisecond
-	for delay := minDelay; ; {
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-l.added:
 		}
-		if !sleepFor(ctx, delay) {
-			return
-		}
-		if err := l.attemptAll(ctx); err == nil {
-			delay = minDelay
-		} else if ctx.Err() == nil {
-			delay = min(2*delay, maxRetryDelay)
-			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Still cannot tell whom an event concerns; retrying", "after", delay)
+		for pace := (retryPace{}); pace.wait(ctx); {
+			err := l.attemptAll(ctx)
+			if err == nil {
+				break
+			}
+			// The first failure was logged with its event.
+			if pace.failed() && pace.failures > 4 && ctx.Err() == nil {
+				logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Still failing to map events to reconcile requests; retrying", "attempts", pace.failures)
+			}
 		}
 	}
 }
 
-// attemptAll schedules again each attempt that fails, and returns one of their errors.
+// attemptAll forgets each attempt that succeeds, and returns the error of one that fails.
 func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
 	l.mu.Lock()
-	batch := l.pending
-	l.pending = nil
+	batch, overflowed := make(map[string]*pendingRetry, len(l.pending)), l.overflowed
+	for key, retry := range l.pending {
+		batch[key] = retry
+	}
+	l.overflowed = false
 	l.mu.Unlock()
-	for key, attempt := range batch {
-		if err := attempt(ctx); err != nil {
-			failure = err
-			l.add(key, attempt)
+
+	caughtUp := overflowed && l.catchUp(ctx)
+	for key, retry := range batch {
+		if !caughtUp {
+			if err := retry.attempt(ctx); err != nil {
+				failure = err
+				continue
+			}
 		}
+		l.mu.Lock()
+		if l.pending[key] == retry {
+			delete(l.pending, key)
+		}
+		l.mu.Unlock()
+	}
+	if caughtUp {
+		return errRetryOverflow // That keeps the pace slow while the fault lasts.
 	}
 	return failure
 }
 
-// sleepFor reports whether delay passed before ctx ended.
-func sleepFor(ctx context.Context, delay time.Duration) bool {
-	timer := time.NewTimer(delay)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
+var errRetryOverflow = errors.New("too many lookups failed to retry each, so every object was enqueued")
+
+// predicateRules is a marker's arguments, as code.
+type predicateRules[T client.Object] struct {
+	// marker is the marker's text, from which Audit makes one that watches more.
+	marker string
+
+	kind                *objectKind
+	only, when, becomes fieldTests[T]
+	skip                []EventKind
+	dropDeletes         bool
+
+	ignoreFinalizers, ignoreOwnerReferences bool
+	// sameRecord compares an owner that is recorded outside ownerReferences.
+	sameRecord func(a, b client.Object) bool
+	// relinked reports whether an update changes whom the object wakes. No other rule drops such an update.
+	relinked func(a, b client.Object) bool
+
+	// everyUpdate counts each update as a change, whatever fields finds.
+	everyUpdate bool
+	// generation counts a new metadata.generation as a change.
+	generation bool
+	// statusChanged is set with generation if a status write may raise the
+	// generation too. Such a write must not wake the controller that made it.
+	statusChanged func(a, b T) bool
+	// references lists the references that fields may not cover. It is a change when one names other objects.
+	references []namedTargets[T]
+
+	// fields compares the watched fields. It is nil if only becomes is watched.
+	fields func(a, b T, changes changeSet) changeSet
+	// ifStale compares what the API types gained after generation.
+	ifStale interface {
+		isStale() bool
+		compare(a, b T, changes changeSet) changeSet
 	}
 }
 
-// relationSource is the complete watch for one relation. It registers the
-// indexes, waits for the kinds that its handlers read, and only then lets
-// events flow.
-type relationSource struct {
-	name     string
-	cache    cache.Cache
-	register func(context.Context, client.FieldIndexer) error
-	reads    []*objectKind
-	watches  []kindWatch
-	retries  retryLoop
-
-	mu      sync.Mutex
-	stop    context.CancelFunc
-	synced  chan struct{}
-	lastErr error
+// namedTargets is where a T names other objects, and a function that returns them.
+type namedTargets[T client.Object] struct {
+	path    string
+	targets func(T) []types.NamespacedName
 }
 
-// kindWatch is one informer's part in a relation.
-type kindWatch struct {
-	object    client.Object
-	router    *eventRouter
-	predicate predicate.Predicate
-	// paths lists what an update changed.
-	paths func(before, after client.Object) []string
+func newPredicate[T client.Object](rules predicateRules[T]) Predicate[T] {
+	if rules.ifStale != nil && !rules.ifStale.isStale() {
+		rules.ifStale = nil
+	}
+	return Predicate[T]{rules: &rules}
+}
+
+func (r *predicateRules[T]) compare(a, b T, changes changeSet) changeSet {
+	if r.fields != nil {
+		changes = r.fields(a, b, changes)
+	}
+	if r.ifStale != nil {
+		changes = r.ifStale.compare(a, b, changes)
+	}
+	return changes
+}
+
+// changed reports whether an update counts as a change.
+func (r *predicateRules[T]) changed(a, b T, metadataOnly bool) bool {
+	return r.everyUpdate || r.generationChanged(a, b, metadataOnly) ||
+		r.compareTargets(a, b, r.compare(a, b, changeSet{metadataOnly: metadataOnly})).changed
+}
+
+func (r *predicateRules[T]) compareTargets(a, b T, changes changeSet) changeSet {
+	for _, reference := range r.references {
+		changes.check(reference.path, slices.Equal(reference.targets(a), reference.targets(b)))
+	}
+	return changes
+}
+
+// generationChanged reports whether the generation alone makes an update count.
+func (r *predicateRules[T]) generationChanged(a, b T, metadataOnly bool) bool {
+	before, after := a.GetGeneration(), b.GetGeneration()
+	switch {
+	case before == after:
+		return false
+	case before > 0 && after > 0 && after != before+1:
+		// The watch missed a state, so equal fields do not prove that nothing happened.
+		return r.fields != nil || r.becomes.hold(b, metadataOnly)
+	default:
+		return r.generation && (r.statusChanged == nil || !r.statusChanged(a, b))
+	}
+}
+
+func (r *predicateRules[T]) lifecycleChanged(a, b client.Object) bool {
+	return !r.ignoreFinalizers && !sameFinalizers(a, b) ||
+		!r.ignoreOwnerReferences && !sameOwnerReferences(a, b) ||
+		r.sameRecord != nil && !r.sameRecord(a, b)
+}
+
+// Shadow returns a predicate that passes what either p or old passes, and
+// reports each event on which the two differ. It is for trying p beside the
+// predicate that it is to replace. A nil old passes everything. report runs on
+// the informer's goroutine, so it must not block.
+func (p Predicate[T]) Shadow(old predicate.Predicate, report func(d Decision[T], oldPassed bool)) predicate.Predicate {
+	if old == nil {
+		old = predicate.Funcs{}
+	}
+	return shadowPredicate[T]{p, old, report}
+}
+
+type shadowPredicate[T client.Object] struct {
+	Predicate[T]
+	old    predicate.Predicate
+	report func(Decision[T], bool)
+}
+
+func (s shadowPredicate[T]) Create(e event.CreateEvent) bool {
+	passed, _ := s.either(s.old.Create(e), func(p Predicate[T]) { p.Create(e) })
+	return passed
+}
+
+func (s shadowPredicate[T]) Delete(e event.DeleteEvent) bool {
+	passed, _ := s.either(s.old.Delete(e), func(p Predicate[T]) { p.Delete(e) })
+	return passed
+}
+
+func (s shadowPredicate[T]) Generic(e event.GenericEvent) bool {
+	passed, _ := s.either(s.old.Generic(e), func(p Predicate[T]) { p.Generic(e) })
+	return passed
+}
+
+func (s shadowPredicate[T]) Update(e event.UpdateEvent) bool {
+	passed, _ := s.judgeUpdate(e)
+	return passed
+}
+
+func (s shadowPredicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return s.either(s.old.Update(e), func(p Predicate[T]) { p.Update(e) })
+}
+
+// either has ask put an event to the generated predicate, and weighs its decision against the old one's.
+func (s shadowPredicate[T]) either(oldPassed bool, ask func(Predicate[T])) (bool, Reason) {
+	var decision Decision[T]
+	ask(s.Observe(func(d Decision[T]) { decision = d }))
+	if decision.Passed != oldPassed && s.report != nil {
+		s.report(decision, oldPassed)
+	}
+	return decision.Passed || oldPassed, decision.Reason
+}
+
+// relationSource is the complete watch for one relation. It registers the
+// indexes, waits for the kinds that it needs, and only then lets events flow.
+type relationSource struct {
+	*relationWiring
+	cache cache.Cache
+	// starting and verify are a controller's, and may be nil. The first is called
+	// by Start, and the second once the API server knows every kind.
+	starting func(requestQueue) error
+	verify   func() error
+	retries  retryLoop
+
+	mu   sync.Mutex
+	stop context.CancelFunc
+	// settled is closed once the controller need not wait any more. Until then, trouble says what holds it up.
+	settled chan struct{}
+	trouble error
+}
+
+func newRelationSource(relation Relation, informers cache.Cache) *relationSource {
+	return &relationSource{relationWiring: relation.wire(informers), cache: informers}
 }
 
 // String names the source in the controller's logs.
 func (s *relationSource) String() string {
-	return s.name
+	return s.description
 }
 
 // Start implements source.Source. It does not block.
 func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
-	if s.cache == nil {
-		return fmt.Errorf("%s: the cache is nil", s.name)
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.synced != nil {
-		return fmt.Errorf("%s: already started; call Source once for each controller", s.name)
+	switch {
+	case s.cache == nil:
+		return fmt.Errorf("%s: the cache is nil", s)
+	case s.invalid != nil:
+		return fmt.Errorf("%s: %w", s, s.invalid)
+	case s.settled != nil:
+		return fmt.Errorf("%s: already started; call Source once for each controller", s)
+	case s.starting != nil:
+		if err := s.starting(queue); err != nil {
+			return fmt.Errorf("%s: %w", s, err)
+		}
+	case s.subscriptions != nil:
+		return fmt.Errorf("%s: only its controller knows what Reconcile reads; use the controller's Complete, Builder or Sources", s)
 	}
 	ctx, s.stop = context.WithCancel(ctx)
-	s.synced = make(chan struct{})
+	s.settled = make(chan struct{})
 	s.retries.added = make(chan struct{}, 1)
+	s.retries.catchUp = func(ctx context.Context) bool { return s.catchUp(ctx, queue) }
 	go s.retries.run(ctx)
+
+	var arrivals []func()
+	for _, index := range s.indexes {
+		arrivals = append(arrivals, index.expect())
+	}
 	go func() {
-		defer close(s.synced)
-		s.setErr(s.sync(ctx, queue))
+		err := s.sync(ctx, queue)
+		for _, arrived := range arrivals {
+			arrived()
+		}
+		if !s.settle(err) && err != nil && ctx.Err() == nil {
+			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Failed to start an optional watch", "source", s.description)
+		}
 	}()
 	return nil
 }
@@ -1789,62 +2337,101 @@ func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
 // WaitForSync implements source.SyncingSource.
 func (s *relationSource) WaitForSync(ctx context.Context) error {
 	s.mu.Lock()
-	synced, stop := s.synced, s.stop
+	settled, stop := s.settled, s.stop
 	s.mu.Unlock()
-	if synced == nil {
-		return fmt.Errorf("%s: not started", s.name)
+	if settled == nil {
+		return fmt.Errorf("%s: not started", s)
+	}
+	// A stock source waits for every informer, and then blames its own kind. The
+	// controller reports the first error, so this one, which knows the cause, is a little early.
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/10, time.Second)))
+		defer cancel()
 	}
 	select {
-	case <-synced:
+	case <-settled:
 	case <-ctx.Done():
 	}
 	// If both happened, the sync counts: a working watch must not be stopped.
 	var timeout error
 	select {
-	case <-synced:
+	case <-settled:
 	default:
 		defer stop()
 		timeout = ctx.Err()
 	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil // The manager is stopping, which is no failure.
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := errors.Join(timeout, s.lastErr); err != nil {
-		return fmt.Errorf("%s did not sync: %w", s.name, err)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled): // The manager is stopping, which is no failure.
+		return nil
+	case timeout != nil && s.trouble != nil:
+		return fmt.Errorf("%s did not sync: %w: %w", s, timeout, s.trouble)
+	case timeout != nil || s.trouble != nil:
+		return fmt.Errorf("%s did not sync: %w", s, errors.Join(timeout, s.trouble))
+	default:
+		return nil
 	}
-	return nil
 }
 
-func (s *relationSource) setErr(err error) {
+// note sets trouble, unless the source has settled. It reports whether it did.
+func (s *relationSource) note(trouble error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastErr = err
+	select {
+	case <-s.settled:
+		return false
+	default:
+		s.trouble = trouble
+		return true
+	}
+}
+
+// settle gives WaitForSync its result, and reports false if that has one already.
+func (s *relationSource) settle(result error) bool {
+	if !s.note(result) {
+		return false
+	}
+	close(s.settled)
+	return true
 }
 
 func (s *relationSource) sync(ctx context.Context, queue requestQueue) error {
-	// A CRD may be installed a little after the operator starts.
-	for delay := 100 * time.Millisecond; ; delay = min(2*delay, maxRetryDelay) {
+	log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("source", s.description)
+	// A CRD may be installed after the operator starts.
+	for pace := (retryPace{}); ; {
 		err := s.prepareCache(ctx)
 		if err == nil {
 			break
 		}
-		if ctx.Err() == nil {
-			s.setErr(err)
-			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Cannot start a watch; retrying", "source", s.name)
+		switch worthLogging := pace.failed(); {
+		case ctx.Err() != nil:
+		case s.optional && apimeta.IsNoMatchError(err):
+			if s.settle(nil) {
+				log.Info("The API server lacks an optional kind; its watch starts when the CRD is installed")
+			}
+		default:
+			if s.note(err); worthLogging {
+				log.Error(err, "Failed to start a watch; retrying")
+			}
 		}
-		if !sleepFor(ctx, delay) {
+		if !pace.wait(ctx) {
 			return err
 		}
 	}
-	s.setErr(nil)
+	if s.verify != nil {
+		if err := s.verify(); err != nil {
+			return err
+		}
+	}
+	s.note(nil)
 
 	var errs []error
 	var started []source.SyncingSource
 	for _, watch := range s.watches {
-		watch.router.retry = s.retries.add
-		kind := source.Kind(s.cache, watch.object, newRoutingHandler[client.Object](watch.router), watch.predicate)
+		watch.router.retries = &s.retries
+		kind := source.Kind[client.Object](syncedCache{s.cache}, watch.object, newRoutingHandler[client.Object](watch.router), watch.filter)
 		if err := kind.Start(ctx, queue); err != nil {
 			errs = append(errs, err)
 			continue
@@ -1858,19 +2445,59 @@ func (s *relationSource) sync(ctx context.Context, queue requestQueue) error {
 	return errors.Join(errs...)
 }
 
+// prepareCache registers the indexes, and waits for the kinds that the relation reads or watches, and no others.
 func (s *relationSource) prepareCache(ctx context.Context) error {
-	if err := s.register(ctx, s.cache); err != nil {
-		return err
+	objects := append([]client.Object(nil), s.reads...)
+	for _, watch := range s.watches {
+		objects = append(objects, watch.object)
 	}
-	for _, kind := range s.reads {
-		if _, err := s.cache.GetInformer(ctx, kind.newObject()); err != nil {
-			return fmt.Errorf("watching %s: %w", kind.gvk.Kind, err)
+	// All informers are started first, so that they sync side by side.
+	var missing error
+	informers := make([]cache.Informer, len(objects))
+	for i, obj := range objects {
+		var err error
+		if informers[i], err = s.cache.GetInformer(ctx, obj, cache.BlockUntilSynced(false)); err != nil {
+			missing = fmt.Errorf("watching %s: %w", kindNameOf(obj), err)
 		}
 	}
-	if !s.cache.WaitForCacheSync(ctx) {
-		return errors.New("the cache did not sync")
+	waitingFor := func(obj client.Object) {
+		if missing == nil {
+			s.note(fmt.Errorf("still waiting for the cache of %s; check that the operator's role may list and watch that kind", kindNameOf(obj)))
+		}
+	}
+	for _, index := range s.indexes {
+		waitingFor(index.kind.object) // In old versions, a registration waits for its informer.
+		if err := index.register(ctx, s.cache); err != nil {
+			return err
+		}
+	}
+	if missing != nil {
+		return missing
+	}
+	for i, informer := range informers {
+		for waitingFor(objects[i]); !informer.HasSynced() && !s.wholeCacheSyncsSoon(ctx); {
+			if !sleepFor(ctx, time.Millisecond) {
+				return ctx.Err()
+			}
+		}
 	}
 	return nil
+}
+
+// wholeCacheSyncsSoon is for a fake cache, whose informers need not say that they have synced.
+func (s *relationSource) wholeCacheSyncsSoon(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Millisecond)
+	defer cancel()
+	return s.cache.WaitForCacheSync(ctx)
+}
+
+// syncedCache keeps a source.Kind from waiting for informers that are none of its business.
+type syncedCache struct {
+	cache.Cache
+}
+
+func (syncedCache) WaitForCacheSync(context.Context) bool {
+	return true
 }
 
 // staleGuard keeps a predicate from missing a field that an API type gained

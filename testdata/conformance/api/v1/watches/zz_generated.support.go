@@ -31,6 +31,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,6 +42,68 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
+
+// retryPace spaces out the attempts at something that keeps failing.
+type retryPace struct {
+	failures int
+}
+
+// failed counts a failure, and reports whether to log it. That is so for ever
+// fewer of them, so that a fault that lasts does not fill the log.
+func (p *retryPace) failed() (worthLogging bool) {
+	p.failures++
+	return p.failures&(p.failures-1) == 0
+}
+
+// wait reports whether the time for the next attempt came before ctx ended.
+func (p *retryPace) wait(ctx context.Context) bool {
+	const first, doublings = 10 * time.Millisecond, 9 // That ends at five seconds.
+	if p.failures > doublings {
+		return sleepFor(ctx, first<<doublings)
+	}
+	return sleepFor(ctx, first<<p.failures)
+}
+
+// sleepFor reports whether delay passed before ctx ended.
+func sleepFor(ctx context.Context, delay time.Duration) bool {
+	timer := time.NewTimer(delay)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// catchUp stands in for lookups that failed and found no room to be retried. It
+// enqueues every subject. If their kind is not known, it maps each watched object again.
+func (s *relationSource) catchUp(ctx context.Context, queue requestQueue) (all bool) {
+	if s.subject != nil {
+		return eachCached(ctx, s.cache, s.subject.newObject(), func(obj client.Object) {
+			queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
+		})
+	}
+	for _, watch := range s.watches {
+		eachCached(ctx, s.cache, watch.object, func(obj client.Object) { watch.router.route(ctx, EventResync, obj, obj, queue) })
+	}
+	return false
+}
+
+// eachCached visits the objects of one informer without a read, since reads
+// are what fails. It reports whether it saw them all.
+func eachCached(ctx context.Context, informers cache.Informers, kind client.Object, visit func(client.Object)) bool {
+	informer, err := informers.GetInformer(ctx, kind)
+	if err != nil {
+		return false
+	}
+	registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { visit(obj.(client.Object)) }})
+	if err != nil {
+		return false
+	}
+	complete := toolscache.WaitForCacheSync(ctx.Done(), registration.HasSynced)
+	return informer.RemoveEventHandler(registration) == nil && complete
+}
 
 // changeSet gathers the results of comparing two objects path by path. It
 // travels by value, so that a comparison allocates nothing.
@@ -231,8 +294,11 @@ func (p Predicate[T]) decide(kind EventKind, before, after T, metadataOnly bool)
 		wasSelected, wasActive = p.selects(before, metadataOnly), rules.when.hold(before, metadataOnly)
 	}
 
+	relinked := kind == EventUpdate && rules.relinked != nil && rules.relinked(before, after)
 	switch {
-	case !wasSelected && !selected:
+	case relinked && !isDeletion(kind, before, after):
+		return true, ReasonLifecycleChanged
+	case !relinked && !wasSelected && !selected:
 		return false, ReasonNotSelected
 	case kind == EventDelete && rules.dropDeletes:
 		return false, ReasonDeleteDropped
@@ -436,40 +502,24 @@ func (tests fieldTests[T]) became(before, after T, metadataOnly bool) bool {
 // eventRouter turns the events of one kind into reconcile requests.
 type eventRouter struct {
 	kind *objectKind
-	// find appends the objects to wake for obj, unless they are in keys
-	// already. It returns those that it found even if it fails.
+	// find appends the objects to wake for obj. It returns those that it found even if it fails.
 	find func(ctx context.Context, obj client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error)
-	// retry takes over a find that failed. Without it, a failure is only logged.
-	retry func(key string, attempt func(context.Context) error)
-	// explain is told of an event before the requests that it causes are queued.
+	// stateOf spells what find depends on, besides the object's name. A flood of
+	// events in one state leaves one retry. It may be nil.
+	stateOf func(client.Object) string
+	delay   time.Duration
+
+	// retries takes over a find that failed. Without it, a failure is only logged.
+	retries *retryLoop
+	// explain is told of an event before the requests that it causes are enqueued.
 	explain eventExplainer
 }
 
-// eventExplainer learns that an event is about to queue keys.
+// eventExplainer learns that an event is about to enqueue keys.
 type eventExplainer func(kind EventKind, before, after client.Object, keys []types.NamespacedName)
 
 // route wakes whatever before or after leads to. Events with one object pass it as both.
 func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
-	err := r.tryRoute(ctx, kind, before, after, queue)
-	if err == nil {
-		return
-	}
-	obj := after
-	if isNilObject(obj) {
-		obj = before
-	}
-	log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
-	if r.retry == nil {
-		log.Error(err, "Cannot tell whom an event concerns, so it is lost; a Source would retry")
-		return
-	}
-	log.Error(err, "Cannot tell whom an event concerns; retrying")
-	r.retry(r.kind.gvk.String()+routeKey(before)+routeKey(after), func(ctx context.Context) error {
-		return r.tryRoute(ctx, kind, before, after, queue)
-	})
-}
-
-func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) (failure error) {
 	var keys []types.NamespacedName
 	for i, obj := range [...]client.Object{before, after} {
 		if isNilObject(obj) || i > 0 && before == after {
@@ -477,36 +527,63 @@ func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, afte
 		}
 		var err error
 		if keys, err = r.find(ctx, obj, keys); err != nil {
-			failure = err
+			r.retry(ctx, kind, obj, queue, err)
 		}
 	}
-	if r.explain != nil && len(keys) > 0 {
+	r.enqueue(kind, before, after, keys, queue)
+}
+
+func (r *eventRouter) enqueue(kind EventKind, before, after client.Object, keys []types.NamespacedName, queue requestQueue) {
+	if keys = withoutRepeats(keys); r.explain != nil && len(keys) > 0 {
 		r.explain(kind, before, after, keys)
 	}
 	for _, key := range keys {
-		queue.Add(reconcile.Request{NamespacedName: key})
+		if r.delay > 0 {
+			queue.AddAfter(reconcile.Request{NamespacedName: key}, r.delay)
+		} else {
+			queue.Add(reconcile.Request{NamespacedName: key})
+		}
 	}
-	return failure
 }
 
-// routeKey spells what a failed find can depend on, so that a flood of events
-// for one object leaves one retry.
-func routeKey(obj client.Object) string {
-	if isNilObject(obj) {
-		return " none"
+// retry has the lookup for one state of an object repeated, whatever states follow it.
+func (r *eventRouter) retry(ctx context.Context, kind EventKind, obj client.Object, queue requestQueue, cause error) {
+	if r.retries == nil {
+		r.logFailure(ctx, obj, cause, "Failed to map an event to reconcile requests, so it is lost; a Source would retry")
+		return
 	}
-	key := " " + client.ObjectKeyFromObject(obj).String()
-	for _, ref := range obj.GetOwnerReferences() {
-		key += fmt.Sprint(" ", ref.APIVersion, ref.Kind, ref.Name, ref.UID, isControllerRef(&ref))
+	state := fmt.Sprintf("%p %s ", r, client.ObjectKeyFromObject(obj))
+	if r.stateOf != nil {
+		state += r.stateOf(obj)
 	}
-	return key
+	if r.retries.add(state, func(ctx context.Context) error {
+		keys, err := r.find(ctx, obj, nil)
+		r.enqueue(kind, obj, obj, keys, queue)
+		return err
+	}) {
+		r.logFailure(ctx, obj, cause, "Failed to map an event to reconcile requests; retrying")
+	}
 }
 
-func appendDistinct[V comparable](values []V, value V) []V {
-	if slices.Contains(values, value) {
-		return values
+func (r *eventRouter) logFailure(ctx context.Context, obj client.Object, cause error, message string) {
+	logf.FromContext(ctx).WithName("predicate-gen").Error(cause, message, "kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
+}
+
+// mapFunc returns find as controller-runtime's type, which cannot fail.
+func (r *eventRouter) mapFunc() handler.MapFunc {
+	return func(ctx context.Context, obj client.Object) (requests []reconcile.Request) {
+		if isNilObject(obj) {
+			return nil
+		}
+		keys, err := r.find(ctx, obj, nil)
+		if err != nil {
+			r.retry(ctx, EventGeneric, obj, nil, err)
+		}
+		for _, key := range withoutRepeats(keys) {
+			requests = append(requests, reconcile.Request{NamespacedName: key})
+		}
+		return requests
 	}
-	return append(values, value)
 }
 
 // routingHandler builds on TypedFuncs, which gives the start-up list and
@@ -583,7 +660,11 @@ func (x Index[T]) IndexFunc() client.IndexerFunc {
 
 // Register adds the index to a cache. It may be called more than once.
 func (x Index[T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	return registerIndex(ctx, indexer, x.kind, x.name, x.IndexFunc())
+	return x.definition().register(ctx, indexer)
+}
+
+func (x Index[T]) definition() indexDefinition {
+	return indexDefinition{x.kind, x.name, x.IndexFunc()}
 }
 
 func (x Index[T]) keysOf(obj T, metadataOnly bool) (all []string) {
@@ -608,92 +689,79 @@ func (x Index[T]) keysOf(obj T, metadataOnly bool) (all []string) {
 	return slices.Compact(all)
 }
 
-// indexLocks holds a channel of capacity one for each index. A cache of several
-// namespaces stops at the first that has the index already, so two registrations
-// at once could leave a namespace out.
-var indexLocks sync.Map
+// indexDefinition is one index on one kind. Its name follows from its
+// definition, so an index of the same name is the same index.
+type indexDefinition struct {
+	kind *objectKind
+	name string
+	keys client.IndexerFunc
+}
 
-// registerIndex adds an index unless it is there. An index's name follows from
-// its definition, so one of the same name is the same index.
-func registerIndex(ctx context.Context, indexer client.FieldIndexer, kind *objectKind, name string, keys client.IndexerFunc) error {
+// register adds the index unless it is there.
+func (d indexDefinition) register(ctx context.Context, indexer client.FieldIndexer) error {
 	if indexer == nil {
-		return fmt.Errorf("registering index %q: the indexer is nil", name)
+		return fmt.Errorf("registering index %q: the indexer is nil", d.name)
 	}
-	shared, _ := indexLocks.LoadOrStore(kind.gvk.String()+name, make(chan struct{}, 1))
-	lock := shared.(chan struct{})
-	select {
-	case lock <- struct{}{}:
-		defer func() { <-lock }()
-	case <-ctx.Done():
-		return ctx.Err()
+	// A cache of several namespaces stops at the first that has the index
+	// already, so two registrations at once could leave a namespace out.
+	turn, done := indexTurn{kind: d.kind, name: d.name}, make(chan struct{})
+	if reflect.ValueOf(indexer).Comparable() {
+		turn.indexer = indexer
 	}
+	for {
+		other, taken := indexTurns.LoadOrStore(turn, done)
+		if !taken {
+			break
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer close(done)
+	defer indexTurns.Delete(turn)
+
 	// client-go has no error type for this.
-	if err := indexer.IndexField(ctx, kind.newObject(), name, keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
-		return fmt.Errorf("registering index %q on %s: %w", name, kind.gvk.Kind, err)
+	if err := indexer.IndexField(ctx, d.kind.newObject(), d.name, d.keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
+		return fmt.Errorf("registering index %q on %s: %w", d.name, d.kind.gvk.Kind, err)
 	}
 	return nil
 }
 
-// listIndexed returns the objects that an index holds under key, sorted by namespace and name.
-func listIndexed[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, index, key string, opts ...client.ListOption) ([]T, error) {
-	if reader == nil {
-		return nil, fmt.Errorf("listing %s: the reader is nil", kind.gvk.Kind)
-	}
-	options := (&client.ListOptions{}).ApplyOptions(opts)
-	selector := k8sfields.OneTermEqualSelector(index, key)
-	if options.FieldSelector != nil && !options.FieldSelector.Empty() {
-		selector = k8sfields.AndSelectors(selector, options.FieldSelector)
-	}
-	options.FieldSelector = selector
-
-	items, _, err := listObjects[T](ctx, reader, kind, options)
-	if err != nil && isMissingIndex(err) {
-		return nil, fmt.Errorf("%w; this List needs the manager's cached client and index %q: watch with Source, "+
-			"call Register(ctx, mgr.GetFieldIndexer()), or give a fake client WithIndex(&%s{}, IndexName(), IndexFunc())", err, index, kind.gvk.Kind)
-	}
-	sortObjects(items)
-	return items, err
+// indexTurn is the registration of one index in one cache.
+type indexTurn struct {
+	indexer client.FieldIndexer
+	kind    *objectKind
+	name    string
 }
 
-// isMissingIndex recognises the words of the cache, the fake client and the API server.
-func isMissingIndex(err error) bool {
-	text := strings.ToLower(err.Error())
-	return strings.Contains(text, "index with name") || strings.Contains(text, "field label not supported") || strings.Contains(text, "not a known field selector")
-}
+// indexTurns holds, for each indexTurn under way, a channel that closes at its end.
+var indexTurns sync.Map
 
-// listObjects returns one page of objects, and the token for the next.
-func listObjects[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, opts ...client.ListOption) (items []T, next string, err error) {
-	list := kind.list.DeepCopyObject().(client.ObjectList)
-	if err := reader.List(ctx, list, opts...); err != nil {
-		return nil, "", fmt.Errorf("listing %s: %w", kind.gvk.Kind, err)
-	}
-	err = apimeta.EachListItem(list, func(item k8sruntime.Object) error {
-		typed, ok := item.(T)
-		if !ok {
-			return fmt.Errorf("listing %s: %T holds a %T", kind.gvk.Kind, list, item)
+// expectedIndexes counts, by name, the registrations that are yet to succeed.
+var expectedIndexes = struct {
+	sync.Mutex
+	counts map[string]int
+}{counts: map[string]int{}}
+
+// expect makes a List wait for the index, and not fail, until arrived is called.
+func (d indexDefinition) expect() (arrived func()) {
+	add := func(change int) {
+		expectedIndexes.Lock()
+		defer expectedIndexes.Unlock()
+		if expectedIndexes.counts[d.name] += change; expectedIndexes.counts[d.name] == 0 {
+			delete(expectedIndexes.counts, d.name)
 		}
-		items = append(items, typed)
-		return nil
-	})
-	return items, list.GetContinue(), err
-}
-
-// indexKeyOf is the key under which an index holds the objects that point at another.
-func indexKeyOf(key types.NamespacedName) string {
-	if key.Namespace == "" {
-		return key.Name
 	}
-	return key.Namespace + "/" + key.Name
+	add(1)
+	return sync.OnceFunc(func() { add(-1) })
 }
 
-func compareKeys(a, b types.NamespacedName) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-}
-
-func sortObjects[T client.Object](items []T) {
-	slices.SortFunc(items, func(a, b T) int {
-		return compareKeys(client.ObjectKeyFromObject(a), client.ObjectKeyFromObject(b))
-	})
+func isIndexExpected(name string) bool {
+	expectedIndexes.Lock()
+	defer expectedIndexes.Unlock()
+	return expectedIndexes.counts[name] > 0
 }
 
 // equalRawJSON compares two JSON documents by value, with exact numbers.
@@ -775,6 +843,43 @@ func canonicalNumber(number json.Number) json.Number {
 	return json.Number(sign + significant + "e" + strconv.FormatInt(exponent, 10))
 }
 
+// indexKeyOf is the key under which an index holds the objects that point at another.
+func indexKeyOf(key types.NamespacedName) string {
+	if key.Namespace == "" {
+		return key.Name
+	}
+	return key.Namespace + "/" + key.Name
+}
+
+func compareKeys(a, b types.NamespacedName) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+func sortObjects[T client.Object](items []T) {
+	slices.SortFunc(items, func(a, b T) int {
+		return compareKeys(client.ObjectKeyFromObject(a), client.ObjectKeyFromObject(b))
+	})
+}
+
+// withoutRepeats keeps the first of each value, in place and in linear time.
+func withoutRepeats[V comparable](values []V) []V {
+	const searchUpTo = 16 // A map costs more than a search among so few.
+	var seen map[V]bool
+	if len(values) > searchUpTo {
+		seen = make(map[V]bool, len(values))
+	}
+	kept := values[:0]
+	for _, value := range values {
+		if seen[value] || seen == nil && slices.Contains(kept, value) {
+			continue
+		}
+		if kept = append(kept, value); seen != nil {
+			seen[value] = true
+		}
+	}
+	return kept
+}
+
 // objectKind is what the source of an API type says about it.
 type objectKind struct {
 	// gvk holds only the kind if the source states no group.
@@ -789,6 +894,20 @@ func (k *objectKind) newObject() client.Object {
 	return k.object.DeepCopyObject().(client.Object)
 }
 
+// withMetadata returns an object of this kind that holds only metadata.
+func (k *objectKind) withMetadata(metadata metav1.ObjectMeta) client.Object {
+	obj := k.newObject()
+	*obj.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = metadata
+	return obj
+}
+
+// newMetadata returns an empty metadata-only object of this kind.
+func (k *objectKind) newMetadata() client.Object {
+	partial := &metav1.PartialObjectMetadata{}
+	partial.SetGroupVersionKind(k.gvk)
+	return partial
+}
+
 // describes reports whether a metadata-only object may be of this kind.
 func (k *objectKind) describes(partial *metav1.PartialObjectMetadata) bool {
 	gvk := partial.GroupVersionKind()
@@ -799,18 +918,34 @@ func (k *objectKind) describes(partial *metav1.PartialObjectMetadata) bool {
 }
 
 // objectAs returns obj as a T. A metadata-only object of that kind becomes a T
-// that holds only its metadata.
+// that holds only its metadata. If T is metadata-only itself, any object becomes one.
 func objectAs[T client.Object](kind *objectKind, obj client.Object) (typed T, metadataOnly, ok bool) {
 	if typed, ok = obj.(T); ok {
+		return typed, false, true
+	}
+	if typed, ok = metadataAs[T](obj); ok {
 		return typed, false, true
 	}
 	partial, ok := obj.(*metav1.PartialObjectMetadata)
 	if !ok || partial == nil || !kind.describes(partial) {
 		return typed, false, false
 	}
-	full := kind.newObject()
-	*full.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = partial.ObjectMeta
-	return full.(T), true, true
+	return kind.withMetadata(partial.ObjectMeta).(T), true, true
+}
+
+// metadataAs returns the metadata of any object, if T is PartialObjectMetadata.
+func metadataAs[T client.Object](obj client.Object) (typed T, ok bool) {
+	if _, ok = client.Object(typed).(*metav1.PartialObjectMetadata); !ok || isNilObject(obj) {
+		return typed, false
+	}
+	partial := apimeta.AsPartialObjectMetadata(obj)
+	partial.SetGroupVersionKind(obj.GetObjectKind().GroupVersionKind())
+	return client.Object(partial).(T), true
+}
+
+// kindNameOf returns an object's kind, or the name of its type if that is not set.
+func kindNameOf(obj client.Object) string {
+	return cmp.Or(obj.GetObjectKind().GroupVersionKind().Kind, reflect.Indirect(reflect.ValueOf(obj)).Type().Name())
 }
 
 // isNilObject reports whether obj is nil or holds a nil pointer.
@@ -835,146 +970,110 @@ func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
 	return changes
 }
 
-// ownerLink is one step of ownership: how a child of one kind names an owner of another.
-type ownerLink struct {
-	owner, child *objectKind
-	// anyOwner accepts owners that are not the child's controller.
-	anyOwner bool
-	// recordKey is the annotation that names the owner where an
-	// ownerReference cannot. It is empty if the link has no such children.
-	recordKey string
-}
+// maxIndexWait bounds a List's wait for an index, which may be expected by another manager than the List's.
+const maxIndexWait = 30 * time.Second
 
-// ownerID tells one owner from another, and from a predecessor of the same name.
-type ownerID struct {
-	key types.NamespacedName
-	uid types.UID
-}
-
-func (l *ownerLink) idOf(owner client.Object) ownerID {
-	return ownerID{l.ownerKey(client.ObjectKeyFromObject(owner)), owner.GetUID()}
-}
-
-func (l *ownerLink) ownerKey(key types.NamespacedName) types.NamespacedName {
-	if !l.owner.namespaced {
-		key.Namespace = ""
+// listIndexed returns the objects that an index holds under key, sorted by namespace and name.
+func listIndexed[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, index, key string, opts ...client.ListOption) ([]T, error) {
+	if reader == nil {
+		return nil, fmt.Errorf("listing %s: the reader is nil", kind.gvk.Kind)
 	}
-	return key
-}
-
-// canRefer reports whether child may hold an ownerReference to an owner in namespace.
-func (l *ownerLink) canRefer(child client.Object, namespace string) bool {
-	return !l.owner.namespaced || l.child.namespaced && child.GetNamespace() == namespace
-}
-
-// isOwnerKind matches an ownerReference on group and kind, in any version.
-func (l *ownerLink) isOwnerKind(ref *metav1.OwnerReference) bool {
-	if ref.Kind != l.owner.gvk.Kind {
-		return false
+	options := (&client.ListOptions{}).ApplyOptions(opts)
+	selector := k8sfields.OneTermEqualSelector(index, key)
+	if options.FieldSelector != nil && !options.FieldSelector.Empty() {
+		selector = k8sfields.AndSelectors(selector, options.FieldSelector)
 	}
-	group, version, hasGroup := strings.Cut(ref.APIVersion, "/")
-	if !hasGroup {
-		group, version = "", group
+	options.FieldSelector = selector
+
+	items, err := listObjects[T](ctx, reader, kind, options)
+	// A controller registers its indexes once its manager runs, and a webhook may list before that.
+	for start, expected := time.Now(), true; expected && cacheLacksIndex(err, index); {
+		expected = isIndexExpected(index) && time.Since(start) < maxIndexWait && sleepFor(ctx, 10*time.Millisecond)
+		items, err = listObjects[T](ctx, reader, kind, options)
 	}
-	return group == l.owner.gvk.Group && version != "" && !strings.Contains(version, "/")
+	if err != nil && isMissingIndex(err) {
+		return nil, fmt.Errorf("%w; this List needs the manager's cached client and index %q: watch with Source, "+
+			"call Register(ctx, mgr.GetFieldIndexer()), or give a fake client WithIndex(&%s{}, IndexName(), IndexFunc())", err, index, kind.gvk.Kind)
+	}
+	sortObjects(items)
+	return items, err
 }
 
-func isControllerRef(ref *metav1.OwnerReference) bool {
-	return ref.Controller != nil && *ref.Controller
+// cacheLacksIndex reports whether a cache failed for want of an index, or of the informer that comes with it.
+func cacheLacksIndex(err error, index string) bool {
+	return err != nil && (strings.Contains(err.Error(), "ndex with name field:"+index+" does not exist") ||
+		errors.As(err, new(*cache.ErrResourceNotCached)))
 }
 
-// appendOwners appends the owners that child names over this link.
-func (l *ownerLink) appendOwners(owners []ownerID, child client.Object) []ownerID {
-	if l.child.namespaced || !l.owner.namespaced {
-		refs := child.GetOwnerReferences()
-		for i := range refs {
-			if ref := &refs[i]; (l.anyOwner || isControllerRef(ref)) && ref.Name != "" && l.isOwnerKind(ref) {
-				key := l.ownerKey(types.NamespacedName{Namespace: child.GetNamespace(), Name: ref.Name})
-				owners = appendDistinct(owners, ownerID{key, ref.UID})
-			}
+// isMissingIndex recognises the words of the cache, the fake client and the API server.
+func isMissingIndex(err error) bool {
+	text := strings.ToLower(err.Error())
+	return strings.Contains(text, "index with name") || strings.Contains(text, "field label not supported") || strings.Contains(text, "not a known field selector")
+}
+
+func listObjects[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, opts ...client.ListOption) (items []T, err error) {
+	list := kind.list.DeepCopyObject().(client.ObjectList)
+	if err := reader.List(ctx, list, opts...); err != nil {
+		return nil, fmt.Errorf("listing %s: %w", kind.gvk.Kind, err)
+	}
+	err = apimeta.EachListItem(list, func(item k8sruntime.Object) error {
+		typed, ok := item.(T)
+		if !ok {
+			return fmt.Errorf("listing %s: %T holds a %T", kind.gvk.Kind, list, item)
 		}
-	}
-	if l.recordKey != "" {
-		if owner, ok := readOwnerRecord(child, l.child, l.recordKey); ok {
-			owners = appendDistinct(owners, owner)
-		}
-	}
-	return owners
-}
-
-func (l *ownerLink) isOwnerItself(owner ownerID, child client.Object) bool {
-	return l.owner.gvk.GroupKind() == l.child.gvk.GroupKind() && l.idOf(child).key == owner.key
-}
-
-// sameOwners reports whether two versions of a child name the same owners over this link.
-func (l *ownerLink) sameOwners(a, b client.Object) bool {
-	return slices.Equal(l.appendOwners(nil, a), l.appendOwners(nil, b))
-}
-
-// setOwner makes child name owner. It changes nothing if it fails.
-func (l *ownerLink) setOwner(owner, child client.Object) error {
-	id := l.idOf(owner)
-	switch {
-	case id.key.Name == "" || l.owner.namespaced && id.key.Namespace == "":
-		return fmt.Errorf("the %s needs its name and namespace", l.owner.gvk.Kind)
-	case l.child.namespaced && child.GetNamespace() == "":
-		return fmt.Errorf("the %s needs its namespace first", l.child.gvk.Kind)
-	case l.isOwnerItself(id, child):
-		return fmt.Errorf("a %s cannot own itself", l.owner.gvk.Kind)
-	case !l.canRefer(child, id.key.Namespace) && l.recordKey == "":
-		return fmt.Errorf("the garbage collector would delete a child in namespace %q; add crossNamespace=true to the marker", child.GetNamespace())
-	}
-
-	// A predecessor of the same name counts as the owner itself, as after a restore from backup.
-	// Where a reference is illegal, only its UID can tell that it means this owner.
-	refersToOwner := func(ref metav1.OwnerReference) bool {
-		return l.isOwnerKind(&ref) && ref.Name == id.key.Name && (l.canRefer(child, id.key.Namespace) || ref.UID == id.uid && id.uid != "")
-	}
-	refs := child.GetOwnerReferences()
-	if !l.anyOwner {
-		for _, ref := range refs {
-			if isControllerRef(&ref) && !refersToOwner(ref) {
-				return fmt.Errorf("%s %s controls it already", ref.Kind, ref.Name)
-			}
-		}
-		for key, other := range ownerRecordsOf(child, l.child) {
-			if key != ownerRecordKey(l.owner) || other.key != id.key {
-				return fmt.Errorf("%s controls it already, says its annotation %s", other.key, key)
-			}
-		}
-	}
-	if !l.canRefer(child, id.key.Namespace) {
-		if err := writeOwnerRecord(child, l.child, l.recordKey, id); err != nil {
-			return err
-		}
-		child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(refs), refersToOwner))
+		items = append(items, typed)
 		return nil
-	}
-
-	ref := metav1.OwnerReference{APIVersion: l.owner.gvk.GroupVersion().String(), Kind: l.owner.gvk.Kind, Name: id.key.Name, UID: id.uid}
-	if !l.anyOwner {
-		controller, block := true, true
-		ref.Controller, ref.BlockOwnerDeletion = &controller, &block
-	}
-	at := slices.IndexFunc(refs, refersToOwner)
-	if at < 0 {
-		at = len(refs)
-	} else {
-		// Another relation may have made the same owner the controller.
-		ref.Controller, ref.BlockOwnerDeletion = cmp.Or(ref.Controller, refs[at].Controller), cmp.Or(ref.BlockOwnerDeletion, refs[at].BlockOwnerDeletion)
-	}
-	child.SetOwnerReferences(slices.Insert(slices.DeleteFunc(slices.Clone(refs), refersToOwner), at, ref))
-	return nil
+	})
+	return items, err
 }
 
-// removeOwner takes every mention of owner off child.
-func (l *ownerLink) removeOwner(owner ownerID, child client.Object) {
-	child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(child.GetOwnerReferences()), func(ref metav1.OwnerReference) bool {
-		return l.isOwnerKind(&ref) && ref.Name == owner.key.Name && ref.UID == owner.uid
-	}))
-	if recorded, ok := readOwnerRecord(child, l.child, l.recordKey); ok && recorded == owner {
-		eraseOwnerRecord(child, l.recordKey)
+// Mapping is a relation in which a function says whom each T wakes. Every event
+// of a T passes, unless a Filter drops it. It is immutable and safe for concurrent use.
+type Mapping[T client.Object] struct {
+	id relationID
+	// base returns the wiring of the function alone, with one watch.
+	base   func(client.Reader) *relationWiring
+	reads  []client.Object
+	filter predicate.Predicate
+	delay  time.Duration
+}
+
+// Reads returns a copy that lets no event flow until the kinds of these objects have synced.
+func (m Mapping[T]) Reads(objects ...client.Object) Mapping[T] {
+	m.reads = slices.DeleteFunc(slices.Concat(m.reads, objects), isNilObject)
+	return m
+}
+
+// Filter returns a copy that also asks filter about each event, deletions too.
+func (m Mapping[T]) Filter(filter predicate.Predicate) Mapping[T] {
+	m.filter = bothFilters(m.filter, filter)
+	return m
+}
+
+// After returns a copy whose requests are enqueued after a delay.
+func (m Mapping[T]) After(delay time.Duration) Mapping[T] {
+	m.delay = delay
+	return m
+}
+
+// Source returns the complete watch.
+func (m Mapping[T]) Source(informers cache.Cache) source.SyncingSource {
+	return newRelationSource(m, informers)
+}
+
+func (m Mapping[T]) identity() relationID {
+	return m.id
+}
+
+func (m Mapping[T]) wire(reader client.Reader) *relationWiring {
+	if m.base == nil {
+		return &relationWiring{description: "Mapping", invalid: errors.New("it needs an object and a function; pass both to NewMapping")}
 	}
+	wiring := m.base(reader)
+	wiring.reads = m.reads
+	wiring.watches[0].router.delay = m.delay
+	wiring.watches[0].filter = plainFilter{Predicate: bothFilters(predicate.Funcs{}, m.filter)}
+	return wiring
 }
 
 // Predicate decides which events of a T deserve a reconcile. It implements
@@ -984,10 +1083,629 @@ type Predicate[T client.Object] struct {
 	rules     *predicateRules[T]
 	where     []func(T) bool
 	observers []func(Decision[T])
+	// filter is asked about every event before the rules are. It may be nil.
+	filter predicate.Predicate
 }
+
+// Create implements [predicate.Predicate].
+func (p Predicate[T]) Create(e event.CreateEvent) bool {
+	passed, _ := p.judge(EventCreate, e.Object, e.Object, p.filter == nil || p.filter.Create(e))
+	return passed
+}
+
+// Update implements [predicate.Predicate].
+func (p Predicate[T]) Update(e event.UpdateEvent) bool {
+	passed, _ := p.judgeUpdate(e)
+	return passed
+}
+
+// Delete implements [predicate.Predicate].
+func (p Predicate[T]) Delete(e event.DeleteEvent) bool {
+	passed, _ := p.judge(EventDelete, e.Object, e.Object, p.filter == nil || p.filter.Delete(e))
+	return passed
+}
+
+// Generic implements [predicate.Predicate].
+func (p Predicate[T]) Generic(e event.GenericEvent) bool {
+	passed, _ := p.judge(EventGeneric, e.Object, e.Object, p.filter == nil || p.filter.Generic(e))
+	return passed
+}
+
+// Typed returns the same predicate for a typed source, such as source.Kind.
+func (p Predicate[T]) Typed() predicate.TypedPredicate[T] {
+	return predicate.TypedFuncs[T]{
+		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.Create(event.CreateEvent{Object: e.Object}) },
+		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.Generic(event.GenericEvent{Object: e.Object}) },
+		DeleteFunc: func(e event.TypedDeleteEvent[T]) bool {
+			return p.Delete(event.DeleteEvent{Object: e.Object, DeleteStateUnknown: e.DeleteStateUnknown})
+		},
+		UpdateFunc: func(e event.TypedUpdateEvent[T]) bool {
+			return p.Update(event.UpdateEvent{ObjectOld: e.ObjectOld, ObjectNew: e.ObjectNew})
+		},
+	}
+}
+
+// Changed reports whether a watched field differs. It applies no other rule.
+func (p Predicate[T]) Changed(before, after T) bool {
+	return p.compareFields(before, after, changeSet{}).changed
+}
+
+// Changes returns the watched paths that differ, sorted. It never returns a
+// value. If one of the objects is nil, every path differs.
+func (p Predicate[T]) Changes(before, after T) []string {
+	changes := p.compareFields(before, after, changeSet{collect: true})
+	return changes.sortedPaths()
+}
+
+// Where returns a copy that applies test as one more only= test. It is for
+// values known at run time, such as a shard's name. The test is not asked
+// about metadata-only objects.
+func (p Predicate[T]) Where(test func(T) bool) Predicate[T] {
+	if test != nil {
+		p.where = append(slices.Clip(p.where), test)
+	}
+	return p
+}
+
+// Matches reports whether Reconcile should act on obj: only= holds, and when=
+// holds or the object is terminating. Reconcile has to ask, because a predicate
+// filters one watch, and any other watch can still queue the object.
+func (p Predicate[T]) Matches(obj T) bool {
+	if isNilObject(obj) {
+		return false
+	}
+	return p.rules == nil || p.selects(obj, false) && (obj.GetDeletionTimestamp() != nil || p.rules.when.hold(obj, false))
+}
+
+// Observe returns a copy that also reports each decision to observer. The
+// observer runs on the informer's goroutine, so it must not block.
+func (p Predicate[T]) Observe(observer func(Decision[T])) Predicate[T] {
+	if observer != nil {
+		p.observers = append(slices.Clip(p.observers), observer)
+	}
+	return p
+}
+
+func (p Predicate[T]) selects(obj T, metadataOnly bool) bool {
+	if !p.rules.only.hold(obj, metadataOnly) {
+		return false
+	}
+	return metadataOnly || !slices.ContainsFunc(p.where, func(test func(T) bool) bool { return !test(obj) })
+}
+
+func (p Predicate[T]) compareFields(a, b T, changes changeSet) changeSet {
+	switch noA, noB := isNilObject(a), isNilObject(b); {
+	case p.rules == nil, noA && noB:
+		return changes
+	case noA:
+		a, changes.everything = b, true
+	case noB:
+		b, changes.everything = a, true
+	}
+	return p.rules.compare(a, b, changes)
+}
+
+// typedPair returns an event's objects as Ts, if both are.
+func (p Predicate[T]) typedPair(before, after client.Object) (a, b T, metadataOnly, ok bool) {
+	if p.rules == nil {
+		return a, b, false, false
+	}
+	a, partialA, okA := objectAs[T](p.rules.kind, before)
+	b, partialB, okB := objectAs[T](p.rules.kind, after)
+	return a, b, partialA || partialB, okA && okB
+}
+
+func (p Predicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return p.judge(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, p.filter == nil || p.filter.Update(e))
+}
+
+// judge decides an event that the filter has let in, or not, and tells the observers.
+func (p Predicate[T]) judge(kind EventKind, oldObj, newObj client.Object, letIn bool) (passed bool, reason Reason) {
+	before, after, metadataOnly, known := p.typedPair(oldObj, newObj)
+	switch {
+	case !letIn:
+		reason = ReasonNotSelected
+	case !known:
+		passed, reason = true, ReasonUnknownObject
+	default:
+		passed, reason = p.decide(kind, before, after, metadataOnly)
+	}
+	if len(p.observers) == 0 {
+		return passed, reason
+	}
+
+	decision := Decision[T]{Event: kind, Passed: passed, Reason: reason}
+	if known && kind != EventCreate && kind != EventGeneric {
+		decision.Old = before
+	}
+	if known && kind != EventDelete {
+		decision.New = after
+	}
+	if known && kind == EventUpdate {
+		decision.Paths = p.pathsOf(before, after, metadataOnly)
+	}
+	for _, observer := range p.observers {
+		observer(decision)
+	}
+	return passed, reason
+}
+
+// pathsOf lists what an update changed: watched paths and lifecycle metadata.
+func (p Predicate[T]) pathsOf(before, after T, metadataOnly bool) []string {
+	if isNilObject(before) || isNilObject(after) {
+		return nil
+	}
+	changes := p.rules.compare(before, after, changeSet{collect: true, metadataOnly: metadataOnly})
+	changes = checkLifecycle(before, after, p.rules.compareTargets(before, after, changes))
+	if !changes.changed && p.rules.generationChanged(before, after, metadataOnly) {
+		return []string{"metadata.generation"}
+	}
+	return changes.sortedPaths()
+}
+
+func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
+	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
+		return p.pathsOf(a, b, metadataOnly)
+	}
+	return nil
+}
+
+// equalQuantity compares by amount.
+func equalQuantity(a, b resource.Quantity) bool {
+	return a == b || equalAmount(&a, &b)
+}
+
+// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
+// writes out every digit of a valid amount such as 1e999999999.
+func equalAmount(a, b *resource.Quantity) bool {
+	if a.IsZero() || b.IsZero() {
+		return a.IsZero() == b.IsZero()
+	}
+	var bufferA, bufferB [24]byte
+	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
+	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
+	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
+}
+
+// equalQuantities compares two resource lists by amount.
+func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
+	left := len(a)
+	if left != len(b) || left == 0 {
+		return left == len(b)
+	}
+	// Most lists hold only these keys, spelled alike, and looking them up costs
+	// less than an iteration. An amount with a format is not a missing one.
+	for _, key := range []K{"cpu", "memory"} {
+		if amount := a[key]; amount.Format != "" && amount == b[key] {
+			left--
+		}
+	}
+	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
+}
+
+type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// Reference connects each R with the Ts that it names. It is immutable and safe for concurrent use.
+type Reference[R, T client.Object] struct {
+	rules     referenceRules[R, T]
+	predicate Predicate[T]
+	delay     time.Duration
+}
+
+// referenceRules is the arguments of a reference's markers, as code.
+type referenceRules[R, T client.Object] struct {
+	// name is that of the generated function.
+	name         string
+	referrer     *objectKind
+	optional     bool
+	index        string
+	metadataOnly bool
+	// names returns the references as they are written, empty ones too.
+	names  func(R) []types.NamespacedName
+	target predicateRules[T]
+}
+
+func newReference[R, T client.Object](rules referenceRules[R, T]) Reference[R, T] {
+	return Reference[R, T]{rules: rules, predicate: newPredicate(rules.target)}
+}
+
+// Targets returns the distinct objects that referrer names, sorted.
+func (r Reference[R, T]) Targets(referrer R) (targets []types.NamespacedName) {
+	if isNilObject(referrer) {
+		return nil
+	}
+	for _, target := range r.rules.names(referrer) {
+		if !r.rules.target.kind.namespaced {
+			target.Namespace = ""
+		} else if target.Namespace = cmp.Or(target.Namespace, referrer.GetNamespace()); target.Namespace == "" && !r.rules.referrer.namespaced {
+			continue
+		}
+		if target.Name != "" {
+			targets = append(targets, target)
+		}
+	}
+	slices.SortFunc(targets, compareKeys)
+	return slices.Compact(targets)
+}
+
+// Referrers returns the objects that name target, sorted by namespace and name.
+// The reader must be backed by a cache that has the index.
+func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, target types.NamespacedName) ([]R, error) {
+	return r.referrers(ctx, reader, target)
+}
+
+// Handler returns a handler for the events of Ts that enqueues their referrers.
+// It can only log a failed read, which Source retries.
+func (r Reference[R, T]) Handler(reader client.Reader) handler.EventHandler {
+	return newRoutingHandler[client.Object](r.toReferrers(reader))
+}
+
+// TypedHandler is Handler for a typed source.
+func (r Reference[R, T]) TypedHandler(reader client.Reader) handler.TypedEventHandler[T, reconcile.Request] {
+	return newRoutingHandler[T](r.toReferrers(reader))
+}
+
+// TargetHandler returns a handler for the events of Rs that enqueues what they
+// name, and what they named before. It is for a controller of Ts.
+func (r Reference[R, T]) TargetHandler() handler.EventHandler {
+	return newRoutingHandler[client.Object](r.toTargets())
+}
+
+// TypedTargetHandler is TargetHandler for a typed source.
+func (r Reference[R, T]) TypedTargetHandler() handler.TypedEventHandler[R, reconcile.Request] {
+	return newRoutingHandler[R](r.toTargets())
+}
+
+// MapFunc returns a function from a T to its referrers, for a handler of your own. It can only log a failed read.
+func (r Reference[R, T]) MapFunc(reader client.Reader) handler.MapFunc {
+	return r.toReferrers(reader).mapFunc()
+}
+
+// ToTargets returns TargetHandler as a relation, for a controller of Ts. It has
+// no Filter or After of r's, which are about the events of Ts.
+func (r Reference[R, T]) ToTargets() Mapping[R] {
+	referrer, target := r.rules.referrer, r.rules.target.kind
+	return Mapping[R]{id: relationID{function: r.rules.name + ".ToTargets"}, base: func(client.Reader) *relationWiring {
+		return &relationWiring{
+			description: target.gvk.Kind + " is named by " + referrer.gvk.Kind,
+			subject:     target,
+			stated:      []*objectKind{target, referrer},
+			watches:     []*kindWatch{{object: referrer.newObject(), router: r.toTargets()}},
+		}
+	}}
+}
+
+// Filter returns a copy whose predicate also asks filter about each event of a T, deletions too.
+func (r Reference[R, T]) Filter(filter predicate.Predicate) Reference[R, T] {
+	r.predicate = r.predicate.withFilter(filter)
+	return r
+}
+
+// After returns a copy that enqueues the referrers after a delay.
+func (r Reference[R, T]) After(delay time.Duration) Reference[R, T] {
+	r.delay = delay
+	return r
+}
+
+// Predicate returns the predicate for the events of Ts.
+func (r Reference[R, T]) Predicate() Predicate[T] {
+	return r.predicate
+}
+
+// Source returns the complete watch for a controller of Rs: index, handler and predicate.
+func (r Reference[R, T]) Source(informers cache.Cache) source.SyncingSource {
+	return newRelationSource(r, informers)
+}
+
+// IndexName returns the name of the index on Rs, which changes whenever its definition does.
+func (r Reference[R, T]) IndexName() string {
+	return r.rules.index
+}
+
+// IndexFunc returns the function of the index on Rs, as a fake client's WithIndex takes it.
+func (r Reference[R, T]) IndexFunc() client.IndexerFunc {
+	return func(obj client.Object) (keys []string) {
+		for _, target := range r.untypedTargets(obj) {
+			keys = append(keys, indexKeyOf(target))
+		}
+		return keys
+	}
+}
+
+// Register adds the index to a cache. It may be called more than once.
+func (r Reference[R, T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
+	return r.definition().register(ctx, indexer)
+}
+
+func (r Reference[R, T]) definition() indexDefinition {
+	return indexDefinition{r.rules.referrer, r.rules.index, r.IndexFunc()}
+}
+
+func (r Reference[R, T]) untypedTargets(obj client.Object) []types.NamespacedName {
+	referrer, _, _ := objectAs[R](r.rules.referrer, obj)
+	return r.Targets(referrer)
+}
+
+func (r Reference[R, T]) referrers(ctx context.Context, reader client.Reader, target types.NamespacedName, opts ...client.ListOption) ([]R, error) {
+	if !r.rules.target.kind.namespaced {
+		target.Namespace = ""
+	}
+	return listIndexed[R](ctx, reader, r.rules.referrer, r.rules.index, indexKeyOf(target), opts...)
+}
+
+func (r Reference[R, T]) toReferrers(reader client.Reader) *eventRouter {
+	return &eventRouter{
+		kind:  r.rules.target.kind,
+		delay: r.delay,
+		find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			if len(keys) > 0 {
+				return keys, nil // An update's old object has the same name, and was looked up.
+			}
+			referrers, err := r.referrers(ctx, reader, client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
+			for _, referrer := range referrers {
+				keys = append(keys, client.ObjectKeyFromObject(referrer))
+			}
+			return keys, err
+		},
+	}
+}
+
+func (r Reference[R, T]) toTargets() *eventRouter {
+	return &eventRouter{
+		kind: r.rules.referrer,
+		find: func(_ context.Context, referrer client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			keys = append(keys, r.untypedTargets(referrer)...)
+			slices.SortFunc(keys, compareKeys)
+			return slices.Compact(keys), nil
+		},
+	}
+}
+
+func (r Reference[R, T]) identity() relationID {
+	return relationID{function: r.rules.name}
+}
+
+func (r Reference[R, T]) wire(reader client.Reader) *relationWiring {
+	referrer, target := r.rules.referrer, r.rules.target.kind
+	watched := target.newObject()
+	if r.rules.metadataOnly {
+		watched = target.newMetadata()
+	}
+	return &relationWiring{
+		description: referrer.gvk.Kind + " refers to " + target.gvk.Kind,
+		subject:     referrer,
+		stated:      []*objectKind{referrer, target},
+		optional:    r.rules.optional,
+		indexes:     []indexDefinition{r.definition()},
+		reads:       []client.Object{referrer.newObject()},
+		watches:     []*kindWatch{{object: watched, router: r.toReferrers(reader), filter: r.predicate}},
+		targets:     r.untypedTargets,
+		redirected: func(before, after client.Object) bool {
+			return !slices.Equal(r.untypedTargets(before), r.untypedTargets(after))
+		},
+	}
+}
+
+// Relation is a watch on other objects than a controller's own: the value of
+// an owns, ref, selects or reads marker of this package, or a Mapping.
+type Relation interface {
+	// Source returns the complete watch.
+	Source(cache.Cache) source.SyncingSource
+
+	identity() relationID
+	// wire describes the watch afresh. Its lookups use reader.
+	wire(reader client.Reader) *relationWiring
+}
+
+// relationID is the same for a relation and for its copies.
+type relationID struct {
+	// function is the name of the marker's generated function.
+	function string
+	// mapping tells apart the relations that have no marker.
+	mapping *objectKind
+}
+
+// relationWiring is all that one source needs to know of a relation.
+type relationWiring struct {
+	description string
+	// invalid says why the relation cannot start, if it cannot.
+	invalid error
+	// subject is the kind that the relation wakes, or nil if that is not known.
+	subject *objectKind
+	// stated lists the kinds whose group and scope come from their source.
+	stated []*objectKind
+	// optional says that the CRD of a watched kind may be missing.
+	optional bool
+
+	indexes []indexDefinition
+	// reads lists the kinds that the lookups read, which must have synced before events flow.
+	reads   []client.Object
+	watches []*kindWatch
+
+	// targets returns the objects that a subject names, if the relation goes by names.
+	targets func(subject client.Object) []types.NamespacedName
+	// redirected reports whether an update of a subject changes which objects wake it. It may be nil.
+	redirected func(before, after client.Object) bool
+	// subscriptions is set if the relation goes by what Reconcile reads.
+	subscriptions readSubscriber
+}
+
+// kindWatch is one informer's part in a relation.
+type kindWatch struct {
+	object client.Object
+	router *eventRouter
+	filter eventFilter
+	// between is set for a kind that is watched only as a link to another.
+	between bool
+}
+
+// eventFilter is a predicate that can explain an update.
+type eventFilter interface {
+	predicate.Predicate
+	// judgeUpdate is Update with its reason, which is empty if that is not known.
+	judgeUpdate(event.UpdateEvent) (bool, Reason)
+	// untypedPathsOf lists the watched paths that an update changed.
+	untypedPathsOf(before, after client.Object) []string
+	// markerText returns the marker that says which updates pass, or "".
+	markerText() string
+}
+
+// plainFilter makes any predicate an eventFilter.
+type plainFilter struct {
+	predicate.Predicate
+	// paths may be nil.
+	paths func(before, after client.Object) []string
+}
+
+func (f plainFilter) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return f.Update(e), ""
+}
+
+func (f plainFilter) untypedPathsOf(before, after client.Object) []string {
+	if f.paths == nil {
+		return nil
+	}
+	return f.paths(before, after)
+}
+
+func (plainFilter) markerText() string {
+	return ""
+}
+
+// readSubscriber learns what each reconcile is about to read.
+type readSubscriber interface {
+	begin(request types.NamespacedName)
+	willGet(request types.NamespacedName, key types.NamespacedName)
+	willList(request types.NamespacedName, options *client.ListOptions)
+	finish(request types.NamespacedName, succeeded bool)
+}
+
+// withFilter returns a copy of p that also asks filter, about every event.
+func (p Predicate[T]) withFilter(filter predicate.Predicate) Predicate[T] {
+	p.filter = bothFilters(p.filter, filter)
+	return p
+}
+
+// bothFilters is predicate.And for two that may be nil.
+func bothFilters(a, b predicate.Predicate) predicate.Predicate {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	default:
+		return predicate.And(a, b)
+	}
+}
+
+func (p Predicate[T]) markerText() string {
+	if p.rules == nil {
+		return ""
+	}
+	return p.rules.marker
+}
+
+// delayed sets the time after which the router's requests are enqueued, and returns the router.
+func (r *eventRouter) delayed(delay time.Duration) *eventRouter {
+	r.delay = delay
+	return r
+}
+
+// maxRetries bounds the lookups that wait for another attempt.
+const maxRetries = 4096
+
+// retryLoop repeats failed lookups until they succeed, off the informers' goroutines.
+type retryLoop struct {
+	added chan struct{}
+	// catchUp makes up for the lookups that found no room. If it
+	// returns true, it has made up for those that are waiting too.
+	catchUp func(context.Context) (all bool)
+
+	mu         sync.Mutex
+	pending    map[string]*pendingRetry
+	overflowed bool
+}
+
+type pendingRetry struct {
+	attempt func(context.Context) error
+}
+
+// add schedules attempt, in place of any with the same key. It reports whether no other was waiting.
+func (l *retryLoop) add(key string, attempt func(context.Context) error) (first bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if first = len(l.pending) == 0; first {
+		l.pending = map[string]*pendingRetry{}
+	}
+	if len(l.pending) < maxRetries || l.pending[key] != nil {
+		l.pending[key] = &pendingRetry{attempt}
+	} else {
+		l.overflowed = true
+	}
+	select {
+	case l.added <- struct{}{}:
+	default:
+	}
+	return first
+}
+
+func (l *retryLoop) run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-l.added:
+		}
+		for pace := (retryPace{}); pace.wait(ctx); {
+			err := l.attemptAll(ctx)
+			if err == nil {
+				break
+			}
+			// The first failure was logged with its event.
+			if pace.failed() && pace.failures > 4 && ctx.Err() == nil {
+				logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Still failing to map events to reconcile requests; retrying", "attempts", pace.failures)
+			}
+		}
+	}
+}
+
+// attemptAll forgets each attempt that succeeds, and returns the error of one that fails.
+func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
+	l.mu.Lock()
+	batch, overflowed := make(map[string]*pendingRetry, len(l.pending)), l.overflowed
+	for key, retry := range l.pending {
+		batch[key] = retry
+	}
+	l.overflowed = false
+	l.mu.Unlock()
+
+	caughtUp := overflowed && l.catchUp(ctx)
+	for key, retry := range batch {
+		if !caughtUp {
+			if err := retry.attempt(ctx); err != nil {
+				failure = err
+				continue
+			}
+		}
+		l.mu.Lock()
+		if l.pending[key] == retry {
+			delete(l.pending, key)
+		}
+		l.mu.Unlock()
+	}
+	if caughtUp {
+		return errRetryOverflow // That keeps the pace slow while the fault lasts.
+	}
+	return failure
+}
+
+var errRetryOverflow = errors.New("too many lookups failed to retry each, so every object was enqueued")
 
 // predicateRules is a marker's arguments, as code.
 type predicateRules[T client.Object] struct {
+	// marker is the marker's text, from which Audit makes one that watches more.
+	marker string
+
 	kind                *objectKind
 	only, when, becomes fieldTests[T]
 	skip                []EventKind
@@ -996,6 +1714,8 @@ type predicateRules[T client.Object] struct {
 	ignoreFinalizers, ignoreOwnerReferences bool
 	// sameRecord compares an owner that is recorded outside ownerReferences.
 	sameRecord func(a, b client.Object) bool
+	// relinked reports whether an update changes whom the object wakes. No other rule drops such an update.
+	relinked func(a, b client.Object) bool
 
 	// everyUpdate counts each update as a change, whatever fields finds.
 	everyUpdate bool
@@ -1072,608 +1792,120 @@ func (r *predicateRules[T]) lifecycleChanged(a, b client.Object) bool {
 		r.sameRecord != nil && !r.sameRecord(a, b)
 }
 
-// Create implements [predicate.Predicate].
-func (p Predicate[T]) Create(e event.CreateEvent) bool {
-	return p.passesUntyped(EventCreate, e.Object, e.Object)
+// Shadow returns a predicate that passes what either p or old passes, and
+// reports each event on which the two differ. It is for trying p beside the
+// predicate that it is to replace. A nil old passes everything. report runs on
+// the informer's goroutine, so it must not block.
+func (p Predicate[T]) Shadow(old predicate.Predicate, report func(d Decision[T], oldPassed bool)) predicate.Predicate {
+	if old == nil {
+		old = predicate.Funcs{}
+	}
+	return shadowPredicate[T]{p, old, report}
 }
 
-// Update implements [predicate.Predicate].
-func (p Predicate[T]) Update(e event.UpdateEvent) bool {
-	return p.passesUntyped(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew)
+type shadowPredicate[T client.Object] struct {
+	Predicate[T]
+	old    predicate.Predicate
+	report func(Decision[T], bool)
 }
 
-// Delete implements [predicate.Predicate].
-func (p Predicate[T]) Delete(e event.DeleteEvent) bool {
-	return p.passesUntyped(EventDelete, e.Object, e.Object)
-}
-
-// Generic implements [predicate.Predicate].
-func (p Predicate[T]) Generic(e event.GenericEvent) bool {
-	return p.passesUntyped(EventGeneric, e.Object, e.Object)
-}
-
-// Typed returns the same predicate for a typed source, such as source.Kind.
-func (p Predicate[T]) Typed() predicate.TypedPredicate[T] {
-	return predicate.TypedFuncs[T]{
-		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.passes(EventCreate, e.Object, e.Object, false) },
-		DeleteFunc:  func(e event.TypedDeleteEvent[T]) bool { return p.passes(EventDelete, e.Object, e.Object, false) },
-		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.passes(EventGeneric, e.Object, e.Object, false) },
-		UpdateFunc: func(e event.TypedUpdateEvent[T]) bool {
-			return p.passes(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, false)
-		},
-	}
-}
-
-// Changed reports whether a watched field differs. It applies no other rule.
-func (p Predicate[T]) Changed(before, after T) bool {
-	return p.compareFields(before, after, changeSet{}).changed
-}
-
-// Changes returns the watched paths that differ, sorted. It never returns a
-// value. If one of the objects is nil, every path differs.
-func (p Predicate[T]) Changes(before, after T) []string {
-	changes := p.compareFields(before, after, changeSet{collect: true})
-	return changes.sortedPaths()
-}
-
-// Where returns a copy that applies test as one more only= test. It is for
-// values known at run time, such as a shard's name. The test is not asked
-// about metadata-only objects.
-func (p Predicate[T]) Where(test func(T) bool) Predicate[T] {
-	if test != nil {
-		p.where = append(slices.Clip(p.where), test)
-	}
-	return p
-}
-
-// Matches reports whether Reconcile should act on obj: only= holds, and when=
-// holds or the object is terminating. Reconcile has to ask, because a predicate
-// filters one watch, and any other watch can still queue the object.
-func (p Predicate[T]) Matches(obj T) bool {
-	if isNilObject(obj) {
-		return false
-	}
-	return p.rules == nil || p.selects(obj, false) && (obj.GetDeletionTimestamp() != nil || p.rules.when.hold(obj, false))
-}
-
-// Observe returns a copy that also reports each decision to observer. The
-// observer runs on the informer's goroutine, so it must not block.
-func (p Predicate[T]) Observe(observer func(Decision[T])) Predicate[T] {
-	if observer != nil {
-		p.observers = append(slices.Clip(p.observers), observer)
-	}
-	return p
-}
-
-func (p Predicate[T]) selects(obj T, metadataOnly bool) bool {
-	if !p.rules.only.hold(obj, metadataOnly) {
-		return false
-	}
-	return metadataOnly || !slices.ContainsFunc(p.where, func(test func(T) bool) bool { return !test(obj) })
-}
-
-func (p Predicate[T]) compareFields(a, b T, changes changeSet) changeSet {
-	switch noA, noB := isNilObject(a), isNilObject(b); {
-	case p.rules == nil, noA && noB:
-		return changes
-	case noA:
-		a, changes.everything = b, true
-	case noB:
-		b, changes.everything = a, true
-	}
-	return p.rules.compare(a, b, changes)
-}
-
-// typedPair returns an event's objects as Ts, if both are.
-func (p Predicate[T]) typedPair(before, after client.Object) (a, b T, metadataOnly, ok bool) {
-	if p.rules == nil {
-		return a, b, false, false
-	}
-	a, partialA, okA := objectAs[T](p.rules.kind, before)
-	b, partialB, okB := objectAs[T](p.rules.kind, after)
-	return a, b, partialA || partialB, okA && okB
-}
-
-func (p Predicate[T]) passesUntyped(kind EventKind, before, after client.Object) bool {
-	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
-		return p.passes(kind, a, b, metadataOnly)
-	}
-	for _, observer := range p.observers {
-		observer(Decision[T]{Event: kind, Passed: true, Reason: ReasonUnknownObject})
-	}
-	return true
-}
-
-func (p Predicate[T]) passes(kind EventKind, before, after T, metadataOnly bool) bool {
-	if p.rules == nil {
-		return true
-	}
-	passed, reason := p.decide(kind, before, after, metadataOnly)
-	if len(p.observers) == 0 {
-		return passed
-	}
-
-	decision := Decision[T]{Event: kind, Passed: passed, Reason: reason}
-	if kind != EventCreate && kind != EventGeneric {
-		decision.Old = before
-	}
-	if kind != EventDelete {
-		decision.New = after
-	}
-	if kind == EventUpdate {
-		decision.Paths = p.pathsOf(before, after, metadataOnly)
-	}
-	for _, observer := range p.observers {
-		observer(decision)
-	}
+func (s shadowPredicate[T]) Create(e event.CreateEvent) bool {
+	passed, _ := s.either(s.old.Create(e), func(p Predicate[T]) { p.Create(e) })
 	return passed
 }
 
-// pathsOf lists what an update changed: watched paths and lifecycle metadata.
-func (p Predicate[T]) pathsOf(before, after T, metadataOnly bool) []string {
-	if isNilObject(before) || isNilObject(after) {
-		return nil
+func (s shadowPredicate[T]) Delete(e event.DeleteEvent) bool {
+	passed, _ := s.either(s.old.Delete(e), func(p Predicate[T]) { p.Delete(e) })
+	return passed
+}
+
+func (s shadowPredicate[T]) Generic(e event.GenericEvent) bool {
+	passed, _ := s.either(s.old.Generic(e), func(p Predicate[T]) { p.Generic(e) })
+	return passed
+}
+
+func (s shadowPredicate[T]) Update(e event.UpdateEvent) bool {
+	passed, _ := s.judgeUpdate(e)
+	return passed
+}
+
+func (s shadowPredicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return s.either(s.old.Update(e), func(p Predicate[T]) { p.Update(e) })
+}
+
+// either has ask put an event to the generated predicate, and weighs its decision against the old one's.
+func (s shadowPredicate[T]) either(oldPassed bool, ask func(Predicate[T])) (bool, Reason) {
+	var decision Decision[T]
+	ask(s.Observe(func(d Decision[T]) { decision = d }))
+	if decision.Passed != oldPassed && s.report != nil {
+		s.report(decision, oldPassed)
 	}
-	changes := p.rules.compare(before, after, changeSet{collect: true, metadataOnly: metadataOnly})
-	changes = checkLifecycle(before, after, p.rules.compareTargets(before, after, changes))
-	if !changes.changed && p.rules.generationChanged(before, after, metadataOnly) {
-		return []string{"metadata.generation"}
-	}
-	return changes.sortedPaths()
-}
-
-func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
-	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
-		return p.pathsOf(a, b, metadataOnly)
-	}
-	return nil
-}
-
-// equalQuantity compares by amount.
-func equalQuantity(a, b resource.Quantity) bool {
-	return a == b || equalAmount(&a, &b)
-}
-
-// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
-// writes out every digit of a valid amount such as 1e999999999.
-func equalAmount(a, b *resource.Quantity) bool {
-	if a.IsZero() || b.IsZero() {
-		return a.IsZero() == b.IsZero()
-	}
-	var bufferA, bufferB [24]byte
-	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
-	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
-	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
-}
-
-// equalQuantities compares two resource lists by amount.
-func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
-	left := len(a)
-	if left != len(b) || left == 0 {
-		return left == len(b)
-	}
-	// Most lists hold only these keys, spelled alike, and looking them up costs
-	// less than an iteration. An amount with a format is not a missing one.
-	for _, key := range []K{"cpu", "memory"} {
-		if amount := a[key]; amount.Format != "" && amount == b[key] {
-			left--
-		}
-	}
-	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
-}
-
-type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-
-// ownerRecord is the value of the annotation that names an owner where an
-// ownerReference cannot. It is stored on users' objects: every later version
-// must read this format. A label with the owner's UID goes with it, so that
-// the API server can select the children.
-type ownerRecord struct {
-	Namespace string        `json:"namespace"`
-	Name      string        `json:"name"`
-	UID       types.UID     `json:"uid"`
-	Child     recordedChild `json:"child"`
-}
-
-// recordedChild is the one object that a record was written for. Controllers
-// copy labels and annotations to other objects, where they must claim nothing.
-type recordedChild struct {
-	Group        string `json:"group"`
-	Kind         string `json:"kind"`
-	Namespace    string `json:"namespace,omitempty"`
-	Name         string `json:"name,omitempty"`
-	GenerateName string `json:"generateName,omitempty"`
-}
-
-// ownerRecordKey returns the key of the annotation for owners of one kind.
-func ownerRecordKey(owner *objectKind) string {
-	key := strings.ToLower(owner.gvk.Kind) + "-owner"
-	if owner.gvk.Group == "" {
-		return key
-	}
-	return owner.gvk.Group + "/" + key
-}
-
-// ownerLabelKey returns the key of the label that goes with an annotation.
-func ownerLabelKey(recordKey string) string {
-	return recordKey + "-uid"
-}
-
-func identifyChild(child client.Object, kind *objectKind) recordedChild {
-	identity := recordedChild{Group: kind.gvk.Group, Kind: kind.gvk.Kind, Name: child.GetName()}
-	if kind.namespaced {
-		identity.Namespace = child.GetNamespace()
-	}
-	if identity.Name == "" {
-		identity.GenerateName = child.GetGenerateName()
-	}
-	return identity
-}
-
-func (c recordedChild) is(child client.Object, kind *objectKind) bool {
-	actual := identifyChild(child, kind)
-	if c.Name == "" && c.GenerateName != "" && c.GenerateName == child.GetGenerateName() {
-		// The API server cuts the prefix to 58 characters and adds five.
-		prefix := c.GenerateName[:min(len(c.GenerateName), 58)]
-		if len(actual.Name) == len(prefix)+5 && strings.HasPrefix(actual.Name, prefix) {
-			actual.Name, actual.GenerateName = "", c.GenerateName
-		}
-	}
-	return c == actual && c.Name+c.GenerateName != ""
-}
-
-// readOwnerRecord returns the owner in child's record, if the record is whole and was written for child.
-func readOwnerRecord(child client.Object, kind *objectKind, key string) (ownerID, bool) {
-	text, ok := child.GetAnnotations()[key]
-	if !ok {
-		return ownerID{}, false
-	}
-	var record ownerRecord
-	uid, labelled := child.GetLabels()[ownerLabelKey(key)]
-	valid := labelled && json.Unmarshal([]byte(text), &record) == nil &&
-		string(record.UID) == uid && record.Child.is(child, kind) &&
-		record.Namespace != "" && record.Name != "" && !strings.Contains(record.Namespace+record.Name, "/") &&
-		// A child in the owner's namespace is given an ownerReference, never a record.
-		record.Namespace != record.Child.Namespace
-	if !valid {
-		return ownerID{}, false
-	}
-	return ownerID{types.NamespacedName{Namespace: record.Namespace, Name: record.Name}, record.UID}, true
-}
-
-// ownerRecordsOf returns child's recorded owners of every kind, by annotation.
-func ownerRecordsOf(child client.Object, kind *objectKind) map[string]ownerID {
-	owners := map[string]ownerID{}
-	for key := range child.GetAnnotations() {
-		if owner, ok := readOwnerRecord(child, kind, key); ok {
-			owners[key] = owner
-		}
-	}
-	return owners
-}
-
-func writeOwnerRecord(child client.Object, kind *objectKind, key string, owner ownerID) error {
-	identity := identifyChild(child, kind)
-	if identity.Name == "" && identity.GenerateName == "" {
-		return errors.New("the child needs its name or generateName first")
-	}
-	text, err := json.Marshal(ownerRecord{owner.key.Namespace, owner.key.Name, owner.uid, identity})
-	if err != nil {
-		return err
-	}
-	// The maps are replaced, because callers often share one with a selector or a template.
-	with := func(entries map[string]string, key, value string) map[string]string {
-		extended := make(map[string]string, len(entries)+1)
-		maps.Copy(extended, entries)
-		extended[key] = value
-		return extended
-	}
-	child.SetLabels(with(child.GetLabels(), ownerLabelKey(key), string(owner.uid)))
-	child.SetAnnotations(with(child.GetAnnotations(), key, string(text)))
-	return nil
-}
-
-func eraseOwnerRecord(child client.Object, key string) {
-	delete(child.GetLabels(), ownerLabelKey(key))
-	delete(child.GetAnnotations(), key)
-}
-
-// sameOwnerRecord compares two records as they are stored, valid or not.
-func sameOwnerRecord(a, b client.Object, key string) bool {
-	return equalEntry(a.GetAnnotations(), b.GetAnnotations(), key, equalValue) &&
-		equalEntry(a.GetLabels(), b.GetLabels(), ownerLabelKey(key), equalValue)
-}
-
-// Reference connects each R with the Ts that it names. It is immutable and safe for concurrent use.
-type Reference[R, T client.Object] struct {
-	rules     referenceRules[R, T]
-	predicate Predicate[T]
-}
-
-// referenceRules is the arguments of a reference's markers, as code.
-type referenceRules[R, T client.Object] struct {
-	referrer     *objectKind
-	index        string
-	metadataOnly bool
-	// names returns the references as they are written, empty ones too.
-	names  func(R) []types.NamespacedName
-	target predicateRules[T]
-}
-
-func newReference[R, T client.Object](rules referenceRules[R, T]) Reference[R, T] {
-	return Reference[R, T]{rules, newPredicate(rules.target)}
-}
-
-// Targets returns the distinct objects that referrer names, sorted.
-func (r Reference[R, T]) Targets(referrer R) (targets []types.NamespacedName) {
-	if isNilObject(referrer) {
-		return nil
-	}
-	for _, target := range r.rules.names(referrer) {
-		if !r.rules.target.kind.namespaced {
-			target.Namespace = ""
-		} else if target.Namespace = cmp.Or(target.Namespace, referrer.GetNamespace()); target.Namespace == "" && !r.rules.referrer.namespaced {
-			continue
-		}
-		if target.Name != "" {
-			targets = append(targets, target)
-		}
-	}
-	slices.SortFunc(targets, compareKeys)
-	return slices.Compact(targets)
-}
-
-// Referrers returns the objects that name target, sorted by namespace and name.
-// The reader must be backed by a cache that has the index.
-func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, target types.NamespacedName) ([]R, error) {
-	return r.referrers(ctx, reader, target)
-}
-
-// Handler returns a handler for the events of Ts that queues their referrers.
-// It can only log a failed read, which Source retries.
-func (r Reference[R, T]) Handler(reader client.Reader) handler.EventHandler {
-	return newRoutingHandler[client.Object](r.toReferrers(reader))
-}
-
-// TypedHandler is Handler for a typed source.
-func (r Reference[R, T]) TypedHandler(reader client.Reader) handler.TypedEventHandler[T, reconcile.Request] {
-	return newRoutingHandler[T](r.toReferrers(reader))
-}
-
-// TargetHandler returns a handler for the events of Rs that queues what they
-// name, and what they named before. It is for a controller of Ts.
-func (r Reference[R, T]) TargetHandler() handler.EventHandler {
-	return newRoutingHandler[client.Object](r.toTargets())
-}
-
-// TypedTargetHandler is TargetHandler for a typed source.
-func (r Reference[R, T]) TypedTargetHandler() handler.TypedEventHandler[R, reconcile.Request] {
-	return newRoutingHandler[R](r.toTargets())
-}
-
-// Predicate returns the predicate for the events of Ts.
-func (r Reference[R, T]) Predicate() Predicate[T] {
-	return r.predicate
-}
-
-// Source returns the complete watch for a controller of Rs: index, handler and predicate.
-func (r Reference[R, T]) Source(informers cache.Cache) source.SyncingSource {
-	return r.newSource(informers)
-}
-
-// IndexName returns the name of the index on Rs, which changes whenever its definition does.
-func (r Reference[R, T]) IndexName() string {
-	return r.rules.index
-}
-
-// IndexFunc returns the function of the index on Rs, as a fake client's WithIndex takes it.
-func (r Reference[R, T]) IndexFunc() client.IndexerFunc {
-	return func(obj client.Object) (keys []string) {
-		for _, target := range r.untypedTargets(obj) {
-			keys = append(keys, indexKeyOf(target))
-		}
-		return keys
-	}
-}
-
-// Register adds the index to a cache. It may be called more than once.
-func (r Reference[R, T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	return registerIndex(ctx, indexer, r.rules.referrer, r.rules.index, r.IndexFunc())
-}
-
-func (r Reference[R, T]) untypedTargets(obj client.Object) []types.NamespacedName {
-	referrer, _, _ := objectAs[R](r.rules.referrer, obj)
-	return r.Targets(referrer)
-}
-
-func (r Reference[R, T]) referrers(ctx context.Context, reader client.Reader, target types.NamespacedName, opts ...client.ListOption) ([]R, error) {
-	if !r.rules.target.kind.namespaced {
-		target.Namespace = ""
-	}
-	return listIndexed[R](ctx, reader, r.rules.referrer, r.rules.index, indexKeyOf(target), opts...)
-}
-
-func (r Reference[R, T]) toReferrers(reader client.Reader) *eventRouter {
-	return &eventRouter{
-		kind: r.rules.target.kind,
-		find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
-			if len(keys) > 0 {
-				return keys, nil // An update's old object has the same name, and was looked up.
-			}
-			referrers, err := r.referrers(ctx, reader, client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
-			for _, referrer := range referrers {
-				keys = append(keys, client.ObjectKeyFromObject(referrer))
-			}
-			return keys, err
-		},
-	}
-}
-
-func (r Reference[R, T]) toTargets() *eventRouter {
-	return &eventRouter{
-		kind: r.rules.referrer,
-		find: func(_ context.Context, referrer client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
-			keys = append(keys, r.untypedTargets(referrer)...)
-			slices.SortFunc(keys, compareKeys)
-			return slices.Compact(keys), nil
-		},
-	}
-}
-
-func (r Reference[R, T]) newSource(informers cache.Cache) *relationSource {
-	kind := r.rules.target.kind
-	target := kind.newObject()
-	if r.rules.metadataOnly {
-		target = &metav1.PartialObjectMetadata{}
-		target.GetObjectKind().SetGroupVersionKind(kind.gvk)
-	}
-	return &relationSource{
-		name:     r.rules.referrer.gvk.Kind + " refers to " + kind.gvk.Kind,
-		cache:    informers,
-		register: r.Register,
-		reads:    []*objectKind{r.rules.referrer},
-		watches:  []kindWatch{{target, r.toReferrers(informers), r.predicate, r.predicate.untypedPathsOf}},
-	}
-}
-
-// textOr returns *text, or fallback if it is not set.
-func textOr[S ~string](text *S, fallback string) string {
-	if text == nil {
-		return fallback
-	}
-	return string(*text)
-}
-
-// isOneOf reports whether a reference's kind or group is among the accepted ones.
-func isOneOf(text string, accepted ...string) bool {
-	return slices.Contains(accepted, text)
-}
-
-// refersToGroup reports whether a reference's apiVersion is empty or in group.
-func refersToGroup(apiVersion, group string) bool {
-	prefix, _, hasGroup := strings.Cut(apiVersion, "/")
-	return apiVersion == "" || prefix == group || !hasGroup && group == ""
-}
-
-const maxRetryDelay = 10 * time.Second
-
-// retryLoop repeats failed lookups until they succeed, off the informers' goroutines.
-type retryLoop struct {
-	added chan struct{}
-
-	mu      sync.Mutex
-	pending map[string]func(context.Context) error
-}
-
-// add schedules attempt, in place of any with the same key.
-func (l *retryLoop) add(key string, attempt func(context.Context) error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.pending == nil {
-		l.pending = map[string]func(context.Context) error{}
-	}
-	l.pending[key] = attempt
-	select {
-	case l.added <- struct{}{}:
-	default:
-	}
-}
-
-func (l *retryLoop) run(ctx context.Context) {
-	const minDelay = 10 * time.Millisecond
-	for delay := minDelay; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-l.added:
-		}
-		if !sleepFor(ctx, delay) {
-			return
-		}
-		if err := l.attemptAll(ctx); err == nil {
-			delay = minDelay
-		} else if ctx.Err() == nil {
-			delay = min(2*delay, maxRetryDelay)
-			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Still cannot tell whom an event concerns; retrying", "after", delay)
-		}
-	}
-}
-
-// attemptAll schedules again each attempt that fails, and returns one of their errors.
-func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
-	l.mu.Lock()
-	batch := l.pending
-	l.pending = nil
-	l.mu.Unlock()
-	for key, attempt := range batch {
-		if err := attempt(ctx); err != nil {
-			failure = err
-			l.add(key, attempt)
-		}
-	}
-	return failure
-}
-
-// sleepFor reports whether delay passed before ctx ended.
-func sleepFor(ctx context.Context, delay time.Duration) bool {
-	timer := time.NewTimer(delay)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return decision.Passed || oldPassed, decision.Reason
 }
 
 // relationSource is the complete watch for one relation. It registers the
-// indexes, waits for the kinds that its handlers read, and only then lets
-// events flow.
+// indexes, waits for the kinds that it needs, and only then lets events flow.
 type relationSource struct {
-	name     string
-	cache    cache.Cache
-	register func(context.Context, client.FieldIndexer) error
-	reads    []*objectKind
-	watches  []kindWatch
+	*relationWiring
+	cache cache.Cache
+	// starting and verify are a controller's, and may be nil. The first is called
+	// by Start, and the second once the API server knows every kind.
+	starting func(requestQueue) error
+	verify   func() error
 	retries  retryLoop
 
-	mu      sync.Mutex
-	stop    context.CancelFunc
-	synced  chan struct{}
-	lastErr error
+	mu   sync.Mutex
+	stop context.CancelFunc
+	// settled is closed once the controller need not wait any more. Until then, trouble says what holds it up.
+	settled chan struct{}
+	trouble error
 }
 
-// kindWatch is one informer's part in a relation.
-type kindWatch struct {
-	object    client.Object
-	router    *eventRouter
-	predicate predicate.Predicate
-	// paths lists what an update changed.
-	paths func(before, after client.Object) []string
+func newRelationSource(relation Relation, informers cache.Cache) *relationSource {
+	return &relationSource{relationWiring: relation.wire(informers), cache: informers}
 }
 
 // String names the source in the controller's logs.
 func (s *relationSource) String() string {
-	return s.name
+	return s.description
 }
 
 // Start implements source.Source. It does not block.
 func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
-	if s.cache == nil {
-		return fmt.Errorf("%s: the cache is nil", s.name)
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.synced != nil {
-		return fmt.Errorf("%s: already started; call Source once for each controller", s.name)
+	switch {
+	case s.cache == nil:
+		return fmt.Errorf("%s: the cache is nil", s)
+	case s.invalid != nil:
+		return fmt.Errorf("%s: %w", s, s.invalid)
+	case s.settled != nil:
+		return fmt.Errorf("%s: already started; call Source once for each controller", s)
+	case s.starting != nil:
+		if err := s.starting(queue); err != nil {
+			return fmt.Errorf("%s: %w", s, err)
+		}
+	case s.subscriptions != nil:
+		return fmt.Errorf("%s: only its controller knows what Reconcile reads; use the controller's Complete, Builder or Sources", s)
 	}
 	ctx, s.stop = context.WithCancel(ctx)
-	s.synced = make(chan struct{})
+	s.settled = make(chan struct{})
 	s.retries.added = make(chan struct{}, 1)
+	s.retries.catchUp = func(ctx context.Context) bool { return s.catchUp(ctx, queue) }
 	go s.retries.run(ctx)
+
+	var arrivals []func()
+	for _, index := range s.indexes {
+		arrivals = append(arrivals, index.expect())
+	}
 	go func() {
-		defer close(s.synced)
-		s.setErr(s.sync(ctx, queue))
+		err := s.sync(ctx, queue)
+		for _, arrived := range arrivals {
+			arrived()
+		}
+		if !s.settle(err) && err != nil && ctx.Err() == nil {
+			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Failed to start an optional watch", "source", s.description)
+		}
 	}()
 	return nil
 }
@@ -1681,62 +1913,101 @@ func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
 // WaitForSync implements source.SyncingSource.
 func (s *relationSource) WaitForSync(ctx context.Context) error {
 	s.mu.Lock()
-	synced, stop := s.synced, s.stop
+	settled, stop := s.settled, s.stop
 	s.mu.Unlock()
-	if synced == nil {
-		return fmt.Errorf("%s: not started", s.name)
+	if settled == nil {
+		return fmt.Errorf("%s: not started", s)
+	}
+	// A stock source waits for every informer, and then blames its own kind. The
+	// controller reports the first error, so this one, which knows the cause, is a little early.
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/10, time.Second)))
+		defer cancel()
 	}
 	select {
-	case <-synced:
+	case <-settled:
 	case <-ctx.Done():
 	}
 	// If both happened, the sync counts: a working watch must not be stopped.
 	var timeout error
 	select {
-	case <-synced:
+	case <-settled:
 	default:
 		defer stop()
 		timeout = ctx.Err()
 	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil // The manager is stopping, which is no failure.
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := errors.Join(timeout, s.lastErr); err != nil {
-		return fmt.Errorf("%s did not sync: %w", s.name, err)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled): // The manager is stopping, which is no failure.
+		return nil
+	case timeout != nil && s.trouble != nil:
+		return fmt.Errorf("%s did not sync: %w: %w", s, timeout, s.trouble)
+	case timeout != nil || s.trouble != nil:
+		return fmt.Errorf("%s did not sync: %w", s, errors.Join(timeout, s.trouble))
+	default:
+		return nil
 	}
-	return nil
 }
 
-func (s *relationSource) setErr(err error) {
+// note sets trouble, unless the source has settled. It reports whether it did.
+func (s *relationSource) note(trouble error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastErr = err
+	select {
+	case <-s.settled:
+		return false
+	default:
+		s.trouble = trouble
+		return true
+	}
+}
+
+// settle gives WaitForSync its result, and reports false if that has one already.
+func (s *relationSource) settle(result error) bool {
+	if !s.note(result) {
+		return false
+	}
+	close(s.settled)
+	return true
 }
 
 func (s *relationSource) sync(ctx context.Context, queue requestQueue) error {
-	// A CRD may be installed a little after the operator starts.
-	for delay := 100 * time.Millisecond; ; delay = min(2*delay, maxRetryDelay) {
+	log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("source", s.description)
+	// A CRD may be installed after the operator starts.
+	for pace := (retryPace{}); ; {
 		err := s.prepareCache(ctx)
 		if err == nil {
 			break
 		}
-		if ctx.Err() == nil {
-			s.setErr(err)
-			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Cannot start a watch; retrying", "source", s.name)
+		switch worthLogging := pace.failed(); {
+		case ctx.Err() != nil:
+		case s.optional && apimeta.IsNoMatchError(err):
+			if s.settle(nil) {
+				log.Info("The API server lacks an optional kind; its watch starts when the CRD is installed")
+			}
+		default:
+			if s.note(err); worthLogging {
+				log.Error(err, "Failed to start a watch; retrying")
+			}
 		}
-		if !sleepFor(ctx, delay) {
+		if !pace.wait(ctx) {
 			return err
 		}
 	}
-	s.setErr(nil)
+	if s.verify != nil {
+		if err := s.verify(); err != nil {
+			return err
+		}
+	}
+	s.note(nil)
 
 	var errs []error
 	var started []source.SyncingSource
 	for _, watch := range s.watches {
-		watch.router.retry = s.retries.add
-		kind := source.Kind(s.cache, watch.object, newRoutingHandler[client.Object](watch.router), watch.predicate)
+		watch.router.retries = &s.retries
+		kind := source.Kind[client.Object](syncedCache{s.cache}, watch.object, newRoutingHandler[client.Object](watch.router), watch.filter)
 		if err := kind.Start(ctx, queue); err != nil {
 			errs = append(errs, err)
 			continue
@@ -1750,19 +2021,59 @@ func (s *relationSource) sync(ctx context.Context, queue requestQueue) error {
 	return errors.Join(errs...)
 }
 
+// prepareCache registers the indexes, and waits for the kinds that the relation reads or watches, and no others.
 func (s *relationSource) prepareCache(ctx context.Context) error {
-	if err := s.register(ctx, s.cache); err != nil {
-		return err
+	objects := append([]client.Object(nil), s.reads...)
+	for _, watch := range s.watches {
+		objects = append(objects, watch.object)
 	}
-	for _, kind := range s.reads {
-		if _, err := s.cache.GetInformer(ctx, kind.newObject()); err != nil {
-			return fmt.Errorf("watching %s: %w", kind.gvk.Kind, err)
+	// All informers are started first, so that they sync side by side.
+	var missing error
+	informers := make([]cache.Informer, len(objects))
+	for i, obj := range objects {
+		var err error
+		if informers[i], err = s.cache.GetInformer(ctx, obj, cache.BlockUntilSynced(false)); err != nil {
+			missing = fmt.Errorf("watching %s: %w", kindNameOf(obj), err)
 		}
 	}
-	if !s.cache.WaitForCacheSync(ctx) {
-		return errors.New("the cache did not sync")
+	waitingFor := func(obj client.Object) {
+		if missing == nil {
+			s.note(fmt.Errorf("still waiting for the cache of %s; check that the operator's role may list and watch that kind", kindNameOf(obj)))
+		}
+	}
+	for _, index := range s.indexes {
+		waitingFor(index.kind.object) // In old versions, a registration waits for its informer.
+		if err := index.register(ctx, s.cache); err != nil {
+			return err
+		}
+	}
+	if missing != nil {
+		return missing
+	}
+	for i, informer := range informers {
+		for waitingFor(objects[i]); !informer.HasSynced() && !s.wholeCacheSyncsSoon(ctx); {
+			if !sleepFor(ctx, time.Millisecond) {
+				return ctx.Err()
+			}
+		}
 	}
 	return nil
+}
+
+// wholeCacheSyncsSoon is for a fake cache, whose informers need not say that they have synced.
+func (s *relationSource) wholeCacheSyncsSoon(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Millisecond)
+	defer cancel()
+	return s.cache.WaitForCacheSync(ctx)
+}
+
+// syncedCache keeps a source.Kind from waiting for informers that are none of its business.
+type syncedCache struct {
+	cache.Cache
+}
+
+func (syncedCache) WaitForCacheSync(context.Context) bool {
+	return true
 }
 
 // staleGuard keeps a predicate from missing a field that an API type gained

@@ -15,6 +15,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -24,10 +25,12 @@ import (
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	k8sfields "k8s.io/apimachinery/pkg/fields"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -41,7 +44,1096 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
 
-// Cause is an event that led to a reconcile. Like events of one object are merged.
+const (
+	// auditDelay is how long a request must be quiet before its dropped updates
+	// enqueue it. Events that are on their way arrive first, so what that
+	// reconcile does would not have been done without Audit.
+	auditDelay = 100 * time.Millisecond
+	// maxAuditRounds bounds a chain of reconciles in which each one's dropped write causes the next.
+	maxAuditRounds = 8
+	// These bound Audit's memory.
+	maxAuditedRequests   = 100000
+	maxDroppedPerRequest = 16
+)
+
+// auditor finds the reconciles that only dropped updates cause.
+type auditor struct {
+	state  *controllerState
+	report func(AuditFinding)
+
+	mu sync.Mutex
+	// requests holds only those with something pending.
+	requests map[types.NamespacedName]*auditedRequest
+	tally    auditTally
+}
+
+// auditedRequest is what may cause a request's next reconcile.
+type auditedRequest struct {
+	// passed says that an event or a retry is due, and passedUntil that a delayed one is.
+	passed      bool
+	passedUntil time.Time
+	requeueAt   time.Time
+
+	dropped []droppedUpdate
+	// timer runs while dropped waits for quiet, and released says that it has enqueued the request.
+	timer    *time.Timer
+	released bool
+
+	// rounds counts the reconciles in a row that dropped updates caused and that
+	// had an effect. everyRound holds the paths that caused all of them.
+	rounds     int
+	everyRound []auditedPath
+
+	running *auditedReconcile
+}
+
+// droppedUpdate is what one watch dropped of one object.
+type droppedUpdate struct {
+	object auditedObject
+	paths  []auditedPath
+}
+
+type auditedObject struct {
+	kind string
+	key  types.NamespacedName
+}
+
+// auditedReconcile is one reconcile under Audit. Its mutex guards what the clients write.
+type auditedReconcile struct {
+	scope *reconcileScope
+	// causes is empty unless only dropped updates caused it.
+	causes []droppedUpdate
+	// overtakenBy holds the objects whose events passed while it ran. The auditor's mutex guards it.
+	overtakenBy map[auditedObject]bool
+
+	mu        sync.Mutex
+	effects   []string
+	written   map[auditedObject]bool
+	named     map[auditedObject]bool
+	uncovered map[auditedObject]uncoveredRead
+}
+
+func newAuditor(state *controllerState, report func(AuditFinding)) *auditor {
+	return &auditor{state: state, report: report, requests: map[types.NamespacedName]*auditedRequest{}}
+}
+
+// request returns what is pending for a key, or nil if there is no room for it.
+func (a *auditor) request(key types.NamespacedName) *auditedRequest {
+	if a.requests[key] == nil {
+		if len(a.requests) >= maxAuditedRequests {
+			a.tally.incomplete = true
+			return nil
+		}
+		a.requests[key] = &auditedRequest{}
+	}
+	return a.requests[key]
+}
+
+// passed notes an event that is about to enqueue keys.
+func (a *auditor) passed(router *eventRouter, obj client.Object, keys []types.NamespacedName) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, key := range keys {
+		request := a.request(key)
+		if request == nil {
+			continue
+		}
+		if request.passed = true; router.delay > 0 {
+			request.passedUntil = time.Now().Add(router.delay)
+		}
+		if running := request.running; running != nil && len(running.causes) > 0 && len(running.overtakenBy) < maxAuditedObjects {
+			running.overtakenBy[auditedObject{router.kind.gvk.Kind, client.ObjectKeyFromObject(obj)}] = true
+		}
+	}
+}
+
+// dropped notes an update that marker's predicate dropped, and has the requests that it would cause enqueued later.
+func (a *auditor) dropped(router *eventRouter, marker string, before, after client.Object) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	// A lookup that fails costs only a sample.
+	keys, _ := router.find(ctx, after, nil)
+	if len(keys) == 0 {
+		return
+	}
+	update := droppedUpdate{auditedObject{router.kind.gvk.Kind, client.ObjectKeyFromObject(after)}, changedPaths(marker, router.kind.gvk.Kind, before, after)}
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, key := range keys {
+		if request := a.request(key); request != nil && request.rounds < maxAuditRounds {
+			request.add(update)
+			a.releaseLater(key, request)
+		}
+	}
+}
+
+func (r *auditedRequest) add(update droppedUpdate) {
+	at := slices.IndexFunc(r.dropped, func(other droppedUpdate) bool { return other.object == update.object })
+	if at < 0 && len(r.dropped) < maxDroppedPerRequest {
+		r.dropped = append(r.dropped, update)
+		return
+	}
+	if at < 0 { // Another object stands for this one, so that its paths still count.
+		at = len(r.dropped) - 1
+	}
+	r.dropped[at].paths = withoutRepeats(slices.Concat(r.dropped[at].paths, update.paths))
+}
+
+// releaseLater enqueues a request for its dropped updates, unless another reconcile takes them first.
+func (a *auditor) releaseLater(key types.NamespacedName, request *auditedRequest) {
+	if request.timer != nil || request.released || request.running != nil || len(request.dropped) == 0 {
+		return
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(auditDelay, func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if request.timer != timer {
+			return
+		}
+		request.timer = nil
+		if queue := a.state.queue.Load(); queue != nil {
+			request.released = true
+			(*queue).Add(reconcile.Request{NamespacedName: key})
+		}
+	})
+	request.timer = timer
+}
+
+func (a *auditor) begin(scope *reconcileScope) *auditedReconcile {
+	run := &auditedReconcile{scope: scope}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	request, now := a.request(scope.request), time.Now()
+	if request == nil {
+		return run
+	}
+	requeueIsDue := !request.requeueAt.IsZero() && !now.Before(request.requeueAt)
+	if request.released && !request.passed && !requeueIsDue && now.After(request.passedUntil) {
+		run.causes, run.overtakenBy = request.dropped, map[auditedObject]bool{}
+	} else if request.passed {
+		request.rounds = 0
+	}
+	if request.timer != nil {
+		request.timer.Stop()
+	}
+	request.passed, request.dropped, request.timer, request.released, request.running = false, nil, nil, false, run
+	return run
+}
+
+func (a *auditor) finish(ctx context.Context, run *auditedReconcile, result reconcile.Result, succeeded bool) {
+	run.mu.Lock()
+	a.mu.Lock()
+	findings := a.judge(run, result, succeeded)
+	findings = a.tally.toReport(findings, a.report == nil)
+	a.mu.Unlock()
+	run.mu.Unlock()
+	for _, finding := range findings {
+		if a.report != nil {
+			a.report(finding)
+		} else {
+			logFinding(ctx, finding)
+		}
+	}
+}
+
+// judge counts a reconcile that has ended, and returns its findings.
+func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeeded bool) (findings []AuditFinding) {
+	key := run.scope.request
+	a.tally.reconciles++
+	request := a.requests[key]
+	if request == nil || request.running != run {
+		return nil
+	}
+	// With an event on its way, a watch may yet come to cover what was read.
+	if !request.passed {
+		findings = a.tally.countReads(key, run.uncoveredReads())
+	}
+
+	effects := run.effects
+	if effect := request.noteResult(result, succeeded); effect != "" {
+		effects = append(effects, effect)
+	}
+	// The event of another party's write would have caused a reconcile anyway.
+	for object := range run.overtakenBy {
+		if !run.written[object] {
+			run.causes = nil
+		}
+	}
+	if len(run.causes) > 0 {
+		paths := pathsOfUpdates(run.causes)
+		if request.noteRound(paths, len(effects) > 0) {
+			a.tally.countCut(request.everyRound)
+			effects = append(effects, fmt.Sprintf("repeat %d times in a row, after which Audit cut the chain", maxAuditRounds))
+		}
+		a.tally.countDropped(paths, len(effects) > 0)
+		findings = append(findings, droppedFindings(key, run.causes, effects)...)
+	}
+
+	request.running = nil
+	a.releaseLater(key, request)
+	if !request.passed && request.rounds == 0 && len(request.dropped) == 0 && request.requeueAt.IsZero() && time.Now().After(request.passedUntil) {
+		delete(a.requests, key)
+	}
+	return findings
+}
+
+// noteResult notes what will cause the next reconcile. It returns an effect if that is sooner than the last result asked.
+func (r *auditedRequest) noteResult(result reconcile.Result, succeeded bool) (effect string) {
+	earlier := r.requeueAt
+	r.requeueAt = time.Time{}
+	switch {
+	case !succeeded:
+		r.passed = true
+	case result.RequeueAfter > 0:
+		// Jitter is no news, so a requeue counts as sooner only by half.
+		if r.requeueAt = time.Now().Add(result.RequeueAfter); earlier.IsZero() || 2*result.RequeueAfter < time.Until(earlier) {
+			return "requeue after " + result.RequeueAfter.Round(time.Millisecond).String()
+		}
+	case !result.IsZero():
+		r.passed = true
+		return "requeue"
+	}
+	return ""
+}
+
+// noteRound follows the chain of reconciles that dropped updates cause, and reports whether this one ends it.
+func (r *auditedRequest) noteRound(paths []auditedPath, hadEffect bool) (cut bool) {
+	if r.rounds == 0 {
+		r.everyRound = slices.Clone(paths)
+	}
+	if r.rounds++; !hadEffect {
+		r.rounds = 0
+	}
+	r.everyRound = slices.DeleteFunc(r.everyRound, func(path auditedPath) bool { return !slices.Contains(paths, path) })
+	if r.rounds < maxAuditRounds {
+		return false
+	}
+	r.dropped = nil
+	return true
+}
+
+// AuditFinding is something that the markers would lose. It never holds a field's value.
+type AuditFinding struct {
+	Request types.NamespacedName
+	// Kind and Key name the object whose update was dropped, or that was read.
+	// For a List, Key holds only the namespace.
+	Kind string
+	Key  types.NamespacedName
+	// Paths lists what the dropped update changed, sorted. It is empty for a read.
+	Paths []string
+	// Effects lists what the reconcile did, such as "delete Job shop/a" or "requeue after 30s". It is empty for a read.
+	Effects []string
+
+	// advice is the marker that would cover it.
+	advice string
+}
+
+// String returns one sentence, and the marker that would cover the finding.
+func (f AuditFinding) String() string {
+	object, request := f.Kind+" "+indexKeyOf(f.Key), indexKeyOf(f.Request)
+	var text string
+	switch {
+	case len(f.Effects) > 0:
+		text = fmt.Sprintf("A dropped update of %s (%s) led the reconcile of %s to %s.", object, strings.Join(f.Paths, ", "), request, strings.Join(f.Effects, ", "))
+	case f.Key.Name == "":
+		text = fmt.Sprintf("The reconcile of %s listed %s, and a change to that list would not wake it.", request, f.Kind)
+	default:
+		text = fmt.Sprintf("The reconcile of %s read %s, and a change to it would not wake it.", request, object)
+	}
+	if f.advice == "" {
+		return text
+	}
+	return text + " To cover it, write " + f.advice
+}
+
+func logFinding(ctx context.Context, finding AuditFinding) {
+	logf.FromContext(ctx).WithName("predicate-gen").Info("Audit: " + finding.String())
+}
+
+// droppedFindings returns a finding for each update that caused a reconcile, if that had effects.
+func droppedFindings(request types.NamespacedName, updates []droppedUpdate, effects []string) (findings []AuditFinding) {
+	if len(effects) == 0 {
+		return nil
+	}
+	for _, update := range updates {
+		finding := AuditFinding{Request: request, Kind: update.object.kind, Key: update.object.key, Effects: slices.Clone(effects)}
+		for _, path := range update.paths {
+			finding.Paths = append(finding.Paths, path.path)
+		}
+		slices.Sort(finding.Paths)
+		finding.Paths = slices.Compact(finding.Paths)
+		var markers []string
+		for _, change := range widenMarkers(update.paths) {
+			markers = append(markers, change.widened)
+		}
+		finding.advice = strings.Join(markers, " and ")
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// toReport returns the findings, or with distinct only those unlike any before, whatever their objects' names.
+func (t *auditTally) toReport(findings []AuditFinding, distinct bool) []AuditFinding {
+	if !distinct {
+		return findings
+	}
+	return slices.DeleteFunc(findings, func(f AuditFinding) bool {
+		likeness := fmt.Sprint(f.Kind, f.Paths, f.Key.Name == "")
+		for _, effect := range f.Effects {
+			words := strings.Fields(effect) // A verb and a kind come first.
+			likeness += fmt.Sprint(words[:min(2, len(words))])
+		}
+		entry := entryWithRoom(t, &t.logged, likeness)
+		if entry == nil || *entry {
+			return true
+		}
+		*entry = true
+		return false
+	})
+}
+
+// markerChange is a marker, and the one to write in its place.
+type markerChange struct {
+	written, widened string
+}
+
+// widenMarkers returns the changes that make the markers watch some paths.
+func widenMarkers(paths []auditedPath) (changes []markerChange) {
+	paths = slices.Clone(paths)
+	slices.SortFunc(paths, compareAuditedPaths)
+	var markers []string
+	byMarker := map[string][]string{}
+	for _, path := range paths {
+		markers, byMarker[path.marker] = append(markers, path.marker), append(byMarker[path.marker], path.path)
+	}
+	for _, marker := range withoutRepeats(markers) {
+		if marker != "" {
+			changes = append(changes, markerChange{marker, widenMarker(marker, withoutRepeats(byMarker[marker]))})
+		}
+	}
+	return changes
+}
+
+// widenMarker takes paths out of a marker's ignore=, or else adds them to what it watches.
+func widenMarker(text string, paths []string) string {
+	marker := parseMarkerText(text)
+	if slices.Contains(paths, versionPath) {
+		for _, name := range []string{"fields", "ignore", "also", "becomes", "unordered"} {
+			marker.set(name, nil)
+		}
+		marker.set("everyUpdate", []string{"true"})
+		return marker.String()
+	}
+
+	overlap := func(a, b string) bool {
+		a, b = strings.TrimPrefix(a, "."), strings.TrimPrefix(b, ".")
+		return a == b || strings.HasPrefix(a, b+".") || strings.HasPrefix(b, a+".") || strings.HasPrefix(a, b+"[") || strings.HasPrefix(b, a+"[")
+	}
+	ignored := marker.list("ignore")
+	marker.set("ignore", slices.DeleteFunc(slices.Clone(ignored), func(entry string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return overlap(entry, path) })
+	}))
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return slices.ContainsFunc(ignored, func(entry string) bool { return overlap(entry, path) })
+	})
+	switch {
+	case len(paths) == 0:
+	case marker.list("fields") != nil || marker.list("becomes") != nil:
+		marker.set("fields", withoutRepeats(append(marker.list("fields"), paths...)))
+	case marker.name == "+kube:predicate":
+		marker.set("also", withoutRepeats(append(marker.list("also"), paths...)))
+	default: // A field's own +kube:ignore dropped the update, which a path overrules.
+		marker.set("fields", append([]string{"*"}, paths...))
+	}
+	return marker.String()
+}
+
+// markerArguments is a marker that the generator has accepted, cut into its arguments.
+type markerArguments struct {
+	name      string
+	arguments []string
+}
+
+func parseMarkerText(text string) *markerArguments {
+	name, arguments, _ := strings.Cut(strings.TrimPrefix(text, "+kube:"), ":")
+	return &markerArguments{"+kube:" + name, splitMarkerList(arguments, ",")}
+}
+
+func (m *markerArguments) String() string {
+	return strings.TrimSuffix(m.name+":"+strings.Join(m.arguments, ","), ":")
+}
+
+func (m *markerArguments) indexOf(name string) int {
+	return slices.IndexFunc(m.arguments, func(argument string) bool { return strings.HasPrefix(argument, name+"=") })
+}
+
+func (m *markerArguments) list(name string) []string {
+	at := m.indexOf(name)
+	if at < 0 {
+		return nil
+	}
+	value := strings.TrimSpace(m.arguments[at][len(name)+1:])
+	if strings.HasPrefix(value, "{") {
+		value = value[1 : len(value)-1]
+	}
+	return splitMarkerList(value, ",;")
+}
+
+// set replaces a list, or removes it if there are no items.
+func (m *markerArguments) set(name string, items []string) {
+	argument := name + "=" + strings.Join(items, ",")
+	if len(items) > 1 {
+		argument = name + "={" + strings.Join(items, ",") + "}"
+	}
+	switch at := m.indexOf(name); {
+	case at >= 0 && len(items) == 0:
+		m.arguments = slices.Delete(m.arguments, at, at+1)
+	case at >= 0:
+		m.arguments[at] = argument
+	case len(items) > 0:
+		m.arguments = append(m.arguments, argument)
+	}
+}
+
+// splitMarkerList cuts text at each separator that is outside strings and braces.
+func splitMarkerList(text, separators string) (items []string) {
+	start, depth := 0, 0
+	for i := 0; i < len(text); i++ {
+		quoted, err := strconv.QuotedPrefix(text[i:])
+		switch {
+		case err == nil:
+			i += len(quoted) - 1
+		case text[i] == '{':
+			depth++
+		case text[i] == '}':
+			depth--
+		case depth == 0 && strings.IndexByte(separators, text[i]) >= 0:
+			items, start = append(items, strings.TrimSpace(text[start:i])), i+1
+		}
+	}
+	if start < len(text) {
+		items = append(items, strings.TrimSpace(text[start:]))
+	}
+	return items
+}
+
+// auditedPath is a path that changed in an update which a marker dropped.
+type auditedPath struct {
+	marker, kind, path string
+	// isTime is set for a timestamp, which is seldom what a reconciler waits for.
+	isTime bool
+}
+
+// versionPath stands for an update in which the watch can see no other change.
+const versionPath = "metadata.resourceVersion"
+
+// changedPaths compares two whole objects. It enters no list or map, whose keys may be users' data.
+func changedPaths(marker, kind string, before, after client.Object) (paths []auditedPath) {
+	var visit func(path string, a, b reflect.Value)
+	visit = func(path string, a, b reflect.Value) {
+		for a.Kind() == reflect.Pointer && !a.IsNil() && !b.IsNil() {
+			a, b = a.Elem(), b.Elem()
+		}
+		switch path {
+		case "apiVersion", "kind", versionPath, "metadata.generation", "metadata.managedFields":
+			return
+		}
+		if a.Kind() == reflect.Struct && hasPlainFields(a.Type()) {
+			for _, field := range apiFields(a.Type()) {
+				visit(pathOfField(path, field), a.Field(field.Index[0]), b.Field(field.Index[0]))
+			}
+		} else if a.CanInterface() && !reflect.DeepEqual(a.Interface(), b.Interface()) {
+			t := a.Type()
+			if t.Kind() == reflect.Pointer {
+				t = t.Elem()
+			}
+			paths = append(paths, auditedPath{marker, kind, cmp.Or(path, "*"), t == reflect.TypeFor[metav1.Time]() || t == reflect.TypeFor[metav1.MicroTime]()})
+		}
+	}
+	if a, b := reflect.ValueOf(before), reflect.ValueOf(after); a.Type() == b.Type() {
+		visit("", a, b)
+	}
+	if paths == nil {
+		return []auditedPath{{marker: marker, kind: kind, path: versionPath}}
+	}
+	return paths
+}
+
+// hasPlainFields reports whether a path can enter a struct by the JSON names of its fields.
+func hasPlainFields(t reflect.Type) bool {
+	_, isMessage := reflect.PointerTo(t).MethodByName("ProtoReflect")
+	_, isObject := t.FieldByName("ObjectMeta")
+	return !isMessage && (isObject || !hasHiddenState(t))
+}
+
+// pathOfField spells a field of the struct at path as a marker does. An inline struct has that path itself.
+func pathOfField(path string, field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	inner := field.Type
+	if inner.Kind() == reflect.Pointer {
+		inner = inner.Elem()
+	}
+	switch {
+	case name == "" && field.Anonymous && inner.Kind() == reflect.Struct:
+		return path
+	case strings.ContainsAny(name, "./: "):
+		return path + "[" + strconv.Quote(name) + "]"
+	default:
+		return strings.TrimPrefix(path+"."+cmp.Or(name, field.Name), ".")
+	}
+}
+
+// pathsOfUpdates returns the distinct paths of some updates, sorted.
+func pathsOfUpdates(updates []droppedUpdate) (paths []auditedPath) {
+	for _, update := range updates {
+		paths = append(paths, update.paths...)
+	}
+	slices.SortFunc(paths, compareAuditedPaths)
+	return slices.Compact(paths)
+}
+
+func compareAuditedPaths(a, b auditedPath) int {
+	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.marker, b.marker), cmp.Compare(a.path, b.path))
+}
+
+// maxAuditedObjects bounds each set of objects that Audit keeps for one reconcile.
+const maxAuditedObjects = 1024
+
+// uncoveredRead is a read that no watch seems to cover. For a List, the object has no name.
+type uncoveredRead struct {
+	object auditedObject
+	advice string
+}
+
+// got notes a Get. If the object was not found, obj is of no use.
+func (r *auditedReconcile) got(ctx context.Context, t objectType, key types.NamespacedName, obj client.Object, found bool) {
+	if key.Name == impossibleName {
+		return
+	}
+	if !found {
+		obj = nil
+	} else if obj.GetName() == key.Name {
+		key = client.ObjectKeyFromObject(obj) // The namespace of a cluster-scoped kind does not count.
+	}
+	if !r.covers(ctx, t, key, obj) {
+		r.noteUncovered(t, key)
+	}
+}
+
+// listed notes a List.
+func (r *auditedReconcile) listed(ctx context.Context, t objectType, options *client.ListOptions, list client.ObjectList) {
+	setup, byName := r.scope.setup, false
+	for _, wiring := range setup.wirings {
+		for _, watch := range wiring.watches {
+			switch {
+			case !setup.state.isKind(t, watch.router.kind):
+			case wiring.targets != nil:
+				byName = true
+			case !watch.between:
+				return
+			case options.FieldSelector != nil && strings.Contains(options.FieldSelector.String(), wiring.indexes[0].name):
+				return // This is the relation's own List, on its way down.
+			}
+		}
+	}
+	if !byName {
+		r.noteUncovered(t, types.NamespacedName{Namespace: options.Namespace})
+		return
+	}
+	_ = apimeta.EachListItem(list, func(item k8sruntime.Object) error { // The client has filled this list.
+		if obj, ok := item.(client.Object); ok {
+			r.got(ctx, t, client.ObjectKeyFromObject(obj), obj, true)
+		}
+		return nil
+	})
+}
+
+// covers reports whether a change to an object, which is nil if it is missing, would wake this request. In doubt it would.
+func (r *auditedReconcile) covers(ctx context.Context, t objectType, key types.NamespacedName, obj client.Object) bool {
+	setup, request := r.scope.setup, r.scope.request
+	if setup.state.isKind(t, setup.kind) && key.Name == request.Name && (key.Namespace == request.Namespace || !setup.kind.namespaced) {
+		r.noteTargets(obj)
+		return true
+	}
+	for _, wiring := range setup.wirings {
+		for _, watch := range wiring.watches {
+			if watch.between || !setup.state.isKind(t, watch.router.kind) {
+				continue
+			}
+			known := obj
+			if obj == nil && wiring.targets != nil {
+				known = watch.router.kind.newObject()
+				known.SetNamespace(key.Namespace)
+				known.SetName(key.Name)
+			}
+			if known == nil || wiring.subscriptions != nil {
+				return true
+			}
+			if keys, err := watch.router.find(ctx, known, nil); err != nil || slices.Contains(keys, request) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// noteTargets notes what a version of the request's own object names. The index may have an earlier or a later one.
+func (r *auditedReconcile) noteTargets(subject client.Object) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, wiring := range r.scope.setup.wirings {
+		if subject == nil || wiring.targets == nil {
+			continue
+		}
+		for _, key := range wiring.targets(subject) {
+			if r.named == nil {
+				r.named = map[auditedObject]bool{}
+			}
+			r.named[auditedObject{wiring.watches[0].router.kind.gvk.Kind, key}] = true
+		}
+	}
+}
+
+func (r *auditedReconcile) noteUncovered(t objectType, key types.NamespacedName) {
+	goType, setup := t.goType, r.scope.setup
+	if scheme := setup.state.scheme.Load(); goType == nil && scheme != nil {
+		goType = scheme.AllKnownTypes()[t.gvk]
+	}
+	advice := "a NewMapping for " + t.gvk.Kind + ", and pass it to the controller's Watch"
+	if goType != nil && goType.Name() != "Unstructured" {
+		name := markerTypeName(goType)
+		advice = "+kube:reads:type=" + strings.TrimPrefix(name, reflect.TypeOf(setup.kind.object).Elem().PkgPath()+".")
+		if t.goType == nil {
+			advice += ",metadataOnly=true"
+		}
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.uncovered == nil {
+		r.uncovered = map[auditedObject]uncoveredRead{}
+	}
+	if object := (auditedObject{t.gvk.Kind, key}); len(r.uncovered) < maxAuditedObjects {
+		r.uncovered[object] = uncoveredRead{object, advice}
+	}
+}
+
+// uncoveredReads returns the reads that are still not covered when the reconcile ends, sorted. The caller holds the mutex.
+func (r *auditedReconcile) uncoveredReads() (reads []uncoveredRead) {
+	for object, read := range r.uncovered {
+		if !r.named[object] {
+			reads = append(reads, read)
+		}
+	}
+	slices.SortFunc(reads, func(a, b uncoveredRead) int {
+		return cmp.Or(cmp.Compare(a.object.kind, b.object.kind), compareKeys(a.object.key, b.object.key))
+	})
+	return reads
+}
+
+// maxTallyEntries bounds each map of an auditTally.
+const maxTallyEntries = 1024
+
+// auditTally is what Audit has counted.
+type auditTally struct {
+	reconciles, cuts int
+	// incomplete says that something found no room.
+	incomplete bool
+	// outcomes goes by the paths that caused a reconcile, and reads by the advice for them.
+	outcomes map[string]*auditOutcome
+	reads    map[string]*readTally
+	// stamped holds the paths that caused every round of a chain that was cut.
+	stamped map[auditedPath]*bool
+	logged  map[string]*bool
+}
+
+// auditOutcome counts the reconciles that one set of paths caused.
+type auditOutcome struct {
+	paths []auditedPath
+	auditShare
+}
+
+// auditShare counts some reconciles, and those of them that had an effect.
+type auditShare struct {
+	all, effective int
+}
+
+// weight ranks a share. One of one is less sure than 22 of 23.
+func (s auditShare) weight() float64 {
+	return float64(s.effective) / float64(s.all+1)
+}
+
+type readTally struct {
+	first auditedObject
+	count int
+}
+
+// entryWithRoom returns a map's entry, which it adds if need be. It returns nil if the map is full.
+func entryWithRoom[K comparable, V any](t *auditTally, entries *map[K]*V, key K) *V {
+	switch {
+	case (*entries)[key] != nil:
+	case len(*entries) >= maxTallyEntries:
+		t.incomplete = true
+	case *entries == nil:
+		*entries = map[K]*V{key: new(V)}
+	default:
+		(*entries)[key] = new(V)
+	}
+	return (*entries)[key]
+}
+
+func (t *auditTally) countDropped(paths []auditedPath, hadEffect bool) {
+	if outcome := entryWithRoom(t, &t.outcomes, fmt.Sprint(paths)); outcome != nil {
+		if outcome.paths, outcome.all = paths, outcome.all+1; hadEffect {
+			outcome.effective++
+		}
+	}
+}
+
+func (t *auditTally) countCut(everyRound []auditedPath) {
+	t.cuts++
+	for _, path := range everyRound {
+		entryWithRoom(t, &t.stamped, path)
+	}
+}
+
+// countReads returns a finding for each read.
+func (t *auditTally) countReads(request types.NamespacedName, reads []uncoveredRead) (findings []AuditFinding) {
+	for _, read := range reads {
+		if tally := entryWithRoom(t, &t.reads, read.advice); tally != nil {
+			tally.first, tally.count = cmp.Or(tally.first, read.object), tally.count+1
+		}
+		findings = append(findings, AuditFinding{Request: request, Kind: read.object.kind, Key: read.object.key, advice: read.advice})
+	}
+	return findings
+}
+
+// rankedPath is a path, and the reconciles that it had a part in.
+type rankedPath struct {
+	auditedPath
+	auditShare
+}
+
+// rankPaths returns the paths of some outcomes, the likeliest to matter first.
+func rankPaths(outcomes []*auditOutcome) (ranked []rankedPath) {
+	shares := map[auditedPath]auditShare{}
+	for _, outcome := range outcomes {
+		for _, path := range outcome.paths {
+			shares[path] = auditShare{shares[path].all + outcome.all, shares[path].effective + outcome.effective}
+		}
+	}
+	for path, share := range shares {
+		ranked = append(ranked, rankedPath{path, share})
+	}
+	slices.SortFunc(ranked, func(a, b rankedPath) int {
+		return cmp.Or(cmp.Compare(b.weight(), a.weight()), compareAuditedPaths(a.auditedPath, b.auditedPath))
+	})
+	return ranked
+}
+
+// neededPaths returns paths that together cover every reconcile that had an
+// effect. It takes the likeliest, and ranks the rest by the reconciles that are
+// left, so a harmless path that changes along with a needed one is not chosen.
+func neededPaths(outcomes []*auditOutcome) (needed []auditedPath) {
+	for {
+		ranked := rankPaths(outcomes)
+		if len(ranked) == 0 || ranked[0].effective == 0 {
+			return needed
+		}
+		// Nothing tells apart paths that only ever changed together, so each is taken, but for timestamps.
+		var twins, times []auditedPath
+		for _, other := range ranked {
+			switch {
+			case slices.ContainsFunc(outcomes, func(o *auditOutcome) bool {
+				return slices.Contains(o.paths, ranked[0].auditedPath) != slices.Contains(o.paths, other.auditedPath)
+			}):
+			case other.isTime:
+				times = append(times, other.auditedPath)
+			default:
+				twins = append(twins, other.auditedPath)
+			}
+		}
+		if twins == nil {
+			twins = times
+		}
+		needed = append(needed, twins...)
+		outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o *auditOutcome) bool { return slices.Contains(o.paths, twins[0]) })
+	}
+}
+
+func (a *auditor) summary() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	t, text := &a.tally, &strings.Builder{}
+	var outcomes []*auditOutcome
+	var total auditShare
+	for _, outcome := range t.outcomes {
+		outcomes, total = append(outcomes, outcome), auditShare{total.all + outcome.all, total.effective + outcome.effective}
+	}
+	fmt.Fprintf(text, "Audit saw %d reconciles. Only dropped updates caused %d of them, and %d of those had an effect.\n", t.reconciles, total.all, total.effective)
+	for _, gap := range a.blindSpots() {
+		fmt.Fprintln(text, gap)
+	}
+
+	var paths, reads, stamped, markers []string
+	for _, path := range rankPaths(outcomes) {
+		paths = append(paths, fmt.Sprintf("%s of %s: %d of %d", path.path, path.kind, path.effective, path.all))
+	}
+	for path := range t.stamped {
+		stamped = append(stamped, path.path+" of "+path.kind)
+	}
+	for advice, read := range t.reads {
+		reads = append(reads, fmt.Sprintf("%s, such as %s: %d times", read.first.kind, cmp.Or(indexKeyOf(read.first.key), "a List"), read.count))
+		if strings.HasPrefix(advice, "+") {
+			advice = "// " + advice
+		}
+		markers = append(markers, advice)
+	}
+	for _, lines := range [][]string{reads, stamped, markers} {
+		slices.Sort(lines)
+	}
+	writeSection(text, "Paths, by the share of their reconciles that had an effect:", paths)
+	writeSection(text, "Reads that no watch covers:", reads)
+	if t.cuts > 0 {
+		fmt.Fprintf(text, "\nAudit cut %d chains of reconciles, each after %d rounds in which one's write caused the next.\n", t.cuts, maxAuditRounds)
+		writeSection(text, "These paths changed in every round. If Reconcile writes one on each pass, as with the time, watching\n"+
+			"it would make the controller spin, and it hides what else is needed. If its changes come to an end, watch it:", stamped)
+	}
+
+	outcomes = slices.DeleteFunc(outcomes, func(o *auditOutcome) bool {
+		return slices.ContainsFunc(o.paths, func(path auditedPath) bool { return t.stamped[path] != nil })
+	})
+	changes := widenMarkers(neededPaths(outcomes))
+	for _, change := range changes {
+		writeSection(text, "In place of "+change.written+", write:", []string{"// " + change.widened})
+	}
+	writeSection(text, "For the reads, write:", markers)
+	if len(changes)+len(markers) == 0 {
+		text.WriteString("\nThere is no marker to write.\n")
+	}
+	return text.String()
+}
+
+// blindSpots returns a sentence for each reason why Audit may have missed something.
+func (a *auditor) blindSpots() (sentences []string) {
+	if !a.state.hasClient.Load() {
+		sentences = append(sentences, "It saw no read and no write: give Reconcile a client from the controller's Client.")
+	}
+	if !a.state.causes.wanted.Load() {
+		sentences = append(sentences, "It can see no reconcile: wrap the reconciler in the controller's WithCauses.")
+	}
+	if setup := a.state.setup.Load(); setup != nil && (!setup.hasOwnWatch || setup.primary.markerText() == "") {
+		sentences = append(sentences, "It did not see the dropped updates of "+setup.kind.gvk.Kind+" itself, whose watch or predicate is not this controller's.")
+	}
+	if a.tally.incomplete {
+		sentences = append(sentences, "It left out what its bounded memory could not hold.")
+	}
+	return sentences
+}
+
+func writeSection(text *strings.Builder, title string, lines []string) {
+	if len(lines) > 0 {
+		fmt.Fprintf(text, "\n%s\n\t%s\n", title, strings.Join(lines, "\n\t"))
+	}
+}
+
+// auditedWrite is a request that may change one object.
+type auditedWrite struct {
+	verb, subResource string
+	obj               client.Object
+}
+
+// write runs do, and notes it as an effect if it really changes an object.
+func (r *auditedReconcile) write(ctx context.Context, reader client.Reader, w auditedWrite, do func() error) error {
+	t := r.scope.setup.state.typeOf(w.obj)
+	// Only an object's creation and its update answer with all that is needed to tell.
+	returnsObject := w.verb != "delete" && (w.subResource == "" || w.subResource == "status")
+	before, known := w.obj.GetResourceVersion(), true
+	if len(r.causes) > 0 && !(returnsObject && (w.verb == "create" || w.verb == "update" && before != "")) {
+		// Someone else may write between this read and ours, so the object's own version is the first to ask.
+		if live, ok := liveVersion(ctx, reader, t, w.obj); ok {
+			before = live
+		} else {
+			known = returnsObject
+		}
+	}
+	sent := w.obj.GetResourceVersion()
+	if err := do(); err != nil {
+		return err
+	}
+
+	object := auditedObject{t.gvk.Kind, client.ObjectKeyFromObject(w.obj)}
+	// An object that Reconcile adopts or deletes is no longer one that it merely read.
+	settled := w.verb == "delete" || r.covers(ctx, t, object.key, w.obj)
+	changed := false
+	switch after := w.obj.GetResourceVersion(); {
+	case len(r.causes) == 0:
+	case returnsObject:
+		changed = after != before && after != sent
+	default:
+		live, ok := liveVersion(ctx, reader, t, w.obj)
+		changed = !known || !ok || live != before
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if settled {
+		delete(r.uncovered, object)
+	}
+	if changed {
+		r.noteEffect(object, strings.TrimSuffix(w.verb+" "+object.kind+"/"+w.subResource, "/")+" "+indexKeyOf(object.key))
+	}
+	return nil
+}
+
+// deleteAll runs do, and notes each object that it deletes as an effect.
+func (r *auditedReconcile) deleteAll(ctx context.Context, reader client.Reader, kind client.Object, options *client.DeleteAllOfOptions, do func() error) error {
+	if len(r.causes) == 0 || len(options.DryRun) > 0 {
+		return do()
+	}
+	gvk, doomed := r.scope.setup.state.typeOf(kind).gvk, &unstructured.UnstructuredList{}
+	doomed.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
+	listCtx, cancel := context.WithTimeout(ctx, auditReadTimeout)
+	defer cancel()
+	listErr := reader.List(listCtx, doomed, &options.ListOptions)
+	if err := do(); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if listErr != nil {
+		r.noteEffect(auditedObject{kind: gvk.Kind}, "delete "+gvk.Kind+" in bulk")
+	}
+	for i := range doomed.Items {
+		if key := client.ObjectKeyFromObject(&doomed.Items[i]); doomed.Items[i].GetDeletionTimestamp() == nil {
+			r.noteEffect(auditedObject{gvk.Kind, key}, "delete "+gvk.Kind+" "+indexKeyOf(key))
+		}
+	}
+	return nil
+}
+
+// noteEffect needs the mutex to be held.
+func (r *auditedReconcile) noteEffect(object auditedObject, effect string) {
+	const maxEffects = 16
+	if r.written == nil {
+		r.written = map[auditedObject]bool{}
+	}
+	if len(r.written) < maxAuditedObjects {
+		r.written[object] = true
+	}
+	if len(r.effects) < maxEffects {
+		r.effects = withoutRepeats(append(r.effects, effect))
+	}
+}
+
+const auditReadTimeout = 5 * time.Second
+
+// liveVersion returns an object's resourceVersion, which is empty if it is
+// missing. The manager's client reads an unstructured object from the API server.
+func liveVersion(ctx context.Context, reader client.Reader, t objectType, obj client.Object) (version string, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, auditReadTimeout)
+	defer cancel()
+	live := &unstructured.Unstructured{}
+	live.SetGroupVersionKind(t.gvk)
+	err := reader.Get(ctx, client.ObjectKeyFromObject(obj), live)
+	return live.GetResourceVersion(), err == nil || apierrors.IsNotFound(err)
+}
+
+// retryPace spaces out the attempts at something that keeps failing.
+type retryPace struct {
+	failures int
+}
+
+// failed counts a failure, and reports whether to log it. That is so for ever
+// fewer of them, so that a fault that lasts does not fill the log.
+func (p *retryPace) failed() (worthLogging bool) {
+	p.failures++
+	return p.failures&(p.failures-1) == 0
+}
+
+// wait reports whether the time for the next attempt came before ctx ended.
+func (p *retryPace) wait(ctx context.Context) bool {
+	const first, doublings = 10 * time.Millisecond, 9 // That ends at five seconds.
+	if p.failures > doublings {
+		return sleepFor(ctx, first<<doublings)
+	}
+	return sleepFor(ctx, first<<p.failures)
+}
+
+// sleepFor reports whether delay passed before ctx ended.
+func sleepFor(ctx context.Context, delay time.Duration) bool {
+	timer := time.NewTimer(delay)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// isOutsideCache reports whether a read failed because the cache leaves out its namespace.
+// controller-runtime has no error type for this.
+func isOutsideCache(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "unknown namespace for the cache")
+}
+
+// impossibleName is one that no object can have. A client refuses it without asking the API server.
+const impossibleName = "predicate-gen/is-this-cached"
+
+// readsFromCache reports whether a reader answers for a kind from a cache. The
+// manager's client may do so for some kinds and not for others, and only its answers tell.
+func readsFromCache(ctx context.Context, reader client.Reader, kind *objectKind, namespace string) bool {
+	err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: impossibleName}, kind.newObject())
+	// A cache names the kind that it lacks. The API server and a fake client name the resource.
+	if details := notFoundDetails(err); details != nil {
+		return details.Kind == kind.gvk.Kind
+	}
+	return isOutsideCache(err) || errors.As(err, new(*cache.ErrCacheNotStarted)) || errors.As(err, new(*cache.ErrResourceNotCached))
+}
+
+// notFoundDetails tells "no such object" from "no such resource", and returns nil for the
+// second. That is a 404 too, and comes for a live object whose version is no longer served.
+func notFoundDetails(err error) *metav1.StatusDetails {
+	var status apierrors.APIStatus
+	if !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) || !errors.As(err, &status) {
+		return nil
+	}
+	return status.Status().Details
+}
+
+// catchUp stands in for lookups that failed and found no room to be retried. It
+// enqueues every subject. If their kind is not known, it maps each watched object again.
+func (s *relationSource) catchUp(ctx context.Context, queue requestQueue) (all bool) {
+	if s.subject != nil {
+		return eachCached(ctx, s.cache, s.subject.newObject(), func(obj client.Object) {
+			queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
+		})
+	}
+	for _, watch := range s.watches {
+		eachCached(ctx, s.cache, watch.object, func(obj client.Object) { watch.router.route(ctx, EventResync, obj, obj, queue) })
+	}
+	return false
+}
+
+// eachCached visits the objects of one informer without a read, since reads
+// are what fails. It reports whether it saw them all.
+func eachCached(ctx context.Context, informers cache.Informers, kind client.Object, visit func(client.Object)) bool {
+	informer, err := informers.GetInformer(ctx, kind)
+	if err != nil {
+		return false
+	}
+	registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { visit(obj.(client.Object)) }})
+	if err != nil {
+		return false
+	}
+	complete := toolscache.WaitForCacheSync(ctx.Done(), registration.HasSynced)
+	return informer.RemoveEventHandler(registration) == nil && complete
+}
+
+// Cause is an event that led to a reconcile. Repeated events of the same kind for one object are merged.
 type Cause struct {
 	Event EventKind
 	// Kind and Key name the object that the event was about.
@@ -68,15 +1160,27 @@ func Causes(ctx context.Context) []Cause {
 	if ctx == nil {
 		return nil
 	}
-	causes, _ := ctx.Value(causesContextKey{}).([]Cause)
-	causes = slices.Clone(causes)
-	for i := range causes {
-		causes[i].Paths = slices.Clone(causes[i].Paths)
+	shared, _ := ctx.Value(causesContextKey).([]sharedCause)
+	var causes []Cause
+	for _, cause := range shared {
+		causes = append(causes, causeOf(cause))
 	}
 	return causes
 }
 
-type causesContextKey struct{}
+// The key and the value in a context have types that no output package declares,
+// so that each package's Causes works in the reconciles of any other's controller.
+var causesContextKey any = struct{ PredicateGenCauses struct{} }{}
+
+type sharedCause = struct {
+	Event, Kind string
+	Key         types.NamespacedName
+	Paths       []string
+}
+
+func causeOf(shared sharedCause) Cause {
+	return Cause{EventKind(shared.Event), shared.Kind, shared.Key, slices.Clone(shared.Paths)}
+}
 
 // The bounds on what a causeLog holds.
 const (
@@ -95,7 +1199,7 @@ type causeLog struct {
 }
 
 type pendingCauses struct {
-	causes  []Cause
+	causes  []sharedCause
 	omitted int
 }
 
@@ -105,7 +1209,7 @@ func (l *causeLog) explainer(kind *objectKind, paths func(before, after client.O
 		if !l.wanted.Load() || isNilObject(before) || isNilObject(after) {
 			return
 		}
-		cause := Cause{Event: eventKind, Kind: kind.gvk.Kind, Key: client.ObjectKeyFromObject(after)}
+		cause := sharedCause{Event: string(eventKind), Kind: kind.gvk.Kind, Key: client.ObjectKeyFromObject(after)}
 		if eventKind == EventUpdate {
 			cause.Paths = paths(before, after)
 		}
@@ -115,7 +1219,7 @@ func (l *causeLog) explainer(kind *objectKind, paths func(before, after client.O
 	}
 }
 
-func (l *causeLog) add(request types.NamespacedName, cause Cause) {
+func (l *causeLog) add(request types.NamespacedName, cause sharedCause) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry := l.pending[request]
@@ -129,7 +1233,7 @@ func (l *causeLog) add(request types.NamespacedName, cause Cause) {
 		entry = &pendingCauses{}
 		l.pending[request] = entry
 	}
-	like := slices.IndexFunc(entry.causes, func(other Cause) bool {
+	like := slices.IndexFunc(entry.causes, func(other sharedCause) bool {
 		return other.Event == cause.Event && other.Kind == cause.Kind && other.Key == cause.Key
 	})
 	switch {
@@ -155,12 +1259,12 @@ func (l *causeLog) moveInto(ctx context.Context, request types.NamespacedName) c
 	if log := logf.FromContext(ctx).V(1); log.Enabled() {
 		lines := make([]string, len(entry.causes))
 		for i, cause := range entry.causes {
-			lines[i] = cause.String()
+			lines[i] = causeOf(cause).String()
 		}
 		// Some loggers print a list with only spaces between its items.
 		log.Info("Reconciling after events", "causes", strings.Join(lines, "; "), "omitted", entry.omitted)
 	}
-	return context.WithValue(ctx, causesContextKey{}, entry.causes)
+	return context.WithValue(ctx, causesContextKey, entry.causes)
 }
 
 // changeSet gathers the results of comparing two objects path by path. It
@@ -199,147 +1303,86 @@ func (c *changeSet) sortedPaths() []string {
 	return slices.Compact(c.paths)
 }
 
-var errCachedReader = errors.New("the live reader is a cache, which may lack a new child; pass mgr.GetAPIReader()")
+// childScope is one list that may hold children.
+type childScope []client.ListOption
 
-// childSweep deletes or releases one owner's children. It trusts no cache:
-// every object is read live, and every write holds only if the object is still
-// the one that was read.
-type childSweep struct {
-	link   *ownerLink
-	owner  ownerID
-	live   client.Reader
-	writer client.Writer
-}
-
-func (s childSweep) validate() error {
-	if s.live == nil || s.writer == nil {
-		return errors.New("the live reader or the writer is nil")
+// scopes returns the lists that together hold every child. The API server
+// cannot select on ownerReferences.
+func (s childSweep) scopes() (scopes []childScope) {
+	if s.link.child.namespaced || !s.link.owner.namespaced {
+		scopes = append(scopes, childScope{client.InNamespace(s.owner.key.Namespace)})
 	}
-	if _, cached := s.live.(cache.Informers); cached {
-		return errCachedReader
-	}
-	if s.owner.key.Name == "" || s.link.owner.namespaced && s.owner.key.Namespace == "" {
-		return fmt.Errorf("the %s needs its name and namespace", s.link.owner.gvk.Kind)
-	}
-	return nil
-}
-
-func (s childSweep) cleanup(ctx context.Context, owner client.Object) (done bool, err error) {
-	if err := s.validate(); err != nil {
-		return false, err
-	}
-	orphan, err := s.confirmDeleted(ctx)
-	if err != nil {
-		return false, err
-	}
-	orphan = orphan || hasOrphanFinalizer(owner)
-
-	found, conflict, err := s.eachChild(ctx, func(child client.Object) error {
-		switch {
-		case orphan || s.hasOtherOwners(child) || s.waitsForOwner(child):
-			return s.release(ctx, child)
-		case child.GetDeletionTimestamp() != nil:
-			return nil
-		default:
-			return s.delete(ctx, child)
-		}
-	})
-	if err == nil && found && !conflict {
-		// A finalizer can hold a deleted child, so only a new look can tell.
-		found, _, err = s.eachChild(ctx, func(client.Object) error { return nil })
-	}
-	return err == nil && !found, err
-}
-
-// confirmDeleted fails unless the owner is terminating or gone.
-func (s childSweep) confirmDeleted(ctx context.Context) (orphan bool, err error) {
-	name := s.link.owner.gvk.Kind + " " + indexKeyOf(s.owner.key)
-	current := s.link.owner.newObject()
-	switch err := s.live.Get(ctx, s.owner.key, current); {
-	case isObjectGone(err, s.owner.key.Name):
-		return false, nil
-	case err != nil:
-		return false, fmt.Errorf("reading %s: %w", name, err)
-	case current.GetUID() != s.owner.uid && s.owner.uid == "":
-		return false, fmt.Errorf("refusing to clean up after %s: the object passed has no UID", name)
-	case current.GetUID() != s.owner.uid:
-		return false, nil // A successor has its name.
-	case current.GetDeletionTimestamp() == nil:
-		return false, fmt.Errorf("refusing to clean up after %s: it is not being deleted", name)
+	switch label := ownerLabelKey(s.link.recordKey); {
+	case s.link.recordKey == "":
+		return scopes
+	case s.owner.uid == "":
+		return append(scopes, childScope{client.HasLabels{label}})
 	default:
-		return hasOrphanFinalizer(current), nil
+		return append(scopes, childScope{client.MatchingLabels{label: string(s.owner.uid)}})
 	}
 }
 
-// isObjectGone tells "no such object" from "no such resource". The second is a
-// 404 too, and comes for a live object whose version is no longer served.
-func isObjectGone(err error, name string) bool {
-	var status apierrors.APIStatus
-	if !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) || !errors.As(err, &status) {
-		return false
-	}
-	details := status.Status().Details
-	return details != nil && details.Name == name
+// scopeOf returns the list of one child. Unlike a Get, it needs no further right.
+func scopeOf(child client.Object) childScope {
+	return childScope{client.InNamespace(child.GetNamespace()), client.MatchingFields{"metadata.name": child.GetName()}}
 }
 
-func (s childSweep) releaseAll(ctx context.Context) error {
-	if err := s.validate(); err != nil {
-		return err
-	}
-	for delay := 10 * time.Millisecond; delay < time.Second; delay *= 3 {
-		_, conflict, err := s.eachChild(ctx, func(child client.Object) error { return s.release(ctx, child) })
-		if err != nil || !conflict {
-			return err
-		}
-		if !sleepFor(ctx, delay) {
-			return ctx.Err()
-		}
-	}
-	return fmt.Errorf("a %s changed each time it was to be released; call Release again", s.link.child.gvk.Kind)
+// childScan is what eachChild met.
+type childScan struct {
+	found, conflict bool
+	requests        int
 }
 
-// eachChild calls act on the owner's children, a page at a time. A child on
-// which it fails does not hold up the others.
-func (s childSweep) eachChild(ctx context.Context, act func(client.Object) error) (found, conflict bool, failure error) {
-	for _, scope := range s.scopes() {
+// eachChild calls act on the owner's children, a page at a time. Each holds only
+// its metadata. A child on which act fails does not hold up the others.
+func (s childSweep) eachChild(ctx context.Context, scopes []childScope, act func(client.Object) error) (scan childScan, failure error) {
+	for _, scope := range scopes {
 		for token, more := "", true; more; more = token != "" {
-			page, next, err := s.listPage(ctx, scope, token)
+			page, err := s.listPage(ctx, scope, token)
 			if err != nil {
-				return found, conflict, err
+				return scan, err
 			}
-			token = next
-			for _, child := range page {
+			token, scan.requests = page.Continue, scan.requests+1
+			for i := range page.Items {
 				if ctx.Err() != nil {
-					return found, conflict, ctx.Err()
+					return scan, ctx.Err()
 				}
-				if owned, err := s.owns(child); err != nil {
-					return found, conflict, err
+				if owned, err := s.owns(&page.Items[i]); err != nil {
+					return scan, err
 				} else if !owned {
 					continue
 				}
-				found = true
+				scan.found = true
+				child := s.link.child.withMetadata(page.Items[i].ObjectMeta)
 				if err := client.IgnoreNotFound(act(child)); apierrors.IsConflict(err) {
-					conflict = true
+					scan.conflict = true
 				} else if err != nil && failure == nil {
 					failure = fmt.Errorf("%s %s: %w", s.link.child.gvk.Kind, indexKeyOf(client.ObjectKeyFromObject(child)), err)
 				}
 			}
 		}
 	}
-	return found, conflict, failure
+	return scan, failure
 }
 
-func (s childSweep) listPage(ctx context.Context, scope client.ListOption, token string) (page []client.Object, next string, err error) {
+func (s childSweep) listPage(ctx context.Context, scope childScope, token string) (*metav1.PartialObjectMetadataList, error) {
 	const pageSize = 500
-	page, next, err = listObjects[client.Object](ctx, s.live, s.link.child, scope, client.Limit(pageSize), client.Continue(token))
+	kind, page := s.link.child.gvk, &metav1.PartialObjectMetadataList{}
+	page.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := s.live.List(ctx, page, append(slices.Clip(scope), client.Limit(pageSize), client.Continue(token))...)
+	if err == nil && len(page.Items) == pageSize && token == "" && page.Continue == "" {
+		// Some readers stop at the limit without saying so.
+		err = s.live.List(ctx, page, scope...)
+	}
 	switch {
-	case next == "continue-not-supported":
-		return nil, "", errCachedReader
-	case len(page) == pageSize && token == "" && next == "":
-		// The cached client of an older controller-runtime stops at the limit without saying so.
-		return listObjects[client.Object](ctx, s.live, s.link.child, scope)
+	case s.optional && (apimeta.IsNoMatchError(err) || apierrors.IsNotFound(err)):
+		return &metav1.PartialObjectMetadataList{}, nil
+	case err != nil:
+		return nil, fmt.Errorf("listing %s: %w", kind.Kind, err)
+	case page.Continue == "continue-not-supported":
+		return nil, errCachedReader
 	default:
-		return page, next, err
+		return page, nil
 	}
 }
 
@@ -353,20 +1396,107 @@ func (s childSweep) owns(child client.Object) (bool, error) {
 	return slices.Contains(owners, s.owner), nil
 }
 
-// scopes returns the lists that together hold every child. The API server
-// cannot select on ownerReferences.
-func (s childSweep) scopes() (scopes []client.ListOption) {
-	if s.link.child.namespaced || !s.link.owner.namespaced {
-		scopes = append(scopes, client.InNamespace(s.owner.key.Namespace))
+var errCachedReader = errors.New("the live reader answers from a cache, which may lack a new child or a live owner; pass mgr.GetAPIReader()")
+
+// childSweep deletes or releases one owner's children. It trusts no cache:
+// every object is read live, and every write holds only if the object is still
+// the one that was read.
+type childSweep struct {
+	link   *ownerLink
+	owner  ownerID
+	live   client.Reader
+	writer client.Writer
+	// optional says that there are no children if the API server lacks their kind.
+	optional bool
+}
+
+func (s childSweep) validate(ctx context.Context) error {
+	if s.live == nil || s.writer == nil {
+		return errors.New("the live reader or the writer is nil")
 	}
-	switch label := ownerLabelKey(s.link.recordKey); {
-	case s.link.recordKey == "":
-		return scopes
-	case s.owner.uid == "":
-		return append(scopes, client.HasLabels{label})
+	if s.owner.key.Name == "" || s.link.owner.namespaced && s.owner.key.Namespace == "" {
+		return fmt.Errorf("the %s needs its name and namespace", s.link.owner.gvk.Kind)
+	}
+	if _, isCache := s.live.(cache.Informers); isCache || readsFromCache(ctx, s.live, s.link.child, s.owner.key.Namespace) {
+		return errCachedReader
+	}
+	return nil
+}
+
+func (s childSweep) cleanup(ctx context.Context, owner client.Object) (done bool, err error) {
+	if err := s.validate(ctx); err != nil {
+		return false, err
+	}
+	orphan, err := s.confirmDeleted(ctx)
+	if err != nil {
+		return false, err
+	}
+	orphan = orphan || hasOrphanFinalizer(owner)
+
+	var deleted []childScope
+	held := false
+	scan, err := s.eachChild(ctx, s.scopes(), func(child client.Object) error {
+		if orphan || s.hasOtherOwners(child) || s.waitsForOwner(child) {
+			return s.release(ctx, child)
+		}
+		held = held || child.GetDeletionTimestamp() != nil || len(child.GetFinalizers()) > 0
+		if child.GetDeletionTimestamp() != nil {
+			return nil
+		}
+		deleted = append(deleted, scopeOf(child))
+		return s.delete(ctx, child)
+	})
+	if err != nil || scan.conflict || held || !scan.found {
+		return err == nil && !scan.found, err
+	}
+	// A grace period can hold a deleted child too, so only a new look can tell.
+	// Where the children are few among many objects, it goes by their names.
+	scopes := s.scopes()
+	if scan.requests > len(scopes) && len(deleted) < scan.requests {
+		scopes = deleted
+	}
+	scan, err = s.eachChild(ctx, scopes, func(client.Object) error { return nil })
+	return err == nil && !scan.found, err
+}
+
+// confirmDeleted fails unless the owner is terminating or gone.
+func (s childSweep) confirmDeleted(ctx context.Context) (orphan bool, err error) {
+	name := s.link.owner.gvk.Kind + " " + indexKeyOf(s.owner.key)
+	current := s.link.owner.newObject()
+	err = s.live.Get(ctx, s.owner.key, current)
+	switch missing := notFoundDetails(err); {
+	case missing != nil && missing.Name == s.owner.key.Name:
+	case err != nil:
+		return false, fmt.Errorf("reading %s: %w", name, err)
+	case current.GetUID() != s.owner.uid && s.owner.uid == "":
+		return false, fmt.Errorf("refusing to clean up after %s: the object passed has no UID", name)
+	case current.GetUID() != s.owner.uid: // A successor has its name.
+	case current.GetDeletionTimestamp() == nil:
+		return false, fmt.Errorf("refusing to clean up after %s: it is not being deleted", name)
 	default:
-		return append(scopes, client.MatchingLabels{label: string(s.owner.uid)})
+		return hasOrphanFinalizer(current), nil
 	}
+	// A cache also lacks an owner that is new, or that has left its selector.
+	if readsFromCache(ctx, s.live, s.link.owner, s.owner.key.Namespace) {
+		return false, fmt.Errorf("refusing to clean up after %s: %w", name, errCachedReader)
+	}
+	return false, nil
+}
+
+func (s childSweep) releaseAll(ctx context.Context) error {
+	if err := s.validate(ctx); err != nil {
+		return err
+	}
+	for delay := 10 * time.Millisecond; delay < time.Second; delay *= 3 {
+		scan, err := s.eachChild(ctx, s.scopes(), func(child client.Object) error { return s.release(ctx, child) })
+		if err != nil || !scan.conflict {
+			return err
+		}
+		if !sleepFor(ctx, delay) {
+			return ctx.Err()
+		}
+	}
+	return fmt.Errorf("a %s changed each time it was to be released; call Release again", s.link.child.gvk.Kind)
 }
 
 func (s childSweep) hasOtherOwners(child client.Object) bool {
@@ -402,6 +1532,76 @@ func (s childSweep) delete(ctx context.Context, child client.Object) error {
 
 func hasOrphanFinalizer(obj client.Object) bool {
 	return slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
+}
+
+// applyOfClient has the client's Apply method. Older versions of
+// controller-runtime have none, nor the types that it takes. There the deeper
+// method of missingApply takes its place, so this code compiles with both.
+type applyOfClient struct {
+	client.Client
+	applyFallback
+}
+
+// applyOfSubResource is applyOfClient for a subresource.
+type applyOfSubResource struct {
+	client.SubResourceWriter
+	applyFallback
+}
+
+type applyFallback struct {
+	missingApply
+}
+
+type missingApply struct{}
+
+func (missingApply) Apply(context.Context, missingApply, ...missingApply) error {
+	return nil
+}
+
+// withApply adds Apply to c, with the parameter types C and O that the client's own has.
+func withApply[C, O any](c *observedClient, apply func(context.Context, C, ...O) error) client.Client {
+	return any(applyingClient[C, O]{c, apply}).(client.Client)
+}
+
+type applyingClient[C, O any] struct {
+	*observedClient
+	apply func(context.Context, C, ...O) error
+}
+
+func (c applyingClient[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
+	return observeApply(ctx, c.observedClient, "", configuration, func() error { return c.apply(ctx, configuration, opts...) })
+}
+
+func withSubResourceApply[C, O any](s *observedSubResource, apply func(context.Context, C, ...O) error) client.SubResourceClient {
+	return any(applyingSubResource[C, O]{s, apply}).(client.SubResourceClient)
+}
+
+type applyingSubResource[C, O any] struct {
+	*observedSubResource
+	apply func(context.Context, C, ...O) error
+}
+
+func (s applyingSubResource[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
+	return observeApply(ctx, s.client, s.name, configuration, func() error { return s.apply(ctx, configuration, opts...) })
+}
+
+// observeApply shows Audit an apply configuration as the metadata of its object.
+func observeApply[C any](ctx context.Context, c *observedClient, subResource string, configuration C, apply func() error) error {
+	if c.auditIn(ctx) == nil {
+		return apply()
+	}
+	obj := &metav1.PartialObjectMetadata{}
+	readMetadata := func() {
+		// The client itself refuses a configuration that has no JSON form.
+		if text, err := json.Marshal(configuration); err == nil {
+			_ = json.Unmarshal(text, obj)
+		}
+	}
+	readMetadata()
+	return c.write(ctx, "apply", subResource, obj, func() error {
+		defer readMetadata() // The answer is written into the configuration.
+		return apply()
+	})
 }
 
 // equalValue compares with ==. It is for passing to the functions below.
@@ -493,7 +1693,8 @@ func addressOfCopy[V any](value V) *V {
 }
 
 // Controller wires every watch and index that T's markers declare. One value
-// serves one controller. It is safe for concurrent use.
+// serves one controller. It is safe for concurrent use. Call Named, Filter,
+// Watch, Without and WithPredicate before Complete, Builder or Sources.
 type Controller[T client.Object] struct {
 	// name is empty for controller-runtime's default, the kind in lower case.
 	name      string
@@ -501,23 +1702,19 @@ type Controller[T client.Object] struct {
 	relations []watchedRelation
 	indexes   []cacheIndex
 
-	causes      causeLog
-	mu          sync.Mutex
-	replacement predicate.Predicate
+	mu                  sync.Mutex
+	replacement, filter predicate.Predicate
+	state               controllerState
 }
 
-// cacheIndex is an Index, an Ownership or a Reference.
+type watchedRelation = Relation
+
+// cacheIndex is an Index.
 type cacheIndex interface {
-	Register(context.Context, client.FieldIndexer) error
+	definition() indexDefinition
 }
 
-// watchedRelation is an Ownership or a Reference.
-type watchedRelation interface {
-	cacheIndex
-	newSource(cache.Cache) *relationSource
-}
-
-// Complete builds the controller and adds it to mgr. The reconciler can call Causes.
+// Complete builds the controller and adds it to mgr. It is Builder and WithCauses in one call.
 func (c *Controller[T]) Complete(ctx context.Context, mgr manager.Manager, reconciler reconcile.Reconciler) error {
 	controller, err := c.Builder(ctx, mgr)
 	if err != nil {
@@ -526,66 +1723,380 @@ func (c *Controller[T]) Complete(ctx context.Context, mgr manager.Manager, recon
 	return controller.Complete(c.WithCauses(reconciler))
 }
 
-// Builder registers the indexes and returns a builder that has every watch, for
-// adding options or further watches. Its WithEventFilter does not reach the
-// watches of +kube:owns and +kube:ref.
-func (c *Controller[T]) Builder(ctx context.Context, mgr manager.Manager) (*builder.Builder, error) {
-	if mgr == nil {
-		return nil, errors.New("building a controller: the manager is nil")
-	}
-	for _, index := range c.indexes {
-		if err := index.Register(ctx, mgr.GetFieldIndexer()); err != nil {
-			return nil, err
-		}
-	}
-	controller := builder.ControllerManagedBy(mgr).Named(c.name).For(c.primary.rules.kind.newObject(), builder.WithPredicates(c.explainedPrimary()))
-	for _, relation := range c.relations {
-		if err := relation.Register(ctx, mgr.GetFieldIndexer()); err != nil {
-			return nil, err
-		}
-		watches := relation.newSource(mgr.GetCache())
-		for _, watch := range watches.watches {
-			watch.router.explain = c.causes.explainer(watch.router.kind, watch.paths)
-		}
-		controller = controller.WatchesRawSource(watches)
-	}
-	return controller, nil
+// Builder returns a builder that has every watch, for adding options or further
+// watches. Its WithEventFilter does not reach the relations; Filter does. No
+// informer starts until mgr does, which then registers the indexes, on a standby replica too.
+func (c *Controller[T]) Builder(_ context.Context, mgr manager.Manager) (*builder.Builder, error) {
+	return c.setup().builder(mgr)
 }
 
-// WithPredicate replaces the predicate for T's own events, and returns c. Call
-// it before Builder or Complete.
-func (c *Controller[T]) WithPredicate(replacement predicate.Predicate) *Controller[T] {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.replacement = replacement
-	return c
+// Sources returns the watch of every relation, for a builder of your own. Give
+// that builder a reconciler from WithCauses. T's own watch and its
+// +kube:index markers are not among the sources.
+func (c *Controller[T]) Sources(informers cache.Cache) (sources []source.Source) {
+	for _, relation := range c.setup().sources(informers) {
+		sources = append(sources, relation)
+	}
+	return sources
 }
 
-// WithCauses returns a reconciler in which Causes works. Call it on the value that made the builder.
+// WithCauses returns a reconciler in which Causes, Audit and +kube:reads work.
+// Call it on the value that made the builder or the sources.
 func (c *Controller[T]) WithCauses(reconciler reconcile.Reconciler) reconcile.Reconciler {
 	if reconciler == nil {
 		return nil
 	}
-	c.causes.wanted.Store(true)
+	c.state.causes.wanted.Store(true)
 	return reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-		return reconciler.Reconcile(c.causes.moveInto(ctx, request.NamespacedName), request)
+		return c.state.reconcile(ctx, request, reconciler)
 	})
 }
 
-// explainedPrimary returns the predicate for T's own events. It also notes what
-// it passes, because the builder allows no handler of ours there.
-func (c *Controller[T]) explainedPrimary() predicate.Predicate {
+// Named sets the controller's name in logs and metrics, and returns c.
+func (c *Controller[T]) Named(name string) *Controller[T] {
+	return c.configure("Named", func() { c.name = name })
+}
+
+// WithPredicate replaces the predicate for T's own events, and returns c.
+func (c *Controller[T]) WithPredicate(replacement predicate.Predicate) *Controller[T] {
+	return c.configure("WithPredicate", func() { c.replacement = replacement })
+}
+
+// Filter adds a predicate to every watch, T's own too, and returns c. It sees objects of every watched kind, and deletions too.
+func (c *Controller[T]) Filter(filter predicate.Predicate) *Controller[T] {
+	return c.configure("Filter", func() { c.filter = bothFilters(c.filter, filter) })
+}
+
+// Watch adds relations, and returns c. Each replaces the one from the same marker, or from the same call of NewMapping.
+func (c *Controller[T]) Watch(relations ...Relation) *Controller[T] {
+	return c.configure("Watch", func() {
+		for _, relation := range relations {
+			if at := c.indexOf(relation); at >= 0 {
+				c.relations[at] = relation
+			} else if relation != nil {
+				c.relations = append(c.relations, relation)
+			}
+		}
+	})
+}
+
+// Without takes relations away, with their informers and indexes, and returns c.
+func (c *Controller[T]) Without(relations ...Relation) *Controller[T] {
+	return c.configure("Without", func() {
+		for _, relation := range relations {
+			if at := c.indexOf(relation); at >= 0 {
+				c.relations = slices.Delete(c.relations, at, at+1)
+			}
+		}
+	})
+}
+
+// Audit looks for what the markers would lose, and returns c. Updates that would
+// be dropped as unchanged then lead to a reconcile too. A finding is such a
+// reconcile that had an effect, or a read that no watch covers. Audit sees only
+// what Reconcile does through Client and Reader.
+//
+// report is called on the reconcile's goroutine. If it is nil, each distinct finding is logged once.
+func (c *Controller[T]) Audit(report func(AuditFinding)) *Controller[T] {
+	c.state.audit.Store(newAuditor(&c.state, report))
+	return c
+}
+
+// AuditSummary ranks the paths of dropped updates by how often they mattered, and ends with the markers to write.
+func (c *Controller[T]) AuditSummary() string {
+	if audit := c.state.audit.Load(); audit != nil {
+		return audit.summary()
+	}
+	return "Audit is off.\n"
+}
+
+// Client returns a client for Reconcile, through which Audit and +kube:reads see
+// what it reads and writes. Its calls must take Reconcile's context.
+func (c *Controller[T]) Client(inner client.Client) client.Client {
+	return c.state.wrapClient(inner)
+}
+
+// Reader is Client for a reader, such as mgr.GetAPIReader().
+func (c *Controller[T]) Reader(inner client.Reader) client.Reader {
+	return c.state.wrapReader(inner)
+}
+
+func (c *Controller[T]) indexOf(relation Relation) int {
+	return slices.IndexFunc(c.relations, func(other Relation) bool { return relation != nil && other.identity() == relation.identity() })
+}
+
+func (c *Controller[T]) configure(method string, change func()) *Controller[T] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var filter predicate.Predicate = c.primary
-	paths := c.primary.untypedPathsOf
-	if c.replacement != nil {
-		filter = c.replacement
+	if c.state.setup.Load() != nil {
+		logf.Log.WithName("predicate-gen").Error(nil, method+" has no effect on watches that are set up already; call it before Complete, Builder or Sources")
 	}
-	if generated, ok := filter.(Predicate[T]); ok {
-		paths = generated.untypedPathsOf
+	change()
+	return c
+}
+
+// setup returns the controller as it is configured now.
+func (c *Controller[T]) setup() *controllerSetup {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	setup := &controllerSetup{state: &c.state, name: c.name, kind: c.primary.rules.kind, primary: c.primary, filter: c.filter, relations: slices.Clone(c.relations)}
+	if explained, ok := c.replacement.(eventFilter); ok {
+		setup.primary = explained
+	} else if c.replacement != nil {
+		setup.primary = plainFilter{c.replacement, c.primary.untypedPathsOf}
 	}
-	explain := c.causes.explainer(c.primary.rules.kind, paths)
+	for _, index := range c.indexes {
+		setup.indexes = append(setup.indexes, index.definition())
+	}
+	return setup
+}
+
+func (s *controllerState) wrapReader(inner client.Reader) client.Reader {
+	if inner == nil {
+		return nil
+	}
+	s.hasClient.Store(true)
+	if _, isCache := inner.(cache.Informers); isCache {
+		return observedCache{observedReader{s, inner}, inner.(cache.Informers)}
+	}
+	return observedReader{s, inner}
+}
+
+func (s *controllerState) wrapClient(inner client.Client) client.Client {
+	if inner == nil {
+		return nil
+	}
+	s.hasClient.Store(true)
+	s.scheme.CompareAndSwap(nil, inner.Scheme())
+	return withApply(&observedClient{inner, observedReader{s, inner}}, applyOfClient{Client: inner}.Apply)
+}
+
+// observedReader shows each read to the subscriptions before it happens, and to Audit afterwards.
+type observedReader struct {
+	state *controllerState
+	inner client.Reader
+}
+
+// observedCache is an observedReader that can still be told from a live reader.
+type observedCache struct {
+	observedReader
+	cache.Informers
+}
+
+func (r observedReader) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
+	return r.observeGet(ctx, key, obj, func() error { return r.inner.Get(ctx, key, obj, opts...) })
+}
+
+func (r observedReader) observeGet(ctx context.Context, key client.ObjectKey, obj client.Object, get func() error) error {
+	scope := r.state.scopeIn(ctx)
+	if scope == nil {
+		return get()
+	}
+	t := r.state.typeOf(obj)
+	for _, wiring := range scope.setup.wirings {
+		if wiring.subscriptions != nil && r.state.isKind(t, wiring.watches[0].router.kind) {
+			wiring.subscriptions.willGet(scope.request, key)
+		}
+	}
+	err := get()
+	if scope.audit != nil && client.IgnoreNotFound(err) == nil {
+		scope.audit.got(ctx, t, key, obj, err == nil)
+	}
+	return err
+}
+
+func (r observedReader) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	scope := r.state.scopeIn(ctx)
+	if scope == nil {
+		return r.inner.List(ctx, list, opts...)
+	}
+	t, options := r.state.typeOf(list), (&client.ListOptions{}).ApplyOptions(opts)
+	for _, wiring := range scope.setup.wirings {
+		if wiring.subscriptions != nil && r.state.isKind(t, wiring.watches[0].router.kind) {
+			wiring.subscriptions.willList(scope.request, options)
+		}
+	}
+	err := r.inner.List(ctx, list, opts...)
+	if scope.audit != nil && err == nil {
+		scope.audit.listed(ctx, t, options, list)
+	}
+	return err
+}
+
+// observedClient is an observedReader that also shows each write to Audit.
+type observedClient struct {
+	client.Client
+	reader observedReader
+}
+
+func (c *observedClient) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
+	return c.reader.Get(ctx, key, obj, opts...)
+}
+
+func (c *observedClient) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	return c.reader.List(ctx, list, opts...)
+}
+
+func (c *observedClient) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
+	return c.write(ctx, "create", "", obj, func() error { return c.Client.Create(ctx, obj, opts...) })
+}
+
+func (c *observedClient) Update(ctx context.Context, obj client.Object, opts ...client.UpdateOption) error {
+	return c.write(ctx, "update", "", obj, func() error { return c.Client.Update(ctx, obj, opts...) })
+}
+
+func (c *observedClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.PatchOption) error {
+	return c.write(ctx, "patch", "", obj, func() error { return c.Client.Patch(ctx, obj, patch, opts...) })
+}
+
+func (c *observedClient) Delete(ctx context.Context, obj client.Object, opts ...client.DeleteOption) error {
+	return c.write(ctx, "delete", "", obj, func() error { return c.Client.Delete(ctx, obj, opts...) })
+}
+
+func (c *observedClient) DeleteAllOf(ctx context.Context, obj client.Object, opts ...client.DeleteAllOfOption) error {
+	deleteAll := func() error { return c.Client.DeleteAllOf(ctx, obj, opts...) }
+	if audit := c.auditIn(ctx); audit != nil && !isNilObject(obj) {
+		return audit.deleteAll(ctx, c.Client, obj, (&client.DeleteAllOfOptions{}).ApplyOptions(opts), deleteAll)
+	}
+	return deleteAll()
+}
+
+func (c *observedClient) Status() client.SubResourceWriter {
+	if c.reader.state.audit.Load() == nil {
+		return c.Client.Status()
+	}
+	return c.wrapSubResource("status", c.Client.Status(), nil)
+}
+
+func (c *observedClient) SubResource(name string) client.SubResourceClient {
+	inner := c.Client.SubResource(name)
+	if setup := c.reader.state.setup.Load(); setup != nil && !setup.subscribes && c.reader.state.audit.Load() == nil {
+		return inner
+	}
+	return c.wrapSubResource(name, inner, inner)
+}
+
+func (c *observedClient) wrapSubResource(name string, writer client.SubResourceWriter, reader client.SubResourceReader) client.SubResourceClient {
+	return withSubResourceApply(&observedSubResource{writer, reader, c, name}, applyOfSubResource{SubResourceWriter: writer}.Apply)
+}
+
+func (c *observedClient) auditIn(ctx context.Context) *auditedReconcile {
+	if scope := c.reader.state.scopeIn(ctx); scope != nil {
+		return scope.audit
+	}
+	return nil
+}
+
+func (c *observedClient) write(ctx context.Context, verb, subResource string, obj client.Object, do func() error) error {
+	if audit := c.auditIn(ctx); audit != nil && !isNilObject(obj) {
+		return audit.write(ctx, c.Client, auditedWrite{verb, subResource, obj}, do)
+	}
+	return do()
+}
+
+// observedSubResource is observedClient for a subresource.
+type observedSubResource struct {
+	client.SubResourceWriter
+	reader client.SubResourceReader
+	client *observedClient
+	name   string
+}
+
+func (s *observedSubResource) Get(ctx context.Context, obj, subResource client.Object, opts ...client.SubResourceGetOption) error {
+	return s.client.reader.observeGet(ctx, client.ObjectKeyFromObject(obj), obj, func() error { return s.reader.Get(ctx, obj, subResource, opts...) })
+}
+
+func (s *observedSubResource) Create(ctx context.Context, obj, subResource client.Object, opts ...client.SubResourceCreateOption) error {
+	return s.client.write(ctx, "create", s.name, obj, func() error { return s.SubResourceWriter.Create(ctx, obj, subResource, opts...) })
+}
+
+func (s *observedSubResource) Update(ctx context.Context, obj client.Object, opts ...client.SubResourceUpdateOption) error {
+	return s.client.write(ctx, "update", s.name, obj, func() error { return s.SubResourceWriter.Update(ctx, obj, opts...) })
+}
+
+func (s *observedSubResource) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.SubResourcePatchOption) error {
+	return s.client.write(ctx, "patch", s.name, obj, func() error { return s.SubResourceWriter.Patch(ctx, obj, patch, opts...) })
+}
+
+// controllerSetup turns a Controller's settings into watches. It does not change once it is in controllerState.
+type controllerSetup struct {
+	state     *controllerState
+	name      string
+	kind      *objectKind
+	primary   eventFilter
+	filter    predicate.Predicate
+	relations []Relation
+	indexes   []indexDefinition
+
+	wirings []*relationWiring
+	// hasOwnWatch is false if the watch on the controller's own kind is the user's.
+	hasOwnWatch bool
+	// subscribes says that a relation goes by what Reconcile reads.
+	subscribes bool
+}
+
+func (s *controllerSetup) builder(mgr manager.Manager) (*builder.Builder, error) {
+	if mgr == nil {
+		return nil, errors.New("building a controller: the manager is nil")
+	}
+	s.hasOwnWatch = true
+	s.state.scheme.CompareAndSwap(nil, mgr.GetScheme())
+	// This source has no watch. It holds Reconcile back until the indexes are there.
+	own := &relationSource{cache: mgr.GetCache(), starting: s.state.starting(nil), relationWiring: &relationWiring{
+		description: s.kind.gvk.Kind + " indexes", stated: []*objectKind{s.kind}, indexes: s.indexes, reads: []client.Object{s.kind.newObject()},
+	}}
+	sources := append(s.sources(mgr.GetCache()), own)
+
+	primary := &controllerFilter{eventFilter: s.primary, setup: s, watch: &kindWatch{object: s.kind.newObject(), router: &eventRouter{
+		kind: s.kind,
+		find: func(_ context.Context, obj client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			return append(keys, client.ObjectKeyFromObject(obj)), nil
+		},
+	}}}
+	controller := builder.ControllerManagedBy(mgr).Named(s.name).For(s.kind.newObject(), builder.WithPredicates(s.explained(primary)))
+	var indexes []indexDefinition
+	for _, relation := range sources {
+		if relation.invalid != nil {
+			return nil, fmt.Errorf("%s: %w", relation, relation.invalid)
+		}
+		// The check runs again when the watch starts, for a CRD that comes late.
+		relation.verify = func() (err error) {
+			for _, kind := range relation.stated {
+				err = errors.Join(err, checkKind(kind, mgr.GetScheme(), mgr.GetRESTMapper()))
+			}
+			return err
+		}
+		if err := relation.verify(); err != nil {
+			return nil, err
+		}
+		controller, indexes = controller.WatchesRawSource(relation), append(indexes, relation.indexes...)
+	}
+	return controller, addIndexRunner(mgr, indexes)
+}
+
+func (s *controllerSetup) sources(informers cache.Cache) (sources []*relationSource) {
+	for _, relation := range s.relations {
+		wired := newRelationSource(relation, informers)
+		if subject := wired.subject; subject != nil && reflect.TypeOf(subject.object) != reflect.TypeOf(s.kind.object) {
+			wired.invalid = fmt.Errorf("it wakes each %T, and this is a controller of %T", subject.object, s.kind.object)
+		}
+		wired.subject, wired.starting = s.kind, s.state.starting(wired.relationWiring)
+		for _, watch := range wired.watches {
+			watch.router.explain = s.state.explainer(watch.router, watch.filter)
+			watch.filter = &controllerFilter{eventFilter: watch.filter, setup: s, watch: watch}
+		}
+		s.subscribes = s.subscribes || wired.subscriptions != nil
+		s.wirings, sources = append(s.wirings, wired.relationWiring), append(sources, wired)
+	}
+	s.state.setup.Store(s)
+	return sources
+}
+
+// explained returns the predicate for the controller's own kind. It also notes
+// what it passes, because the builder allows no handler of ours there.
+func (s *controllerSetup) explained(filter *controllerFilter) predicate.Predicate {
+	filter.isOwn = true
+	explain := s.state.explainer(filter.watch.router, filter)
 	noted := func(passed bool, kind EventKind, before, after client.Object) bool {
 		if passed && !isNilObject(after) {
 			explain(kind, before, after, []types.NamespacedName{client.ObjectKeyFromObject(after)})
@@ -600,6 +2111,124 @@ func (c *Controller[T]) explainedPrimary() predicate.Predicate {
 			return noted(filter.Update(e), updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew)
 		},
 	}
+}
+
+// controllerFilter is a watch's predicate behind the controller's Filter. It shows Audit the updates that it drops.
+type controllerFilter struct {
+	eventFilter
+	setup *controllerSetup
+	watch *kindWatch
+	// isOwn is set for the watch on the controller's own kind.
+	isOwn bool
+}
+
+func (f *controllerFilter) Create(e event.CreateEvent) bool {
+	return (f.setup.filter == nil || f.setup.filter.Create(e)) && f.eventFilter.Create(e)
+}
+
+func (f *controllerFilter) Delete(e event.DeleteEvent) bool {
+	return (f.setup.filter == nil || f.setup.filter.Delete(e)) && f.eventFilter.Delete(e)
+}
+
+func (f *controllerFilter) Generic(e event.GenericEvent) bool {
+	return (f.setup.filter == nil || f.setup.filter.Generic(e)) && f.eventFilter.Generic(e)
+}
+
+func (f *controllerFilter) Update(e event.UpdateEvent) bool {
+	if f.setup.filter != nil && !f.setup.filter.Update(e) {
+		return false
+	}
+	passed, reason := f.judgeUpdate(e)
+	if passed || reason != ReasonUnchanged && reason != "" {
+		return passed
+	}
+	// Until this update was cached, a change to the new targets led nowhere.
+	if f.isOwn && slices.ContainsFunc(f.setup.wirings, func(w *relationWiring) bool { return w.redirected != nil && w.redirected(e.ObjectOld, e.ObjectNew) }) {
+		return true
+	}
+	if audit := f.setup.state.audit.Load(); audit != nil && reason == ReasonUnchanged {
+		audit.dropped(f.watch.router, f.markerText(), e.ObjectOld, e.ObjectNew)
+	}
+	return false
+}
+
+// controllerState is what a controller's watches, its reconciler and its clients share.
+type controllerState struct {
+	causes causeLog
+	// hasClient says that Client or Reader was called.
+	hasClient atomic.Bool
+
+	// Each of these is nil until it is known.
+	setup  atomic.Pointer[controllerSetup]
+	scheme atomic.Pointer[k8sruntime.Scheme]
+	queue  atomic.Pointer[requestQueue]
+	audit  atomic.Pointer[auditor]
+}
+
+// starting returns what a source calls when it starts. wiring is nil for the controller's own.
+func (s *controllerState) starting(wiring *relationWiring) func(requestQueue) error {
+	return func(queue requestQueue) error {
+		s.queue.Store(&queue)
+		switch {
+		case wiring == nil || wiring.subscriptions == nil:
+			return nil
+		case !s.hasClient.Load():
+			return errors.New("the controller cannot see what Reconcile reads, so every event would be lost; give Reconcile a client from the controller's Client or Reader")
+		case !s.causes.wanted.Load():
+			return errors.New("the controller cannot see which reconcile reads, so every event would be lost; wrap the reconciler in the controller's WithCauses")
+		default:
+			return nil
+		}
+	}
+}
+
+// explainer returns what a watch calls to note the events that it passes.
+func (s *controllerState) explainer(router *eventRouter, filter eventFilter) eventExplainer {
+	noteCause := s.causes.explainer(router.kind, filter.untypedPathsOf)
+	return func(kind EventKind, before, after client.Object, keys []types.NamespacedName) {
+		noteCause(kind, before, after, keys)
+		if audit := s.audit.Load(); audit != nil && !isNilObject(after) {
+			audit.passed(router, after, keys)
+		}
+	}
+}
+
+// reconcileScope is one reconcile, as the controller's clients find it in its context.
+type reconcileScope struct {
+	request types.NamespacedName
+	setup   *controllerSetup
+	// audit is nil if Audit is off.
+	audit *auditedReconcile
+}
+
+// scopeIn returns the reconcile that ctx belongs to, or nil if nothing follows it.
+func (s *controllerState) scopeIn(ctx context.Context) *reconcileScope {
+	scope, _ := ctx.Value(s).(*reconcileScope)
+	return scope
+}
+
+func (s *controllerState) reconcile(ctx context.Context, request reconcile.Request, reconciler reconcile.Reconciler) (result reconcile.Result, err error) {
+	ctx = s.causes.moveInto(ctx, request.NamespacedName)
+	setup, audit := s.setup.Load(), s.audit.Load()
+	if setup == nil || audit == nil && !setup.subscribes {
+		return reconciler.Reconcile(ctx, request)
+	}
+
+	scope := &reconcileScope{request: request.NamespacedName, setup: setup}
+	succeeded := false // It stays so after a panic.
+	for _, wiring := range setup.wirings {
+		if wiring.subscriptions != nil {
+			wiring.subscriptions.begin(scope.request)
+			defer func() { wiring.subscriptions.finish(scope.request, succeeded) }()
+		}
+	}
+	if audit != nil {
+		scope.audit = audit.begin(scope)
+		defer func() { audit.finish(ctx, scope.audit, result, succeeded) }()
+	}
+	result, err = reconciler.Reconcile(context.WithValue(ctx, s, scope), request)
+	succeeded = err == nil
+	return result, err
 }
 
 // Decision is what a predicate made of one event.
@@ -667,8 +2296,11 @@ func (p Predicate[T]) decide(kind EventKind, before, after T, metadataOnly bool)
 		wasSelected, wasActive = p.selects(before, metadataOnly), rules.when.hold(before, metadataOnly)
 	}
 
+	relinked := kind == EventUpdate && rules.relinked != nil && rules.relinked(before, after)
 	switch {
-	case !wasSelected && !selected:
+	case relinked && !isDeletion(kind, before, after):
+		return true, ReasonLifecycleChanged
+	case !relinked && !wasSelected && !selected:
 		return false, ReasonNotSelected
 	case kind == EventDelete && rules.dropDeletes:
 		return false, ReasonDeleteDropped
@@ -828,40 +2460,24 @@ func (tests fieldTests[T]) became(before, after T, metadataOnly bool) bool {
 // eventRouter turns the events of one kind into reconcile requests.
 type eventRouter struct {
 	kind *objectKind
-	// find appends the objects to wake for obj, unless they are in keys
-	// already. It returns those that it found even if it fails.
+	// find appends the objects to wake for obj. It returns those that it found even if it fails.
 	find func(ctx context.Context, obj client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error)
-	// retry takes over a find that failed. Without it, a failure is only logged.
-	retry func(key string, attempt func(context.Context) error)
-	// explain is told of an event before the requests that it causes are queued.
+	// stateOf spells what find depends on, besides the object's name. A flood of
+	// events in one state leaves one retry. It may be nil.
+	stateOf func(client.Object) string
+	delay   time.Duration
+
+	// retries takes over a find that failed. Without it, a failure is only logged.
+	retries *retryLoop
+	// explain is told of an event before the requests that it causes are enqueued.
 	explain eventExplainer
 }
 
-// eventExplainer learns that an event is about to queue keys.
+// eventExplainer learns that an event is about to enqueue keys.
 type eventExplainer func(kind EventKind, before, after client.Object, keys []types.NamespacedName)
 
 // route wakes whatever before or after leads to. Events with one object pass it as both.
 func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
-	err := r.tryRoute(ctx, kind, before, after, queue)
-	if err == nil {
-		return
-	}
-	obj := after
-	if isNilObject(obj) {
-		obj = before
-	}
-	log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
-	if r.retry == nil {
-		log.Error(err, "Cannot tell whom an event concerns, so it is lost; a Source would retry")
-		return
-	}
-	log.Error(err, "Cannot tell whom an event concerns; retrying")
-	r.retry(r.kind.gvk.String()+routeKey(before)+routeKey(after), func(ctx context.Context) error {
-		return r.tryRoute(ctx, kind, before, after, queue)
-	})
-}
-
-func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) (failure error) {
 	var keys []types.NamespacedName
 	for i, obj := range [...]client.Object{before, after} {
 		if isNilObject(obj) || i > 0 && before == after {
@@ -869,36 +2485,63 @@ func (r *eventRouter) tryRoute(ctx context.Context, kind EventKind, before, afte
 		}
 		var err error
 		if keys, err = r.find(ctx, obj, keys); err != nil {
-			failure = err
+			r.retry(ctx, kind, obj, queue, err)
 		}
 	}
-	if r.explain != nil && len(keys) > 0 {
+	r.enqueue(kind, before, after, keys, queue)
+}
+
+func (r *eventRouter) enqueue(kind EventKind, before, after client.Object, keys []types.NamespacedName, queue requestQueue) {
+	if keys = withoutRepeats(keys); r.explain != nil && len(keys) > 0 {
 		r.explain(kind, before, after, keys)
 	}
 	for _, key := range keys {
-		queue.Add(reconcile.Request{NamespacedName: key})
+		if r.delay > 0 {
+			queue.AddAfter(reconcile.Request{NamespacedName: key}, r.delay)
+		} else {
+			queue.Add(reconcile.Request{NamespacedName: key})
+		}
 	}
-	return failure
 }
 
-// routeKey spells what a failed find can depend on, so that a flood of events
-// for one object leaves one retry.
-func routeKey(obj client.Object) string {
-	if isNilObject(obj) {
-		return " none"
+// retry has the lookup for one state of an object repeated, whatever states follow it.
+func (r *eventRouter) retry(ctx context.Context, kind EventKind, obj client.Object, queue requestQueue, cause error) {
+	if r.retries == nil {
+		r.logFailure(ctx, obj, cause, "Failed to map an event to reconcile requests, so it is lost; a Source would retry")
+		return
 	}
-	key := " " + client.ObjectKeyFromObject(obj).String()
-	for _, ref := range obj.GetOwnerReferences() {
-		key += fmt.Sprint(" ", ref.APIVersion, ref.Kind, ref.Name, ref.UID, isControllerRef(&ref))
+	state := fmt.Sprintf("%p %s ", r, client.ObjectKeyFromObject(obj))
+	if r.stateOf != nil {
+		state += r.stateOf(obj)
 	}
-	return key
+	if r.retries.add(state, func(ctx context.Context) error {
+		keys, err := r.find(ctx, obj, nil)
+		r.enqueue(kind, obj, obj, keys, queue)
+		return err
+	}) {
+		r.logFailure(ctx, obj, cause, "Failed to map an event to reconcile requests; retrying")
+	}
 }
 
-func appendDistinct[V comparable](values []V, value V) []V {
-	if slices.Contains(values, value) {
-		return values
+func (r *eventRouter) logFailure(ctx context.Context, obj client.Object, cause error, message string) {
+	logf.FromContext(ctx).WithName("predicate-gen").Error(cause, message, "kind", r.kind.gvk.Kind, "object", client.ObjectKeyFromObject(obj))
+}
+
+// mapFunc returns find as controller-runtime's type, which cannot fail.
+func (r *eventRouter) mapFunc() handler.MapFunc {
+	return func(ctx context.Context, obj client.Object) (requests []reconcile.Request) {
+		if isNilObject(obj) {
+			return nil
+		}
+		keys, err := r.find(ctx, obj, nil)
+		if err != nil {
+			r.retry(ctx, EventGeneric, obj, nil, err)
+		}
+		for _, key := range withoutRepeats(keys) {
+			requests = append(requests, reconcile.Request{NamespacedName: key})
+		}
+		return requests
 	}
-	return append(values, value)
 }
 
 // routingHandler builds on TypedFuncs, which gives the start-up list and
@@ -975,7 +2618,11 @@ func (x Index[T]) IndexFunc() client.IndexerFunc {
 
 // Register adds the index to a cache. It may be called more than once.
 func (x Index[T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	return registerIndex(ctx, indexer, x.kind, x.name, x.IndexFunc())
+	return x.definition().register(ctx, indexer)
+}
+
+func (x Index[T]) definition() indexDefinition {
+	return indexDefinition{x.kind, x.name, x.IndexFunc()}
 }
 
 func (x Index[T]) keysOf(obj T, metadataOnly bool) (all []string) {
@@ -1000,74 +2647,118 @@ func (x Index[T]) keysOf(obj T, metadataOnly bool) (all []string) {
 	return slices.Compact(all)
 }
 
-// indexLocks holds a channel of capacity one for each index. A cache of several
-// namespaces stops at the first that has the index already, so two registrations
-// at once could leave a namespace out.
-var indexLocks sync.Map
+// indexDefinition is one index on one kind. Its name follows from its
+// definition, so an index of the same name is the same index.
+type indexDefinition struct {
+	kind *objectKind
+	name string
+	keys client.IndexerFunc
+}
 
-// registerIndex adds an index unless it is there. An index's name follows from
-// its definition, so one of the same name is the same index.
-func registerIndex(ctx context.Context, indexer client.FieldIndexer, kind *objectKind, name string, keys client.IndexerFunc) error {
+// register adds the index unless it is there.
+func (d indexDefinition) register(ctx context.Context, indexer client.FieldIndexer) error {
 	if indexer == nil {
-		return fmt.Errorf("registering index %q: the indexer is nil", name)
+		return fmt.Errorf("registering index %q: the indexer is nil", d.name)
 	}
-	shared, _ := indexLocks.LoadOrStore(kind.gvk.String()+name, make(chan struct{}, 1))
-	lock := shared.(chan struct{})
-	select {
-	case lock <- struct{}{}:
-		defer func() { <-lock }()
-	case <-ctx.Done():
-		return ctx.Err()
+	// A cache of several namespaces stops at the first that has the index
+	// already, so two registrations at once could leave a namespace out.
+	turn, done := indexTurn{kind: d.kind, name: d.name}, make(chan struct{})
+	if reflect.ValueOf(indexer).Comparable() {
+		turn.indexer = indexer
 	}
+	for {
+		other, taken := indexTurns.LoadOrStore(turn, done)
+		if !taken {
+			break
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer close(done)
+	defer indexTurns.Delete(turn)
+
 	// client-go has no error type for this.
-	if err := indexer.IndexField(ctx, kind.newObject(), name, keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
-		return fmt.Errorf("registering index %q on %s: %w", name, kind.gvk.Kind, err)
+	if err := indexer.IndexField(ctx, d.kind.newObject(), d.name, d.keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
+		return fmt.Errorf("registering index %q on %s: %w", d.name, d.kind.gvk.Kind, err)
 	}
 	return nil
 }
 
-// listIndexed returns the objects that an index holds under key, sorted by namespace and name.
-func listIndexed[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, index, key string, opts ...client.ListOption) ([]T, error) {
-	if reader == nil {
-		return nil, fmt.Errorf("listing %s: the reader is nil", kind.gvk.Kind)
-	}
-	options := (&client.ListOptions{}).ApplyOptions(opts)
-	selector := k8sfields.OneTermEqualSelector(index, key)
-	if options.FieldSelector != nil && !options.FieldSelector.Empty() {
-		selector = k8sfields.AndSelectors(selector, options.FieldSelector)
-	}
-	options.FieldSelector = selector
-
-	items, _, err := listObjects[T](ctx, reader, kind, options)
-	if err != nil && isMissingIndex(err) {
-		return nil, fmt.Errorf("%w; this List needs the manager's cached client and index %q: watch with Source, "+
-			"call Register(ctx, mgr.GetFieldIndexer()), or give a fake client WithIndex(&%s{}, IndexName(), IndexFunc())", err, index, kind.gvk.Kind)
-	}
-	sortObjects(items)
-	return items, err
+// indexTurn is the registration of one index in one cache.
+type indexTurn struct {
+	indexer client.FieldIndexer
+	kind    *objectKind
+	name    string
 }
 
-// isMissingIndex recognises the words of the cache, the fake client and the API server.
-func isMissingIndex(err error) bool {
-	text := strings.ToLower(err.Error())
-	return strings.Contains(text, "index with name") || strings.Contains(text, "field label not supported") || strings.Contains(text, "not a known field selector")
-}
+// indexTurns holds, for each indexTurn under way, a channel that closes at its end.
+var indexTurns sync.Map
 
-// listObjects returns one page of objects, and the token for the next.
-func listObjects[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, opts ...client.ListOption) (items []T, next string, err error) {
-	list := kind.list.DeepCopyObject().(client.ObjectList)
-	if err := reader.List(ctx, list, opts...); err != nil {
-		return nil, "", fmt.Errorf("listing %s: %w", kind.gvk.Kind, err)
-	}
-	err = apimeta.EachListItem(list, func(item k8sruntime.Object) error {
-		typed, ok := item.(T)
-		if !ok {
-			return fmt.Errorf("listing %s: %T holds a %T", kind.gvk.Kind, list, item)
+// expectedIndexes counts, by name, the registrations that are yet to succeed.
+var expectedIndexes = struct {
+	sync.Mutex
+	counts map[string]int
+}{counts: map[string]int{}}
+
+// expect makes a List wait for the index, and not fail, until arrived is called.
+func (d indexDefinition) expect() (arrived func()) {
+	add := func(change int) {
+		expectedIndexes.Lock()
+		defer expectedIndexes.Unlock()
+		if expectedIndexes.counts[d.name] += change; expectedIndexes.counts[d.name] == 0 {
+			delete(expectedIndexes.counts, d.name)
 		}
-		items = append(items, typed)
-		return nil
-	})
-	return items, list.GetContinue(), err
+	}
+	add(1)
+	return sync.OnceFunc(func() { add(-1) })
+}
+
+func isIndexExpected(name string) bool {
+	expectedIndexes.Lock()
+	defer expectedIndexes.Unlock()
+	return expectedIndexes.counts[name] > 0
+}
+
+// indexRunner registers indexes once a manager runs, leader or not, so that a
+// webhook or a standby replica can list through them. A registration before that
+// would start an informer, and a manager waits for ever for one that cannot sync.
+type indexRunner struct {
+	indexer  client.FieldIndexer
+	indexes  []indexDefinition
+	arrivals []func()
+}
+
+func addIndexRunner(mgr manager.Manager, indexes []indexDefinition) error {
+	runner := indexRunner{indexer: mgr.GetFieldIndexer(), indexes: indexes}
+	for _, index := range indexes {
+		runner.arrivals = append(runner.arrivals, index.expect())
+	}
+	return mgr.Add(runner)
+}
+
+// NeedLeaderElection implements manager.LeaderElectionRunnable.
+func (indexRunner) NeedLeaderElection() bool {
+	return false
+}
+
+// Start implements manager.Runnable. It leaves it to the controller's sources to report a failure.
+func (r indexRunner) Start(ctx context.Context) error {
+	var group sync.WaitGroup
+	for i, index := range r.indexes {
+		group.Add(1)
+		go func() {
+			defer group.Done()
+			defer r.arrivals[i]()
+			for pace := (retryPace{}); index.register(ctx, r.indexer) != nil && pace.wait(ctx); {
+				pace.failed()
+			}
+		}()
+	}
+	group.Wait()
+	return nil
 }
 
 // indexKeyOf is the key under which an index holds the objects that point at another.
@@ -1088,6 +2779,25 @@ func sortObjects[T client.Object](items []T) {
 	})
 }
 
+// withoutRepeats keeps the first of each value, in place and in linear time.
+func withoutRepeats[V comparable](values []V) []V {
+	const searchUpTo = 16 // A map costs more than a search among so few.
+	var seen map[V]bool
+	if len(values) > searchUpTo {
+		seen = make(map[V]bool, len(values))
+	}
+	kept := values[:0]
+	for _, value := range values {
+		if seen[value] || seen == nil && slices.Contains(kept, value) {
+			continue
+		}
+		if kept = append(kept, value); seen != nil {
+			seen[value] = true
+		}
+	}
+	return kept
+}
+
 // objectKind is what the source of an API type says about it.
 type objectKind struct {
 	// gvk holds only the kind if the source states no group.
@@ -1102,6 +2812,20 @@ func (k *objectKind) newObject() client.Object {
 	return k.object.DeepCopyObject().(client.Object)
 }
 
+// withMetadata returns an object of this kind that holds only metadata.
+func (k *objectKind) withMetadata(metadata metav1.ObjectMeta) client.Object {
+	obj := k.newObject()
+	*obj.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = metadata
+	return obj
+}
+
+// newMetadata returns an empty metadata-only object of this kind.
+func (k *objectKind) newMetadata() client.Object {
+	partial := &metav1.PartialObjectMetadata{}
+	partial.SetGroupVersionKind(k.gvk)
+	return partial
+}
+
 // describes reports whether a metadata-only object may be of this kind.
 func (k *objectKind) describes(partial *metav1.PartialObjectMetadata) bool {
 	gvk := partial.GroupVersionKind()
@@ -1112,24 +2836,77 @@ func (k *objectKind) describes(partial *metav1.PartialObjectMetadata) bool {
 }
 
 // objectAs returns obj as a T. A metadata-only object of that kind becomes a T
-// that holds only its metadata.
+// that holds only its metadata. If T is metadata-only itself, any object becomes one.
 func objectAs[T client.Object](kind *objectKind, obj client.Object) (typed T, metadataOnly, ok bool) {
 	if typed, ok = obj.(T); ok {
+		return typed, false, true
+	}
+	if typed, ok = metadataAs[T](obj); ok {
 		return typed, false, true
 	}
 	partial, ok := obj.(*metav1.PartialObjectMetadata)
 	if !ok || partial == nil || !kind.describes(partial) {
 		return typed, false, false
 	}
-	full := kind.newObject()
-	*full.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = partial.ObjectMeta
-	return full.(T), true, true
+	return kind.withMetadata(partial.ObjectMeta).(T), true, true
+}
+
+// metadataAs returns the metadata of any object, if T is PartialObjectMetadata.
+func metadataAs[T client.Object](obj client.Object) (typed T, ok bool) {
+	if _, ok = client.Object(typed).(*metav1.PartialObjectMetadata); !ok || isNilObject(obj) {
+		return typed, false
+	}
+	partial := apimeta.AsPartialObjectMetadata(obj)
+	partial.SetGroupVersionKind(obj.GetObjectKind().GroupVersionKind())
+	return client.Object(partial).(T), true
+}
+
+// kindNameOf returns an object's kind, or the name of its type if that is not set.
+func kindNameOf(obj client.Object) string {
+	return cmp.Or(obj.GetObjectKind().GroupVersionKind().Kind, reflect.Indirect(reflect.ValueOf(obj)).Type().Name())
 }
 
 // isNilObject reports whether obj is nil or holds a nil pointer.
 func isNilObject(obj client.Object) bool {
 	value := reflect.ValueOf(obj)
 	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+// checkKind holds what the source says of a kind against the scheme and the API
+// server. With the wrong group or scope, no owner or referrer would be woken. A
+// kind that the API server does not know yet passes.
+func checkKind(kind *objectKind, scheme *k8sruntime.Scheme, mapper apimeta.RESTMapper) error {
+	registered, _, err := scheme.ObjectKinds(kind.object)
+	if err != nil {
+		return fmt.Errorf("%w; add its package to the manager's scheme", err)
+	}
+	actual := registered[0]
+	if at := slices.IndexFunc(registered, func(gvk schema.GroupVersionKind) bool { return gvk.GroupVersion() == kind.gvk.GroupVersion() }); at >= 0 {
+		actual = registered[at]
+	}
+
+	var problems, arguments []string
+	if kind.gvk.Version != "" && actual.GroupVersion() != kind.gvk.GroupVersion() {
+		problems = append(problems, fmt.Sprintf("is in %s by its source, but in %s by the scheme", kind.gvk.GroupVersion(), actual.GroupVersion()))
+		arguments = append(arguments, fmt.Sprintf("group=%q,version=%s", actual.Group, actual.Version))
+	}
+	scopes := map[bool]string{true: "Namespaced", false: "Cluster"}
+	if mapping, err := mapper.RESTMapping(actual.GroupKind(), actual.Version); err == nil {
+		if namespaced := mapping.Scope.Name() == apimeta.RESTScopeNameNamespace; namespaced != kind.namespaced {
+			problems = append(problems, fmt.Sprintf("has the scope %s by its source, but %s on the API server", scopes[kind.namespaced], scopes[namespaced]))
+			arguments = append(arguments, "scope="+scopes[namespaced])
+		}
+	}
+	if problems == nil {
+		return nil
+	}
+	return fmt.Errorf("%s %s; add this package-level marker, and run predicate-gen again: // +kube:resource:for=%s,%s",
+		kind.gvk.Kind, strings.Join(problems, ", and "), markerTypeName(reflect.TypeOf(kind.object).Elem()), strings.Join(arguments, ","))
+}
+
+// markerTypeName spells a type as a marker in any package can.
+func markerTypeName(t reflect.Type) string {
+	return strings.TrimPrefix(t.PkgPath(), "k8s.io/api/") + "." + t.Name()
 }
 
 func sameOwnerReferences(a, b client.Object) bool {
@@ -1146,6 +2923,194 @@ func checkLifecycle(a, b client.Object, changes changeSet) changeSet {
 	changes.check("metadata.ownerReferences", sameOwnerReferences(a, b))
 	changes.check("metadata.uid", a.GetUID() == b.GetUID())
 	return changes
+}
+
+// maxIndexWait bounds a List's wait for an index, which may be expected by another manager than the List's.
+const maxIndexWait = 30 * time.Second
+
+// listIndexed returns the objects that an index holds under key, sorted by namespace and name.
+func listIndexed[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, index, key string, opts ...client.ListOption) ([]T, error) {
+	if reader == nil {
+		return nil, fmt.Errorf("listing %s: the reader is nil", kind.gvk.Kind)
+	}
+	options := (&client.ListOptions{}).ApplyOptions(opts)
+	selector := k8sfields.OneTermEqualSelector(index, key)
+	if options.FieldSelector != nil && !options.FieldSelector.Empty() {
+		selector = k8sfields.AndSelectors(selector, options.FieldSelector)
+	}
+	options.FieldSelector = selector
+
+	items, err := listObjects[T](ctx, reader, kind, options)
+	// A controller registers its indexes once its manager runs, and a webhook may list before that.
+	for start, expected := time.Now(), true; expected && cacheLacksIndex(err, index); {
+		expected = isIndexExpected(index) && time.Since(start) < maxIndexWait && sleepFor(ctx, 10*time.Millisecond)
+		items, err = listObjects[T](ctx, reader, kind, options)
+	}
+	if err != nil && isMissingIndex(err) {
+		return nil, fmt.Errorf("%w; this List needs the manager's cached client and index %q: watch with Source, "+
+			"call Register(ctx, mgr.GetFieldIndexer()), or give a fake client WithIndex(&%s{}, IndexName(), IndexFunc())", err, index, kind.gvk.Kind)
+	}
+	sortObjects(items)
+	return items, err
+}
+
+// cacheLacksIndex reports whether a cache failed for want of an index, or of the informer that comes with it.
+func cacheLacksIndex(err error, index string) bool {
+	return err != nil && (strings.Contains(err.Error(), "ndex with name field:"+index+" does not exist") ||
+		errors.As(err, new(*cache.ErrResourceNotCached)))
+}
+
+// isMissingIndex recognises the words of the cache, the fake client and the API server.
+func isMissingIndex(err error) bool {
+	text := strings.ToLower(err.Error())
+	return strings.Contains(text, "index with name") || strings.Contains(text, "field label not supported") || strings.Contains(text, "not a known field selector")
+}
+
+func listObjects[T client.Object](ctx context.Context, reader client.Reader, kind *objectKind, opts ...client.ListOption) (items []T, err error) {
+	list := kind.list.DeepCopyObject().(client.ObjectList)
+	if err := reader.List(ctx, list, opts...); err != nil {
+		return nil, fmt.Errorf("listing %s: %w", kind.gvk.Kind, err)
+	}
+	err = apimeta.EachListItem(list, func(item k8sruntime.Object) error {
+		typed, ok := item.(T)
+		if !ok {
+			return fmt.Errorf("listing %s: %T holds a %T", kind.gvk.Kind, list, item)
+		}
+		items = append(items, typed)
+		return nil
+	})
+	return items, err
+}
+
+// Mapping is a relation in which a function says whom each T wakes. Every event
+// of a T passes, unless a Filter drops it. It is immutable and safe for concurrent use.
+type Mapping[T client.Object] struct {
+	id relationID
+	// base returns the wiring of the function alone, with one watch.
+	base   func(client.Reader) *relationWiring
+	reads  []client.Object
+	filter predicate.Predicate
+	delay  time.Duration
+}
+
+// Reads returns a copy that lets no event flow until the kinds of these objects have synced.
+func (m Mapping[T]) Reads(objects ...client.Object) Mapping[T] {
+	m.reads = slices.DeleteFunc(slices.Concat(m.reads, objects), isNilObject)
+	return m
+}
+
+// Filter returns a copy that also asks filter about each event, deletions too.
+func (m Mapping[T]) Filter(filter predicate.Predicate) Mapping[T] {
+	m.filter = bothFilters(m.filter, filter)
+	return m
+}
+
+// After returns a copy whose requests are enqueued after a delay.
+func (m Mapping[T]) After(delay time.Duration) Mapping[T] {
+	m.delay = delay
+	return m
+}
+
+// Source returns the complete watch.
+func (m Mapping[T]) Source(informers cache.Cache) source.SyncingSource {
+	return newRelationSource(m, informers)
+}
+
+func (m Mapping[T]) identity() relationID {
+	return m.id
+}
+
+func (m Mapping[T]) wire(reader client.Reader) *relationWiring {
+	if m.base == nil {
+		return &relationWiring{description: "Mapping", invalid: errors.New("it needs an object and a function; pass both to NewMapping")}
+	}
+	wiring := m.base(reader)
+	wiring.reads = m.reads
+	wiring.watches[0].router.delay = m.delay
+	wiring.watches[0].filter = plainFilter{Predicate: bothFilters(predicate.Funcs{}, m.filter)}
+	return wiring
+}
+
+// NewMapping returns a relation for what no marker can say. It watches the kind
+// of object, which may be unstructured or metadata-only if it has its kind set.
+//
+// find returns the objects to reconcile for obj, which it must not change. Its
+// reader is the cache. It is called for the old and the new object of an update.
+// If it fails, the keys that it returned are enqueued, and it is called again later.
+func NewMapping[T client.Object](object T, find func(ctx context.Context, reader client.Reader, obj T) ([]types.NamespacedName, error)) Mapping[T] {
+	if isNilObject(object) || find == nil {
+		return Mapping[T]{}
+	}
+	kind := &objectKind{gvk: schema.GroupVersionKind{Kind: kindNameOf(object)}, object: object.DeepCopyObject().(client.Object)}
+	return Mapping[T]{id: relationID{mapping: kind}, base: func(reader client.Reader) *relationWiring {
+		router := &eventRouter{
+			kind: kind,
+			find: func(ctx context.Context, obj client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+				typed, ok := obj.(T)
+				if !ok {
+					return keys, fmt.Errorf("the mapping takes a %T, and got a %T", object, obj)
+				}
+				found, err := find(ctx, reader, typed)
+				return append(keys, found...), err
+			},
+			// The function may look at anything, so each state of an object is retried.
+			stateOf: func(obj client.Object) string { return fmt.Sprintf("%s %p", obj.GetUID(), obj) },
+		}
+		return &relationWiring{description: "Mapping of " + kind.gvk.Kind, watches: []*kindWatch{{object: kind.newObject(), router: router}}}
+	}}
+}
+
+// objectType is the kind of something that Reconcile reads or writes, as far as it is known.
+type objectType struct {
+	// goType is a struct, or nil for an unstructured or metadata-only object.
+	goType reflect.Type
+	// gvk holds only the kind if no scheme is at hand.
+	gvk schema.GroupVersionKind
+}
+
+// typeOf returns the type of an object, or of a list's items.
+func (s *controllerState) typeOf(obj k8sruntime.Object) objectType {
+	value := reflect.Indirect(reflect.ValueOf(obj))
+	if !value.IsValid() {
+		return objectType{}
+	}
+	_, isList := obj.(metav1.ListInterface)
+	if _, isObject := obj.(metav1.Object); isObject {
+		isList = false
+	}
+	t := objectType{gvk: obj.GetObjectKind().GroupVersionKind()}
+	switch obj.(type) {
+	case k8sruntime.Unstructured, *metav1.PartialObjectMetadata, *metav1.PartialObjectMetadataList:
+	default:
+		t = objectType{goType: value.Type(), gvk: schema.GroupVersionKind{Kind: value.Type().Name()}}
+		if scheme := s.scheme.Load(); scheme != nil {
+			if registered, _, err := scheme.ObjectKinds(obj); err == nil {
+				t.gvk = registered[0]
+			}
+		}
+		if items, err := apimeta.GetItemsPtr(obj); isList && err == nil {
+			if t.goType = reflect.TypeOf(items).Elem().Elem(); t.goType.Kind() == reflect.Pointer {
+				t.goType = t.goType.Elem()
+			}
+		}
+	}
+	if isList {
+		t.gvk.Kind = strings.TrimSuffix(t.gvk.Kind, "List")
+	}
+	return t
+}
+
+// isKind reports whether t is a kind, in any version and form. If one of
+// the two has no known group, the name of the kind decides.
+func (s *controllerState) isKind(t objectType, kind *objectKind) bool {
+	if t.goType != nil && t.goType == reflect.TypeOf(kind.object).Elem() {
+		return true
+	}
+	other := kind.gvk
+	if other.Kind == t.gvk.Kind && other.Version == "" {
+		other = s.typeOf(kind.object).gvk
+	}
+	return other.Kind == t.gvk.Kind && (other.Group == t.gvk.Group || other.Version == "" || t.gvk.Version == "")
 }
 
 // ownerChain is the links from an owner down to a child. A direct relation has one.
@@ -1177,10 +3142,10 @@ func (c ownerChain) indexKeys(child client.Object) (keys []string) {
 	}
 	for i := range c {
 		for _, owner := range c[i].appendOwners(nil, child) {
-			keys = appendDistinct(keys, c.indexKey(i, owner.key))
+			keys = append(keys, c.indexKey(i, owner.key))
 		}
 	}
-	return keys
+	return withoutRepeats(keys)
 }
 
 func (c ownerChain) indexKey(level int, owner types.NamespacedName) string {
@@ -1193,16 +3158,25 @@ func (c ownerChain) indexKey(level int, owner types.NamespacedName) string {
 // router routes the events of the chain's last kind to the owners at its top.
 func (c ownerChain) router(reader client.Reader) *eventRouter {
 	last := &c[len(c)-1]
+	var warned atomic.Bool
 	return &eventRouter{
-		kind: last.child,
+		kind:    last.child,
+		stateOf: func(child client.Object) string { return fmt.Sprint(last.appendOwners(nil, child)) },
 		find: func(ctx context.Context, child client.Object, keys []types.NamespacedName) (_ []types.NamespacedName, err error) {
 			var buffer [2]ownerID
 			owners := last.appendOwners(buffer[:0], child)
+			if len(owners) == 0 && last.recordKey != "" && !warned.Load() {
+				if err := checkOwnerRecord(child, last.child, last.recordKey); err != nil && !warned.Swap(true) {
+					logf.FromContext(ctx).WithName("predicate-gen").Error(err,
+						"A child has half of its owner record, so it wakes no owner and no List finds it; if a Transform of the cache strips the other half, keep that key",
+						"kind", last.child.gvk.Kind, "object", client.ObjectKeyFromObject(child))
+				}
+			}
 			if len(c) > 1 {
 				owners, err = c[:len(c)-1].climb(ctx, reader, owners)
 			}
 			for _, owner := range owners {
-				keys = appendDistinct(keys, owner.key)
+				keys = append(keys, owner.key)
 			}
 			return keys, err
 		},
@@ -1218,9 +3192,10 @@ func (c ownerChain) climb(ctx context.Context, reader client.Reader, objects []o
 			return nil, fmt.Errorf("via needs a reader for %s", link.child.gvk.Kind)
 		}
 		owners = nil
-		for _, id := range objects {
+		for _, id := range withoutRepeats(objects) {
 			obj := link.child.newObject()
 			switch err := reader.Get(ctx, id.key, obj); {
+			case isOutsideCache(err): // No link in that namespace is ours to see.
 			case client.IgnoreNotFound(err) != nil:
 				failure = fmt.Errorf("reading %s %s: %w", link.child.gvk.Kind, indexKeyOf(id.key), err)
 			case err == nil && obj.GetUID() == id.uid:
@@ -1325,13 +3300,13 @@ func (l *ownerLink) appendOwners(owners []ownerID, child client.Object) []ownerI
 		for i := range refs {
 			if ref := &refs[i]; (l.anyOwner || isControllerRef(ref)) && ref.Name != "" && l.isOwnerKind(ref) {
 				key := l.ownerKey(types.NamespacedName{Namespace: child.GetNamespace(), Name: ref.Name})
-				owners = appendDistinct(owners, ownerID{key, ref.UID})
+				owners = append(owners, ownerID{key, ref.UID})
 			}
 		}
 	}
 	if l.recordKey != "" {
 		if owner, ok := readOwnerRecord(child, l.child, l.recordKey); ok {
-			owners = appendDistinct(owners, owner)
+			owners = append(owners, owner)
 		}
 	}
 	return owners
@@ -1414,18 +3389,24 @@ func (l *ownerLink) removeOwner(owner ownerID, child client.Object) {
 
 // Ownership connects each O with the Cs that it owns. It is immutable and safe for concurrent use.
 type Ownership[O, C client.Object] struct {
+	name      string
 	chain     ownerChain
 	predicate Predicate[C]
+	optional  bool
+	delay     time.Duration
 }
 
 // ownershipRules is the arguments of a +kube:owns marker, as code.
 type ownershipRules[O, C client.Object] struct {
+	// name is that of the generated function.
+	name  string
 	owner *objectKind
 	via   []*objectKind
 	// anyOwner accepts owners that are not the controller.
 	anyOwner bool
 	// recorded says that the owner's own children may be beyond the reach of an ownerReference.
 	recorded bool
+	optional bool
 	child    predicateRules[C]
 }
 
@@ -1442,20 +3423,42 @@ func newOwnership[O, C client.Object](rules ownershipRules[O, C]) Ownership[O, C
 			rules.child.sameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
 		}
 	}
-	return Ownership[O, C]{chain, newPredicate(rules.child)}
+	// Only the rules of another kind's predicate could drop a change of owners.
+	if child := &rules.child; child.only != nil || child.when != nil || child.skip != nil || child.ignoreOwnerReferences {
+		last := &chain[len(chain)-1]
+		child.relinked = func(a, b client.Object) bool { return !last.sameOwners(a, b) }
+	}
+	return Ownership[O, C]{name: rules.name, chain: chain, predicate: newPredicate(rules.child), optional: rules.optional}
 }
 
-// Handler returns a handler for the events of Cs that queues their owners: for
+// Handler returns a handler for the events of Cs that enqueues their owners: for
 // an update, both the old and the new. The reader is used only to walk up via=.
 // The handler can only log a failed read, and does not see the kinds between;
 // Source deals with both.
 func (o Ownership[O, C]) Handler(reader client.Reader) handler.EventHandler {
-	return newRoutingHandler[client.Object](o.chain.router(reader))
+	return newRoutingHandler[client.Object](o.chain.router(reader).delayed(o.delay))
 }
 
 // TypedHandler is Handler for a typed source.
 func (o Ownership[O, C]) TypedHandler(reader client.Reader) handler.TypedEventHandler[C, reconcile.Request] {
-	return newRoutingHandler[C](o.chain.router(reader))
+	return newRoutingHandler[C](o.chain.router(reader).delayed(o.delay))
+}
+
+// MapFunc returns a function from a C to its owners, for a handler of your own. It can only log a failed read.
+func (o Ownership[O, C]) MapFunc(reader client.Reader) handler.MapFunc {
+	return o.chain.router(reader).mapFunc()
+}
+
+// Filter returns a copy whose predicate also asks filter about each event of a C, deletions too.
+func (o Ownership[O, C]) Filter(filter predicate.Predicate) Ownership[O, C] {
+	o.predicate = o.predicate.withFilter(filter)
+	return o
+}
+
+// After returns a copy whose requests are enqueued after a delay.
+func (o Ownership[O, C]) After(delay time.Duration) Ownership[O, C] {
+	o.delay = delay
+	return o
 }
 
 // Predicate returns the predicate for the events of Cs.
@@ -1466,7 +3469,7 @@ func (o Ownership[O, C]) Predicate() Predicate[C] {
 // Source returns the complete watch for a controller of Os: indexes, handler,
 // predicate, and watches on the kinds in via=.
 func (o Ownership[O, C]) Source(informers cache.Cache) source.SyncingSource {
-	return o.newSource(informers)
+	return newRelationSource(o, informers)
 }
 
 // IndexName returns the name of the index on Cs and on each kind in via=. It
@@ -1483,12 +3486,19 @@ func (o Ownership[O, C]) IndexFunc() client.IndexerFunc {
 
 // Register adds the indexes to a cache. It may be called more than once.
 func (o Ownership[O, C]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	for _, link := range o.chain {
-		if err := registerIndex(ctx, indexer, link.child, o.IndexName(), o.IndexFunc()); err != nil {
+	for _, index := range o.indexes() {
+		if err := index.register(ctx, indexer); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (o Ownership[O, C]) indexes() (indexes []indexDefinition) {
+	for _, link := range o.chain {
+		indexes = append(indexes, indexDefinition{link.child, o.IndexName(), o.IndexFunc()})
+	}
+	return indexes
 }
 
 // List returns owner's children, sorted by namespace and name. It goes by UID,
@@ -1498,13 +3508,21 @@ func (o Ownership[O, C]) List(ctx context.Context, reader client.Reader, owner O
 	if isNilObject(owner) {
 		return nil, errors.New("listing children: the owner is nil")
 	}
-	return listDescendants[C](ctx, reader, o.chain, o.chain[0].idOf(owner), true)
+	return o.list(ctx, reader, o.chain[0].idOf(owner), true)
 }
 
 // ListByName returns the children of every owner that has or had this name. It
 // is for when the owner is gone.
 func (o Ownership[O, C]) ListByName(ctx context.Context, reader client.Reader, owner types.NamespacedName) ([]C, error) {
-	return listDescendants[C](ctx, reader, o.chain, ownerID{key: o.chain[0].ownerKey(owner)}, false)
+	return o.list(ctx, reader, ownerID{key: o.chain[0].ownerKey(owner)}, false)
+}
+
+func (o Ownership[O, C]) list(ctx context.Context, reader client.Reader, owner ownerID, byUID bool) ([]C, error) {
+	children, err := listDescendants[C](ctx, reader, o.chain, owner, byUID)
+	if o.optional && apimeta.IsNoMatchError(err) {
+		return nil, nil
+	}
+	return children, err
 }
 
 // SetOwner makes child name owner: in an ownerReference where that is legal,
@@ -1539,7 +3557,7 @@ func (o Ownership[O, C]) Cleanup(ctx context.Context, live client.Reader, writer
 	if err != nil {
 		return false, err
 	}
-	return childSweep{link, link.idOf(owner), live, writer}.cleanup(ctx, owner)
+	return childSweep{link, link.idOf(owner), live, writer, o.optional}.cleanup(ctx, owner)
 }
 
 // Release takes owner off all its children, and deletes nothing. live must
@@ -1549,7 +3567,7 @@ func (o Ownership[O, C]) Release(ctx context.Context, live client.Reader, writer
 	if err != nil {
 		return err
 	}
-	return childSweep{link, link.idOf(owner), live, writer}.releaseAll(ctx)
+	return childSweep{link, link.idOf(owner), live, writer, o.optional}.releaseAll(ctx)
 }
 
 // directLink returns the link that a method which writes to children works on.
@@ -1565,14 +3583,20 @@ func (o Ownership[O, C]) directLink(method string, owner O) (*ownerLink, error) 
 	return first, nil
 }
 
-func (o Ownership[O, C]) newSource(informers cache.Cache) *relationSource {
+func (o Ownership[O, C]) identity() relationID {
+	return relationID{function: o.name}
+}
+
+func (o Ownership[O, C]) wire(reader client.Reader) *relationWiring {
 	last := len(o.chain) - 1
-	child := o.chain[last].child
-	watch := &relationSource{
-		name:     o.chain[0].owner.gvk.Kind + " owns " + child.gvk.Kind,
-		cache:    informers,
-		register: o.Register,
-		watches:  []kindWatch{{child.newObject(), o.chain.router(informers), o.predicate, o.predicate.untypedPathsOf}},
+	owner, child := o.chain[0].owner, o.chain[last].child
+	wiring := &relationWiring{
+		description: owner.gvk.Kind + " owns " + child.gvk.Kind,
+		subject:     owner,
+		stated:      []*objectKind{owner, child},
+		optional:    o.optional,
+		indexes:     o.indexes(),
+		watches:     []*kindWatch{{object: child.newObject(), router: o.chain.router(reader).delayed(o.delay), filter: o.predicate}},
 	}
 	// A child's event leads nowhere while a link above it is not cached yet,
 	// or is gone. That link's own creation or deletion wakes the owner instead.
@@ -1585,10 +3609,15 @@ func (o Ownership[O, C]) newSource(informers cache.Cache) *relationSource {
 		paths := func(before, after client.Object) []string {
 			return checkLifecycle(before, after, changeSet{collect: true}).paths
 		}
-		watch.reads = append(watch.reads, link.child)
-		watch.watches = append(watch.watches, kindWatch{link.child.newObject(), o.chain[:i+1].router(informers), relinked, paths})
+		wiring.stated = append(wiring.stated, link.child)
+		wiring.watches = append(wiring.watches, &kindWatch{
+			object:  link.child.newObject(),
+			router:  o.chain[:i+1].router(reader).delayed(o.delay),
+			filter:  plainFilter{relinked, paths},
+			between: true,
+		})
 	}
-	return watch
+	return wiring
 }
 
 // Predicate decides which events of a T deserve a reconcile. It implements
@@ -1598,122 +3627,44 @@ type Predicate[T client.Object] struct {
 	rules     *predicateRules[T]
 	where     []func(T) bool
 	observers []func(Decision[T])
-}
-
-// predicateRules is a marker's arguments, as code.
-type predicateRules[T client.Object] struct {
-	kind                *objectKind
-	only, when, becomes fieldTests[T]
-	skip                []EventKind
-	dropDeletes         bool
-
-	ignoreFinalizers, ignoreOwnerReferences bool
-	// sameRecord compares an owner that is recorded outside ownerReferences.
-	sameRecord func(a, b client.Object) bool
-
-	// everyUpdate counts each update as a change, whatever fields finds.
-	everyUpdate bool
-	// generation counts a new metadata.generation as a change.
-	generation bool
-	// statusChanged is set with generation if a status write may raise the
-	// generation too. Such a write must not wake the controller that made it.
-	statusChanged func(a, b T) bool
-	// references lists the references that fields may not cover. It is a change when one names other objects.
-	references []namedTargets[T]
-
-	// fields compares the watched fields. It is nil if only becomes is watched.
-	fields func(a, b T, changes changeSet) changeSet
-	// ifStale compares what the API types gained after generation.
-	ifStale interface {
-		isStale() bool
-		compare(a, b T, changes changeSet) changeSet
-	}
-}
-
-// namedTargets is where a T names other objects, and a function that returns them.
-type namedTargets[T client.Object] struct {
-	path    string
-	targets func(T) []types.NamespacedName
-}
-
-func newPredicate[T client.Object](rules predicateRules[T]) Predicate[T] {
-	if rules.ifStale != nil && !rules.ifStale.isStale() {
-		rules.ifStale = nil
-	}
-	return Predicate[T]{rules: &rules}
-}
-
-func (r *predicateRules[T]) compare(a, b T, changes changeSet) changeSet {
-	if r.fields != nil {
-		changes = r.fields(a, b, changes)
-	}
-	if r.ifStale != nil {
-		changes = r.ifStale.compare(a, b, changes)
-	}
-	return changes
-}
-
-// changed reports whether an update counts as a change.
-func (r *predicateRules[T]) changed(a, b T, metadataOnly bool) bool {
-	return r.everyUpdate || r.generationChanged(a, b, metadataOnly) ||
-		r.compareTargets(a, b, r.compare(a, b, changeSet{metadataOnly: metadataOnly})).changed
-}
-
-func (r *predicateRules[T]) compareTargets(a, b T, changes changeSet) changeSet {
-	for _, reference := range r.references {
-		changes.check(reference.path, slices.Equal(reference.targets(a), reference.targets(b)))
-	}
-	return changes
-}
-
-// generationChanged reports whether the generation alone makes an update count.
-func (r *predicateRules[T]) generationChanged(a, b T, metadataOnly bool) bool {
-	before, after := a.GetGeneration(), b.GetGeneration()
-	switch {
-	case before == after:
-		return false
-	case before > 0 && after > 0 && after != before+1:
-		// The watch missed a state, so equal fields do not prove that nothing happened.
-		return r.fields != nil || r.becomes.hold(b, metadataOnly)
-	default:
-		return r.generation && (r.statusChanged == nil || !r.statusChanged(a, b))
-	}
-}
-
-func (r *predicateRules[T]) lifecycleChanged(a, b client.Object) bool {
-	return !r.ignoreFinalizers && !sameFinalizers(a, b) ||
-		!r.ignoreOwnerReferences && !sameOwnerReferences(a, b) ||
-		r.sameRecord != nil && !r.sameRecord(a, b)
+	// filter is asked about every event before the rules are. It may be nil.
+	filter predicate.Predicate
 }
 
 // Create implements [predicate.Predicate].
 func (p Predicate[T]) Create(e event.CreateEvent) bool {
-	return p.passesUntyped(EventCreate, e.Object, e.Object)
+	passed, _ := p.judge(EventCreate, e.Object, e.Object, p.filter == nil || p.filter.Create(e))
+	return passed
 }
 
 // Update implements [predicate.Predicate].
 func (p Predicate[T]) Update(e event.UpdateEvent) bool {
-	return p.passesUntyped(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew)
+	passed, _ := p.judgeUpdate(e)
+	return passed
 }
 
 // Delete implements [predicate.Predicate].
 func (p Predicate[T]) Delete(e event.DeleteEvent) bool {
-	return p.passesUntyped(EventDelete, e.Object, e.Object)
+	passed, _ := p.judge(EventDelete, e.Object, e.Object, p.filter == nil || p.filter.Delete(e))
+	return passed
 }
 
 // Generic implements [predicate.Predicate].
 func (p Predicate[T]) Generic(e event.GenericEvent) bool {
-	return p.passesUntyped(EventGeneric, e.Object, e.Object)
+	passed, _ := p.judge(EventGeneric, e.Object, e.Object, p.filter == nil || p.filter.Generic(e))
+	return passed
 }
 
 // Typed returns the same predicate for a typed source, such as source.Kind.
 func (p Predicate[T]) Typed() predicate.TypedPredicate[T] {
 	return predicate.TypedFuncs[T]{
-		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.passes(EventCreate, e.Object, e.Object, false) },
-		DeleteFunc:  func(e event.TypedDeleteEvent[T]) bool { return p.passes(EventDelete, e.Object, e.Object, false) },
-		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.passes(EventGeneric, e.Object, e.Object, false) },
+		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.Create(event.CreateEvent{Object: e.Object}) },
+		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.Generic(event.GenericEvent{Object: e.Object}) },
+		DeleteFunc: func(e event.TypedDeleteEvent[T]) bool {
+			return p.Delete(event.DeleteEvent{Object: e.Object, DeleteStateUnknown: e.DeleteStateUnknown})
+		},
 		UpdateFunc: func(e event.TypedUpdateEvent[T]) bool {
-			return p.passes(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, false)
+			return p.Update(event.UpdateEvent{ObjectOld: e.ObjectOld, ObjectNew: e.ObjectNew})
 		},
 	}
 }
@@ -1788,39 +3739,39 @@ func (p Predicate[T]) typedPair(before, after client.Object) (a, b T, metadataOn
 	return a, b, partialA || partialB, okA && okB
 }
 
-func (p Predicate[T]) passesUntyped(kind EventKind, before, after client.Object) bool {
-	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
-		return p.passes(kind, a, b, metadataOnly)
-	}
-	for _, observer := range p.observers {
-		observer(Decision[T]{Event: kind, Passed: true, Reason: ReasonUnknownObject})
-	}
-	return true
+func (p Predicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return p.judge(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, p.filter == nil || p.filter.Update(e))
 }
 
-func (p Predicate[T]) passes(kind EventKind, before, after T, metadataOnly bool) bool {
-	if p.rules == nil {
-		return true
+// judge decides an event that the filter has let in, or not, and tells the observers.
+func (p Predicate[T]) judge(kind EventKind, oldObj, newObj client.Object, letIn bool) (passed bool, reason Reason) {
+	before, after, metadataOnly, known := p.typedPair(oldObj, newObj)
+	switch {
+	case !letIn:
+		reason = ReasonNotSelected
+	case !known:
+		passed, reason = true, ReasonUnknownObject
+	default:
+		passed, reason = p.decide(kind, before, after, metadataOnly)
 	}
-	passed, reason := p.decide(kind, before, after, metadataOnly)
 	if len(p.observers) == 0 {
-		return passed
+		return passed, reason
 	}
 
 	decision := Decision[T]{Event: kind, Passed: passed, Reason: reason}
-	if kind != EventCreate && kind != EventGeneric {
+	if known && kind != EventCreate && kind != EventGeneric {
 		decision.Old = before
 	}
-	if kind != EventDelete {
+	if known && kind != EventDelete {
 		decision.New = after
 	}
-	if kind == EventUpdate {
+	if known && kind == EventUpdate {
 		decision.Paths = p.pathsOf(before, after, metadataOnly)
 	}
 	for _, observer := range p.observers {
 		observer(decision)
 	}
-	return passed
+	return passed, reason
 }
 
 // pathsOf lists what an update changed: watched paths and lifecycle metadata.
@@ -1955,6 +3906,22 @@ func readOwnerRecord(child client.Object, kind *objectKind, key string) (ownerID
 	return ownerID{types.NamespacedName{Namespace: record.Namespace, Name: record.Name}, record.UID}, true
 }
 
+// checkOwnerRecord returns an error if child has the label of a record without
+// its annotation, or an annotation that was written for it without its label.
+func checkOwnerRecord(child client.Object, kind *objectKind, key string) error {
+	text, annotated := child.GetAnnotations()[key]
+	_, labelled := child.GetLabels()[ownerLabelKey(key)]
+	var record ownerRecord
+	switch {
+	case labelled && !annotated:
+		return errors.New("the annotation " + key + " is missing")
+	case annotated && !labelled && json.Unmarshal([]byte(text), &record) == nil && record.Child.is(child, kind):
+		return errors.New("the label " + ownerLabelKey(key) + " is missing")
+	default:
+		return nil
+	}
+}
+
 // ownerRecordsOf returns child's recorded owners of every kind, by annotation.
 func ownerRecordsOf(child client.Object, kind *objectKind) map[string]ownerID {
 	owners := map[string]ownerID{}
@@ -2002,11 +3969,15 @@ func sameOwnerRecord(a, b client.Object, key string) bool {
 type Reference[R, T client.Object] struct {
 	rules     referenceRules[R, T]
 	predicate Predicate[T]
+	delay     time.Duration
 }
 
 // referenceRules is the arguments of a reference's markers, as code.
 type referenceRules[R, T client.Object] struct {
+	// name is that of the generated function.
+	name         string
 	referrer     *objectKind
+	optional     bool
 	index        string
 	metadataOnly bool
 	// names returns the references as they are written, empty ones too.
@@ -2015,7 +3986,7 @@ type referenceRules[R, T client.Object] struct {
 }
 
 func newReference[R, T client.Object](rules referenceRules[R, T]) Reference[R, T] {
-	return Reference[R, T]{rules, newPredicate(rules.target)}
+	return Reference[R, T]{rules: rules, predicate: newPredicate(rules.target)}
 }
 
 // Targets returns the distinct objects that referrer names, sorted.
@@ -2043,7 +4014,7 @@ func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, ta
 	return r.referrers(ctx, reader, target)
 }
 
-// Handler returns a handler for the events of Ts that queues their referrers.
+// Handler returns a handler for the events of Ts that enqueues their referrers.
 // It can only log a failed read, which Source retries.
 func (r Reference[R, T]) Handler(reader client.Reader) handler.EventHandler {
 	return newRoutingHandler[client.Object](r.toReferrers(reader))
@@ -2054,7 +4025,7 @@ func (r Reference[R, T]) TypedHandler(reader client.Reader) handler.TypedEventHa
 	return newRoutingHandler[T](r.toReferrers(reader))
 }
 
-// TargetHandler returns a handler for the events of Rs that queues what they
+// TargetHandler returns a handler for the events of Rs that enqueues what they
 // name, and what they named before. It is for a controller of Ts.
 func (r Reference[R, T]) TargetHandler() handler.EventHandler {
 	return newRoutingHandler[client.Object](r.toTargets())
@@ -2065,6 +4036,37 @@ func (r Reference[R, T]) TypedTargetHandler() handler.TypedEventHandler[R, recon
 	return newRoutingHandler[R](r.toTargets())
 }
 
+// MapFunc returns a function from a T to its referrers, for a handler of your own. It can only log a failed read.
+func (r Reference[R, T]) MapFunc(reader client.Reader) handler.MapFunc {
+	return r.toReferrers(reader).mapFunc()
+}
+
+// ToTargets returns TargetHandler as a relation, for a controller of Ts. It has
+// no Filter or After of r's, which are about the events of Ts.
+func (r Reference[R, T]) ToTargets() Mapping[R] {
+	referrer, target := r.rules.referrer, r.rules.target.kind
+	return Mapping[R]{id: relationID{function: r.rules.name + ".ToTargets"}, base: func(client.Reader) *relationWiring {
+		return &relationWiring{
+			description: target.gvk.Kind + " is named by " + referrer.gvk.Kind,
+			subject:     target,
+			stated:      []*objectKind{target, referrer},
+			watches:     []*kindWatch{{object: referrer.newObject(), router: r.toTargets()}},
+		}
+	}}
+}
+
+// Filter returns a copy whose predicate also asks filter about each event of a T, deletions too.
+func (r Reference[R, T]) Filter(filter predicate.Predicate) Reference[R, T] {
+	r.predicate = r.predicate.withFilter(filter)
+	return r
+}
+
+// After returns a copy that enqueues the referrers after a delay.
+func (r Reference[R, T]) After(delay time.Duration) Reference[R, T] {
+	r.delay = delay
+	return r
+}
+
 // Predicate returns the predicate for the events of Ts.
 func (r Reference[R, T]) Predicate() Predicate[T] {
 	return r.predicate
@@ -2072,7 +4074,7 @@ func (r Reference[R, T]) Predicate() Predicate[T] {
 
 // Source returns the complete watch for a controller of Rs: index, handler and predicate.
 func (r Reference[R, T]) Source(informers cache.Cache) source.SyncingSource {
-	return r.newSource(informers)
+	return newRelationSource(r, informers)
 }
 
 // IndexName returns the name of the index on Rs, which changes whenever its definition does.
@@ -2092,7 +4094,11 @@ func (r Reference[R, T]) IndexFunc() client.IndexerFunc {
 
 // Register adds the index to a cache. It may be called more than once.
 func (r Reference[R, T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	return registerIndex(ctx, indexer, r.rules.referrer, r.rules.index, r.IndexFunc())
+	return r.definition().register(ctx, indexer)
+}
+
+func (r Reference[R, T]) definition() indexDefinition {
+	return indexDefinition{r.rules.referrer, r.rules.index, r.IndexFunc()}
 }
 
 func (r Reference[R, T]) untypedTargets(obj client.Object) []types.NamespacedName {
@@ -2109,7 +4115,8 @@ func (r Reference[R, T]) referrers(ctx context.Context, reader client.Reader, ta
 
 func (r Reference[R, T]) toReferrers(reader client.Reader) *eventRouter {
 	return &eventRouter{
-		kind: r.rules.target.kind,
+		kind:  r.rules.target.kind,
+		delay: r.delay,
 		find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
 			if len(keys) > 0 {
 				return keys, nil // An update's old object has the same name, and was looked up.
@@ -2134,160 +4141,451 @@ func (r Reference[R, T]) toTargets() *eventRouter {
 	}
 }
 
-func (r Reference[R, T]) newSource(informers cache.Cache) *relationSource {
-	kind := r.rules.target.kind
-	target := kind.newObject()
+func (r Reference[R, T]) identity() relationID {
+	return relationID{function: r.rules.name}
+}
+
+func (r Reference[R, T]) wire(reader client.Reader) *relationWiring {
+	referrer, target := r.rules.referrer, r.rules.target.kind
+	watched := target.newObject()
 	if r.rules.metadataOnly {
-		target = &metav1.PartialObjectMetadata{}
-		target.GetObjectKind().SetGroupVersionKind(kind.gvk)
+		watched = target.newMetadata()
 	}
-	return &relationSource{
-		name:     r.rules.referrer.gvk.Kind + " refers to " + kind.gvk.Kind,
-		cache:    informers,
-		register: r.Register,
-		reads:    []*objectKind{r.rules.referrer},
-		watches:  []kindWatch{{target, r.toReferrers(informers), r.predicate, r.predicate.untypedPathsOf}},
+	return &relationWiring{
+		description: referrer.gvk.Kind + " refers to " + target.gvk.Kind,
+		subject:     referrer,
+		stated:      []*objectKind{referrer, target},
+		optional:    r.rules.optional,
+		indexes:     []indexDefinition{r.definition()},
+		reads:       []client.Object{referrer.newObject()},
+		watches:     []*kindWatch{{object: watched, router: r.toReferrers(reader), filter: r.predicate}},
+		targets:     r.untypedTargets,
+		redirected: func(before, after client.Object) bool {
+			return !slices.Equal(r.untypedTargets(before), r.untypedTargets(after))
+		},
 	}
 }
 
-// textOr returns *text, or fallback if it is not set.
-func textOr[S ~string](text *S, fallback string) string {
-	if text == nil {
-		return fallback
+// Relation is a watch on other objects than a controller's own: the value of
+// an owns, ref, selects or reads marker of this package, or a Mapping.
+type Relation interface {
+	// Source returns the complete watch.
+	Source(cache.Cache) source.SyncingSource
+
+	identity() relationID
+	// wire describes the watch afresh. Its lookups use reader.
+	wire(reader client.Reader) *relationWiring
+}
+
+// relationID is the same for a relation and for its copies.
+type relationID struct {
+	// function is the name of the marker's generated function.
+	function string
+	// mapping tells apart the relations that have no marker.
+	mapping *objectKind
+}
+
+// relationWiring is all that one source needs to know of a relation.
+type relationWiring struct {
+	description string
+	// invalid says why the relation cannot start, if it cannot.
+	invalid error
+	// subject is the kind that the relation wakes, or nil if that is not known.
+	subject *objectKind
+	// stated lists the kinds whose group and scope come from their source.
+	stated []*objectKind
+	// optional says that the CRD of a watched kind may be missing.
+	optional bool
+
+	indexes []indexDefinition
+	// reads lists the kinds that the lookups read, which must have synced before events flow.
+	reads   []client.Object
+	watches []*kindWatch
+
+	// targets returns the objects that a subject names, if the relation goes by names.
+	targets func(subject client.Object) []types.NamespacedName
+	// redirected reports whether an update of a subject changes which objects wake it. It may be nil.
+	redirected func(before, after client.Object) bool
+	// subscriptions is set if the relation goes by what Reconcile reads.
+	subscriptions readSubscriber
+}
+
+// kindWatch is one informer's part in a relation.
+type kindWatch struct {
+	object client.Object
+	router *eventRouter
+	filter eventFilter
+	// between is set for a kind that is watched only as a link to another.
+	between bool
+}
+
+// eventFilter is a predicate that can explain an update.
+type eventFilter interface {
+	predicate.Predicate
+	// judgeUpdate is Update with its reason, which is empty if that is not known.
+	judgeUpdate(event.UpdateEvent) (bool, Reason)
+	// untypedPathsOf lists the watched paths that an update changed.
+	untypedPathsOf(before, after client.Object) []string
+	// markerText returns the marker that says which updates pass, or "".
+	markerText() string
+}
+
+// plainFilter makes any predicate an eventFilter.
+type plainFilter struct {
+	predicate.Predicate
+	// paths may be nil.
+	paths func(before, after client.Object) []string
+}
+
+func (f plainFilter) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return f.Update(e), ""
+}
+
+func (f plainFilter) untypedPathsOf(before, after client.Object) []string {
+	if f.paths == nil {
+		return nil
 	}
-	return string(*text)
+	return f.paths(before, after)
 }
 
-// isOneOf reports whether a reference's kind or group is among the accepted ones.
-func isOneOf(text string, accepted ...string) bool {
-	return slices.Contains(accepted, text)
+func (plainFilter) markerText() string {
+	return ""
 }
 
-// refersToGroup reports whether a reference's apiVersion is empty or in group.
-func refersToGroup(apiVersion, group string) bool {
-	prefix, _, hasGroup := strings.Cut(apiVersion, "/")
-	return apiVersion == "" || prefix == group || !hasGroup && group == ""
+// readSubscriber learns what each reconcile is about to read.
+type readSubscriber interface {
+	begin(request types.NamespacedName)
+	willGet(request types.NamespacedName, key types.NamespacedName)
+	willList(request types.NamespacedName, options *client.ListOptions)
+	finish(request types.NamespacedName, succeeded bool)
 }
 
-const maxRetryDelay = 10 * time.Second
+// withFilter returns a copy of p that also asks filter, about every event.
+func (p Predicate[T]) withFilter(filter predicate.Predicate) Predicate[T] {
+	p.filter = bothFilters(p.filter, filter)
+	return p
+}
+
+// bothFilters is predicate.And for two that may be nil.
+func bothFilters(a, b predicate.Predicate) predicate.Predicate {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	default:
+		return predicate.And(a, b)
+	}
+}
+
+func (p Predicate[T]) markerText() string {
+	if p.rules == nil {
+		return ""
+	}
+	return p.rules.marker
+}
+
+// delayed sets the time after which the router's requests are enqueued, and returns the router.
+func (r *eventRouter) delayed(delay time.Duration) *eventRouter {
+	r.delay = delay
+	return r
+}
+
+// maxRetries bounds the lookups that wait for another attempt.
+const maxRetries = 4096
 
 // retryLoop repeats failed lookups until they succeed, off the informers' goroutines.
 type retryLoop struct {
 	added chan struct{}
+	// catchUp makes up for the lookups that found no room. If it
+	// returns true, it has made up for those that are waiting too.
+	catchUp func(context.Context) (all bool)
 
-	mu      sync.Mutex
-	pending map[string]func(context.Context) error
+	mu         sync.Mutex
+	pending    map[string]*pendingRetry
+	overflowed bool
 }
 
-// add schedules attempt, in place of any with the same key.
-func (l *retryLoop) add(key string, attempt func(context.Context) error) {
+type pendingRetry struct {
+	attempt func(context.Context) error
+}
+
+// add schedules attempt, in place of any with the same key. It reports whether no other was waiting.
+func (l *retryLoop) add(key string, attempt func(context.Context) error) (first bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.pending == nil {
-		l.pending = map[string]func(context.Context) error{}
+	if first = len(l.pending) == 0; first {
+		l.pending = map[string]*pendingRetry{}
 	}
-	l.pending[key] = attempt
+	if len(l.pending) < maxRetries || l.pending[key] != nil {
+		l.pending[key] = &pendingRetry{attempt}
+	} else {
+		l.overflowed = true
+	}
 	select {
 	case l.added <- struct{}{}:
 	default:
 	}
+	return first
 }
 
 func (l *retryLoop) run(ctx context.Context) {
-	const minDelay = 10 * time.Millisecond
-	for delay := minDelay; ; {
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-l.added:
 		}
-		if !sleepFor(ctx, delay) {
-			return
-		}
-		if err := l.attemptAll(ctx); err == nil {
-			delay = minDelay
-		} else if ctx.Err() == nil {
-			delay = min(2*delay, maxRetryDelay)
-			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Still cannot tell whom an event concerns; retrying", "after", delay)
+		for pace := (retryPace{}); pace.wait(ctx); {
+			err := l.attemptAll(ctx)
+			if err == nil {
+				break
+			}
+			// The first failure was logged with its event.
+			if pace.failed() && pace.failures > 4 && ctx.Err() == nil {
+				logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Still failing to map events to reconcile requests; retrying", "attempts", pace.failures)
+			}
 		}
 	}
 }
 
-// attemptAll schedules again each attempt that fails, and returns one of their errors.
+// attemptAll forgets each attempt that succeeds, and returns the error of one that fails.
 func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
 	l.mu.Lock()
-	batch := l.pending
-	l.pending = nil
+	batch, overflowed := make(map[string]*pendingRetry, len(l.pending)), l.overflowed
+	for key, retry := range l.pending {
+		batch[key] = retry
+	}
+	l.overflowed = false
 	l.mu.Unlock()
-	for key, attempt := range batch {
-		if err := attempt(ctx); err != nil {
-			failure = err
-			l.add(key, attempt)
+
+	caughtUp := overflowed && l.catchUp(ctx)
+	for key, retry := range batch {
+		if !caughtUp {
+			if err := retry.attempt(ctx); err != nil {
+				failure = err
+				continue
+			}
 		}
+		l.mu.Lock()
+		if l.pending[key] == retry {
+			delete(l.pending, key)
+		}
+		l.mu.Unlock()
+	}
+	if caughtUp {
+		return errRetryOverflow // That keeps the pace slow while the fault lasts.
 	}
 	return failure
 }
 
-// sleepFor reports whether delay passed before ctx ended.
-func sleepFor(ctx context.Context, delay time.Duration) bool {
-	timer := time.NewTimer(delay)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
+var errRetryOverflow = errors.New("too many lookups failed to retry each, so every object was enqueued")
+
+// predicateRules is a marker's arguments, as code.
+type predicateRules[T client.Object] struct {
+	// marker is the marker's text, from which Audit makes one that watches more.
+	marker string
+
+	kind                *objectKind
+	only, when, becomes fieldTests[T]
+	skip                []EventKind
+	dropDeletes         bool
+
+	ignoreFinalizers, ignoreOwnerReferences bool
+	// sameRecord compares an owner that is recorded outside ownerReferences.
+	sameRecord func(a, b client.Object) bool
+	// relinked reports whether an update changes whom the object wakes. No other rule drops such an update.
+	relinked func(a, b client.Object) bool
+
+	// everyUpdate counts each update as a change, whatever fields finds.
+	everyUpdate bool
+	// generation counts a new metadata.generation as a change.
+	generation bool
+	// statusChanged is set with generation if a status write may raise the
+	// generation too. Such a write must not wake the controller that made it.
+	statusChanged func(a, b T) bool
+	// references lists the references that fields may not cover. It is a change when one names other objects.
+	references []namedTargets[T]
+
+	// fields compares the watched fields. It is nil if only becomes is watched.
+	fields func(a, b T, changes changeSet) changeSet
+	// ifStale compares what the API types gained after generation.
+	ifStale interface {
+		isStale() bool
+		compare(a, b T, changes changeSet) changeSet
 	}
 }
 
-// relationSource is the complete watch for one relation. It registers the
-// indexes, waits for the kinds that its handlers read, and only then lets
-// events flow.
-type relationSource struct {
-	name     string
-	cache    cache.Cache
-	register func(context.Context, client.FieldIndexer) error
-	reads    []*objectKind
-	watches  []kindWatch
-	retries  retryLoop
-
-	mu      sync.Mutex
-	stop    context.CancelFunc
-	synced  chan struct{}
-	lastErr error
+// namedTargets is where a T names other objects, and a function that returns them.
+type namedTargets[T client.Object] struct {
+	path    string
+	targets func(T) []types.NamespacedName
 }
 
-// kindWatch is one informer's part in a relation.
-type kindWatch struct {
-	object    client.Object
-	router    *eventRouter
-	predicate predicate.Predicate
-	// paths lists what an update changed.
-	paths func(before, after client.Object) []string
+func newPredicate[T client.Object](rules predicateRules[T]) Predicate[T] {
+	if rules.ifStale != nil && !rules.ifStale.isStale() {
+		rules.ifStale = nil
+	}
+	return Predicate[T]{rules: &rules}
+}
+
+func (r *predicateRules[T]) compare(a, b T, changes changeSet) changeSet {
+	if r.fields != nil {
+		changes = r.fields(a, b, changes)
+	}
+	if r.ifStale != nil {
+		changes = r.ifStale.compare(a, b, changes)
+	}
+	return changes
+}
+
+// changed reports whether an update counts as a change.
+func (r *predicateRules[T]) changed(a, b T, metadataOnly bool) bool {
+	return r.everyUpdate || r.generationChanged(a, b, metadataOnly) ||
+		r.compareTargets(a, b, r.compare(a, b, changeSet{metadataOnly: metadataOnly})).changed
+}
+
+func (r *predicateRules[T]) compareTargets(a, b T, changes changeSet) changeSet {
+	for _, reference := range r.references {
+		changes.check(reference.path, slices.Equal(reference.targets(a), reference.targets(b)))
+	}
+	return changes
+}
+
+// generationChanged reports whether the generation alone makes an update count.
+func (r *predicateRules[T]) generationChanged(a, b T, metadataOnly bool) bool {
+	before, after := a.GetGeneration(), b.GetGeneration()
+	switch {
+	case before == after:
+		return false
+	case before > 0 && after > 0 && after != before+1:
+		// The watch missed a state, so equal fields do not prove that nothing happened.
+		return r.fields != nil || r.becomes.hold(b, metadataOnly)
+	default:
+		return r.generation && (r.statusChanged == nil || !r.statusChanged(a, b))
+	}
+}
+
+func (r *predicateRules[T]) lifecycleChanged(a, b client.Object) bool {
+	return !r.ignoreFinalizers && !sameFinalizers(a, b) ||
+		!r.ignoreOwnerReferences && !sameOwnerReferences(a, b) ||
+		r.sameRecord != nil && !r.sameRecord(a, b)
+}
+
+// Shadow returns a predicate that passes what either p or old passes, and
+// reports each event on which the two differ. It is for trying p beside the
+// predicate that it is to replace. A nil old passes everything. report runs on
+// the informer's goroutine, so it must not block.
+func (p Predicate[T]) Shadow(old predicate.Predicate, report func(d Decision[T], oldPassed bool)) predicate.Predicate {
+	if old == nil {
+		old = predicate.Funcs{}
+	}
+	return shadowPredicate[T]{p, old, report}
+}
+
+type shadowPredicate[T client.Object] struct {
+	Predicate[T]
+	old    predicate.Predicate
+	report func(Decision[T], bool)
+}
+
+func (s shadowPredicate[T]) Create(e event.CreateEvent) bool {
+	passed, _ := s.either(s.old.Create(e), func(p Predicate[T]) { p.Create(e) })
+	return passed
+}
+
+func (s shadowPredicate[T]) Delete(e event.DeleteEvent) bool {
+	passed, _ := s.either(s.old.Delete(e), func(p Predicate[T]) { p.Delete(e) })
+	return passed
+}
+
+func (s shadowPredicate[T]) Generic(e event.GenericEvent) bool {
+	passed, _ := s.either(s.old.Generic(e), func(p Predicate[T]) { p.Generic(e) })
+	return passed
+}
+
+func (s shadowPredicate[T]) Update(e event.UpdateEvent) bool {
+	passed, _ := s.judgeUpdate(e)
+	return passed
+}
+
+func (s shadowPredicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return s.either(s.old.Update(e), func(p Predicate[T]) { p.Update(e) })
+}
+
+// either has ask put an event to the generated predicate, and weighs its decision against the old one's.
+func (s shadowPredicate[T]) either(oldPassed bool, ask func(Predicate[T])) (bool, Reason) {
+	var decision Decision[T]
+	ask(s.Observe(func(d Decision[T]) { decision = d }))
+	if decision.Passed != oldPassed && s.report != nil {
+		s.report(decision, oldPassed)
+	}
+	return decision.Passed || oldPassed, decision.Reason
+}
+
+// relationSource is the complete watch for one relation. It registers the
+// indexes, waits for the kinds that it needs, and only then lets events flow.
+type relationSource struct {
+	*relationWiring
+	cache cache.Cache
+	// starting and verify are a controller's, and may be nil. The first is called
+	// by Start, and the second once the API server knows every kind.
+	starting func(requestQueue) error
+	verify   func() error
+	retries  retryLoop
+
+	mu   sync.Mutex
+	stop context.CancelFunc
+	// settled is closed once the controller need not wait any more. Until then, trouble says what holds it up.
+	settled chan struct{}
+	trouble error
+}
+
+func newRelationSource(relation Relation, informers cache.Cache) *relationSource {
+	return &relationSource{relationWiring: relation.wire(informers), cache: informers}
 }
 
 // String names the source in the controller's logs.
 func (s *relationSource) String() string {
-	return s.name
+	return s.description
 }
 
 // Start implements source.Source. It does not block.
 func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
-	if s.cache == nil {
-		return fmt.Errorf("%s: the cache is nil", s.name)
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.synced != nil {
-		return fmt.Errorf("%s: already started; call Source once for each controller", s.name)
+	switch {
+	case s.cache == nil:
+		return fmt.Errorf("%s: the cache is nil", s)
+	case s.invalid != nil:
+		return fmt.Errorf("%s: %w", s, s.invalid)
+	case s.settled != nil:
+		return fmt.Errorf("%s: already started; call Source once for each controller", s)
+	case s.starting != nil:
+		if err := s.starting(queue); err != nil {
+			return fmt.Errorf("%s: %w", s, err)
+		}
+	case s.subscriptions != nil:
+		return fmt.Errorf("%s: only its controller knows what Reconcile reads; use the controller's Complete, Builder or Sources", s)
 	}
 	ctx, s.stop = context.WithCancel(ctx)
-	s.synced = make(chan struct{})
+	s.settled = make(chan struct{})
 	s.retries.added = make(chan struct{}, 1)
+	s.retries.catchUp = func(ctx context.Context) bool { return s.catchUp(ctx, queue) }
 	go s.retries.run(ctx)
+
+	var arrivals []func()
+	for _, index := range s.indexes {
+		arrivals = append(arrivals, index.expect())
+	}
 	go func() {
-		defer close(s.synced)
-		s.setErr(s.sync(ctx, queue))
+		err := s.sync(ctx, queue)
+		for _, arrived := range arrivals {
+			arrived()
+		}
+		if !s.settle(err) && err != nil && ctx.Err() == nil {
+			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Failed to start an optional watch", "source", s.description)
+		}
 	}()
 	return nil
 }
@@ -2295,62 +4593,101 @@ func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
 // WaitForSync implements source.SyncingSource.
 func (s *relationSource) WaitForSync(ctx context.Context) error {
 	s.mu.Lock()
-	synced, stop := s.synced, s.stop
+	settled, stop := s.settled, s.stop
 	s.mu.Unlock()
-	if synced == nil {
-		return fmt.Errorf("%s: not started", s.name)
+	if settled == nil {
+		return fmt.Errorf("%s: not started", s)
+	}
+	// A stock source waits for every informer, and then blames its own kind. The
+	// controller reports the first error, so this one, which knows the cause, is a little early.
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/10, time.Second)))
+		defer cancel()
 	}
 	select {
-	case <-synced:
+	case <-settled:
 	case <-ctx.Done():
 	}
 	// If both happened, the sync counts: a working watch must not be stopped.
 	var timeout error
 	select {
-	case <-synced:
+	case <-settled:
 	default:
 		defer stop()
 		timeout = ctx.Err()
 	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil // The manager is stopping, which is no failure.
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := errors.Join(timeout, s.lastErr); err != nil {
-		return fmt.Errorf("%s did not sync: %w", s.name, err)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled): // The manager is stopping, which is no failure.
+		return nil
+	case timeout != nil && s.trouble != nil:
+		return fmt.Errorf("%s did not sync: %w: %w", s, timeout, s.trouble)
+	case timeout != nil || s.trouble != nil:
+		return fmt.Errorf("%s did not sync: %w", s, errors.Join(timeout, s.trouble))
+	default:
+		return nil
 	}
-	return nil
 }
 
-func (s *relationSource) setErr(err error) {
+// note sets trouble, unless the source has settled. It reports whether it did.
+func (s *relationSource) note(trouble error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastErr = err
+	select {
+	case <-s.settled:
+		return false
+	default:
+		s.trouble = trouble
+		return true
+	}
+}
+
+// settle gives WaitForSync its result, and reports false if that has one already.
+func (s *relationSource) settle(result error) bool {
+	if !s.note(result) {
+		return false
+	}
+	close(s.settled)
+	return true
 }
 
 func (s *relationSource) sync(ctx context.Context, queue requestQueue) error {
-	// A CRD may be installed a little after the operator starts.
-	for delay := 100 * time.Millisecond; ; delay = min(2*delay, maxRetryDelay) {
+	log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("source", s.description)
+	// A CRD may be installed after the operator starts.
+	for pace := (retryPace{}); ; {
 		err := s.prepareCache(ctx)
 		if err == nil {
 			break
 		}
-		if ctx.Err() == nil {
-			s.setErr(err)
-			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Cannot start a watch; retrying", "source", s.name)
+		switch worthLogging := pace.failed(); {
+		case ctx.Err() != nil:
+		case s.optional && apimeta.IsNoMatchError(err):
+			if s.settle(nil) {
+				log.Info("The API server lacks an optional kind; its watch starts when the CRD is installed")
+			}
+		default:
+			if s.note(err); worthLogging {
+				log.Error(err, "Failed to start a watch; retrying")
+			}
 		}
-		if !sleepFor(ctx, delay) {
+		if !pace.wait(ctx) {
 			return err
 		}
 	}
-	s.setErr(nil)
+	if s.verify != nil {
+		if err := s.verify(); err != nil {
+			return err
+		}
+	}
+	s.note(nil)
 
 	var errs []error
 	var started []source.SyncingSource
 	for _, watch := range s.watches {
-		watch.router.retry = s.retries.add
-		kind := source.Kind(s.cache, watch.object, newRoutingHandler[client.Object](watch.router), watch.predicate)
+		watch.router.retries = &s.retries
+		kind := source.Kind[client.Object](syncedCache{s.cache}, watch.object, newRoutingHandler[client.Object](watch.router), watch.filter)
 		if err := kind.Start(ctx, queue); err != nil {
 			errs = append(errs, err)
 			continue
@@ -2364,19 +4701,59 @@ func (s *relationSource) sync(ctx context.Context, queue requestQueue) error {
 	return errors.Join(errs...)
 }
 
+// prepareCache registers the indexes, and waits for the kinds that the relation reads or watches, and no others.
 func (s *relationSource) prepareCache(ctx context.Context) error {
-	if err := s.register(ctx, s.cache); err != nil {
-		return err
+	objects := append([]client.Object(nil), s.reads...)
+	for _, watch := range s.watches {
+		objects = append(objects, watch.object)
 	}
-	for _, kind := range s.reads {
-		if _, err := s.cache.GetInformer(ctx, kind.newObject()); err != nil {
-			return fmt.Errorf("watching %s: %w", kind.gvk.Kind, err)
+	// All informers are started first, so that they sync side by side.
+	var missing error
+	informers := make([]cache.Informer, len(objects))
+	for i, obj := range objects {
+		var err error
+		if informers[i], err = s.cache.GetInformer(ctx, obj, cache.BlockUntilSynced(false)); err != nil {
+			missing = fmt.Errorf("watching %s: %w", kindNameOf(obj), err)
 		}
 	}
-	if !s.cache.WaitForCacheSync(ctx) {
-		return errors.New("the cache did not sync")
+	waitingFor := func(obj client.Object) {
+		if missing == nil {
+			s.note(fmt.Errorf("still waiting for the cache of %s; check that the operator's role may list and watch that kind", kindNameOf(obj)))
+		}
+	}
+	for _, index := range s.indexes {
+		waitingFor(index.kind.object) // In old versions, a registration waits for its informer.
+		if err := index.register(ctx, s.cache); err != nil {
+			return err
+		}
+	}
+	if missing != nil {
+		return missing
+	}
+	for i, informer := range informers {
+		for waitingFor(objects[i]); !informer.HasSynced() && !s.wholeCacheSyncsSoon(ctx); {
+			if !sleepFor(ctx, time.Millisecond) {
+				return ctx.Err()
+			}
+		}
 	}
 	return nil
+}
+
+// wholeCacheSyncsSoon is for a fake cache, whose informers need not say that they have synced.
+func (s *relationSource) wholeCacheSyncsSoon(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Millisecond)
+	defer cancel()
+	return s.cache.WaitForCacheSync(ctx)
+}
+
+// syncedCache keeps a source.Kind from waiting for informers that are none of its business.
+type syncedCache struct {
+	cache.Cache
+}
+
+func (syncedCache) WaitForCacheSync(context.Context) bool {
+	return true
 }
 
 // staleGuard keeps a predicate from missing a field that an API type gained

@@ -21,6 +21,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
@@ -221,8 +222,11 @@ func (p Predicate[T]) decide(kind EventKind, before, after T, metadataOnly bool)
 		wasSelected, wasActive = p.selects(before, metadataOnly), rules.when.hold(before, metadataOnly)
 	}
 
+	relinked := kind == EventUpdate && rules.relinked != nil && rules.relinked(before, after)
 	switch {
-	case !wasSelected && !selected:
+	case relinked && !isDeletion(kind, before, after):
+		return true, ReasonLifecycleChanged
+	case !relinked && !wasSelected && !selected:
 		return false, ReasonNotSelected
 	case kind == EventDelete && rules.dropDeletes:
 		return false, ReasonDeleteDropped
@@ -515,6 +519,20 @@ func (k *objectKind) newObject() client.Object {
 	return k.object.DeepCopyObject().(client.Object)
 }
 
+// withMetadata returns an object of this kind that holds only metadata.
+func (k *objectKind) withMetadata(metadata metav1.ObjectMeta) client.Object {
+	obj := k.newObject()
+	*obj.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = metadata
+	return obj
+}
+
+// newMetadata returns an empty metadata-only object of this kind.
+func (k *objectKind) newMetadata() client.Object {
+	partial := &metav1.PartialObjectMetadata{}
+	partial.SetGroupVersionKind(k.gvk)
+	return partial
+}
+
 // describes reports whether a metadata-only object may be of this kind.
 func (k *objectKind) describes(partial *metav1.PartialObjectMetadata) bool {
 	gvk := partial.GroupVersionKind()
@@ -525,18 +543,34 @@ func (k *objectKind) describes(partial *metav1.PartialObjectMetadata) bool {
 }
 
 // objectAs returns obj as a T. A metadata-only object of that kind becomes a T
-// that holds only its metadata.
+// that holds only its metadata. If T is metadata-only itself, any object becomes one.
 func objectAs[T client.Object](kind *objectKind, obj client.Object) (typed T, metadataOnly, ok bool) {
 	if typed, ok = obj.(T); ok {
+		return typed, false, true
+	}
+	if typed, ok = metadataAs[T](obj); ok {
 		return typed, false, true
 	}
 	partial, ok := obj.(*metav1.PartialObjectMetadata)
 	if !ok || partial == nil || !kind.describes(partial) {
 		return typed, false, false
 	}
-	full := kind.newObject()
-	*full.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = partial.ObjectMeta
-	return full.(T), true, true
+	return kind.withMetadata(partial.ObjectMeta).(T), true, true
+}
+
+// metadataAs returns the metadata of any object, if T is PartialObjectMetadata.
+func metadataAs[T client.Object](obj client.Object) (typed T, ok bool) {
+	if _, ok = client.Object(typed).(*metav1.PartialObjectMetadata); !ok || isNilObject(obj) {
+		return typed, false
+	}
+	partial := apimeta.AsPartialObjectMetadata(obj)
+	partial.SetGroupVersionKind(obj.GetObjectKind().GroupVersionKind())
+	return client.Object(partial).(T), true
+}
+
+// kindNameOf returns an object's kind, or the name of its type if that is not set.
+func kindNameOf(obj client.Object) string {
+	return cmp.Or(obj.GetObjectKind().GroupVersionKind().Kind, reflect.Indirect(reflect.ValueOf(obj)).Type().Name())
 }
 
 // isNilObject reports whether obj is nil or holds a nil pointer.
@@ -568,10 +602,211 @@ type Predicate[T client.Object] struct {
 	rules     *predicateRules[T]
 	where     []func(T) bool
 	observers []func(Decision[T])
+	// filter is asked about every event before the rules are. It may be nil.
+	filter predicate.Predicate
+}
+
+// Create implements [predicate.Predicate].
+func (p Predicate[T]) Create(e event.CreateEvent) bool {
+	passed, _ := p.judge(EventCreate, e.Object, e.Object, p.filter == nil || p.filter.Create(e))
+	return passed
+}
+
+// Update implements [predicate.Predicate].
+func (p Predicate[T]) Update(e event.UpdateEvent) bool {
+	passed, _ := p.judgeUpdate(e)
+	return passed
+}
+
+// Delete implements [predicate.Predicate].
+func (p Predicate[T]) Delete(e event.DeleteEvent) bool {
+	passed, _ := p.judge(EventDelete, e.Object, e.Object, p.filter == nil || p.filter.Delete(e))
+	return passed
+}
+
+// Generic implements [predicate.Predicate].
+func (p Predicate[T]) Generic(e event.GenericEvent) bool {
+	passed, _ := p.judge(EventGeneric, e.Object, e.Object, p.filter == nil || p.filter.Generic(e))
+	return passed
+}
+
+// Typed returns the same predicate for a typed source, such as source.Kind.
+func (p Predicate[T]) Typed() predicate.TypedPredicate[T] {
+	return predicate.TypedFuncs[T]{
+		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.Create(event.CreateEvent{Object: e.Object}) },
+		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.Generic(event.GenericEvent{Object: e.Object}) },
+		DeleteFunc: func(e event.TypedDeleteEvent[T]) bool {
+			return p.Delete(event.DeleteEvent{Object: e.Object, DeleteStateUnknown: e.DeleteStateUnknown})
+		},
+		UpdateFunc: func(e event.TypedUpdateEvent[T]) bool {
+			return p.Update(event.UpdateEvent{ObjectOld: e.ObjectOld, ObjectNew: e.ObjectNew})
+		},
+	}
+}
+
+// Changed reports whether a watched field differs. It applies no other rule.
+func (p Predicate[T]) Changed(before, after T) bool {
+	return p.compareFields(before, after, changeSet{}).changed
+}
+
+// Changes returns the watched paths that differ, sorted. It never returns a
+// value. If one of the objects is nil, every path differs.
+func (p Predicate[T]) Changes(before, after T) []string {
+	changes := p.compareFields(before, after, changeSet{collect: true})
+	return changes.sortedPaths()
+}
+
+// Where returns a copy that applies test as one more only= test. It is for
+// values known at run time, such as a shard's name. The test is not asked
+// about metadata-only objects.
+func (p Predicate[T]) Where(test func(T) bool) Predicate[T] {
+	if test != nil {
+		p.where = append(slices.Clip(p.where), test)
+	}
+	return p
+}
+
+// Matches reports whether Reconcile should act on obj: only= holds, and when=
+// holds or the object is terminating. Reconcile has to ask, because a predicate
+// filters one watch, and any other watch can still queue the object.
+func (p Predicate[T]) Matches(obj T) bool {
+	if isNilObject(obj) {
+		return false
+	}
+	return p.rules == nil || p.selects(obj, false) && (obj.GetDeletionTimestamp() != nil || p.rules.when.hold(obj, false))
+}
+
+// Observe returns a copy that also reports each decision to observer. The
+// observer runs on the informer's goroutine, so it must not block.
+func (p Predicate[T]) Observe(observer func(Decision[T])) Predicate[T] {
+	if observer != nil {
+		p.observers = append(slices.Clip(p.observers), observer)
+	}
+	return p
+}
+
+func (p Predicate[T]) selects(obj T, metadataOnly bool) bool {
+	if !p.rules.only.hold(obj, metadataOnly) {
+		return false
+	}
+	return metadataOnly || !slices.ContainsFunc(p.where, func(test func(T) bool) bool { return !test(obj) })
+}
+
+func (p Predicate[T]) compareFields(a, b T, changes changeSet) changeSet {
+	switch noA, noB := isNilObject(a), isNilObject(b); {
+	case p.rules == nil, noA && noB:
+		return changes
+	case noA:
+		a, changes.everything = b, true
+	case noB:
+		b, changes.everything = a, true
+	}
+	return p.rules.compare(a, b, changes)
+}
+
+// typedPair returns an event's objects as Ts, if both are.
+func (p Predicate[T]) typedPair(before, after client.Object) (a, b T, metadataOnly, ok bool) {
+	if p.rules == nil {
+		return a, b, false, false
+	}
+	a, partialA, okA := objectAs[T](p.rules.kind, before)
+	b, partialB, okB := objectAs[T](p.rules.kind, after)
+	return a, b, partialA || partialB, okA && okB
+}
+
+func (p Predicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return p.judge(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, p.filter == nil || p.filter.Update(e))
+}
+
+// judge decides an event that the filter has let in, or not, and tells the observers.
+func (p Predicate[T]) judge(kind EventKind, oldObj, newObj client.Object, letIn bool) (passed bool, reason Reason) {
+	before, after, metadataOnly, known := p.typedPair(oldObj, newObj)
+	switch {
+	case !letIn:
+		reason = ReasonNotSelected
+	case !known:
+		passed, reason = true, ReasonUnknownObject
+	default:
+		passed, reason = p.decide(kind, before, after, metadataOnly)
+	}
+	if len(p.observers) == 0 {
+		return passed, reason
+	}
+
+	decision := Decision[T]{Event: kind, Passed: passed, Reason: reason}
+	if known && kind != EventCreate && kind != EventGeneric {
+		decision.Old = before
+	}
+	if known && kind != EventDelete {
+		decision.New = after
+	}
+	if known && kind == EventUpdate {
+		decision.Paths = p.pathsOf(before, after, metadataOnly)
+	}
+	for _, observer := range p.observers {
+		observer(decision)
+	}
+	return passed, reason
+}
+
+// pathsOf lists what an update changed: watched paths and lifecycle metadata.
+func (p Predicate[T]) pathsOf(before, after T, metadataOnly bool) []string {
+	if isNilObject(before) || isNilObject(after) {
+		return nil
+	}
+	changes := p.rules.compare(before, after, changeSet{collect: true, metadataOnly: metadataOnly})
+	changes = checkLifecycle(before, after, p.rules.compareTargets(before, after, changes))
+	if !changes.changed && p.rules.generationChanged(before, after, metadataOnly) {
+		return []string{"metadata.generation"}
+	}
+	return changes.sortedPaths()
+}
+
+func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
+	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
+		return p.pathsOf(a, b, metadataOnly)
+	}
+	return nil
+}
+
+// equalQuantity compares by amount.
+func equalQuantity(a, b resource.Quantity) bool {
+	return a == b || equalAmount(&a, &b)
+}
+
+// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
+// writes out every digit of a valid amount such as 1e999999999.
+func equalAmount(a, b *resource.Quantity) bool {
+	if a.IsZero() || b.IsZero() {
+		return a.IsZero() == b.IsZero()
+	}
+	var bufferA, bufferB [24]byte
+	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
+	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
+	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
+}
+
+// equalQuantities compares two resource lists by amount.
+func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
+	left := len(a)
+	if left != len(b) || left == 0 {
+		return left == len(b)
+	}
+	// Most lists hold only these keys, spelled alike, and looking them up costs
+	// less than an iteration. An amount with a format is not a missing one.
+	for _, key := range []K{"cpu", "memory"} {
+		if amount := a[key]; amount.Format != "" && amount == b[key] {
+			left--
+		}
+	}
+	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
 }
 
 // predicateRules is a marker's arguments, as code.
 type predicateRules[T client.Object] struct {
+	// marker is the marker's text, from which Audit makes one that watches more.
+	marker string
+
 	kind                *objectKind
 	only, when, becomes fieldTests[T]
 	skip                []EventKind
@@ -580,6 +815,8 @@ type predicateRules[T client.Object] struct {
 	ignoreFinalizers, ignoreOwnerReferences bool
 	// sameRecord compares an owner that is recorded outside ownerReferences.
 	sameRecord func(a, b client.Object) bool
+	// relinked reports whether an update changes whom the object wakes. No other rule drops such an update.
+	relinked func(a, b client.Object) bool
 
 	// everyUpdate counts each update as a change, whatever fields finds.
 	everyUpdate bool
@@ -656,194 +893,55 @@ func (r *predicateRules[T]) lifecycleChanged(a, b client.Object) bool {
 		r.sameRecord != nil && !r.sameRecord(a, b)
 }
 
-// Create implements [predicate.Predicate].
-func (p Predicate[T]) Create(e event.CreateEvent) bool {
-	return p.passesUntyped(EventCreate, e.Object, e.Object)
+// Shadow returns a predicate that passes what either p or old passes, and
+// reports each event on which the two differ. It is for trying p beside the
+// predicate that it is to replace. A nil old passes everything. report runs on
+// the informer's goroutine, so it must not block.
+func (p Predicate[T]) Shadow(old predicate.Predicate, report func(d Decision[T], oldPassed bool)) predicate.Predicate {
+	if old == nil {
+		old = predicate.Funcs{}
+	}
+	return shadowPredicate[T]{p, old, report}
 }
 
-// Update implements [predicate.Predicate].
-func (p Predicate[T]) Update(e event.UpdateEvent) bool {
-	return p.passesUntyped(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew)
+type shadowPredicate[T client.Object] struct {
+	Predicate[T]
+	old    predicate.Predicate
+	report func(Decision[T], bool)
 }
 
-// Delete implements [predicate.Predicate].
-func (p Predicate[T]) Delete(e event.DeleteEvent) bool {
-	return p.passesUntyped(EventDelete, e.Object, e.Object)
-}
-
-// Generic implements [predicate.Predicate].
-func (p Predicate[T]) Generic(e event.GenericEvent) bool {
-	return p.passesUntyped(EventGeneric, e.Object, e.Object)
-}
-
-// Typed returns the same predicate for a typed source, such as source.Kind.
-func (p Predicate[T]) Typed() predicate.TypedPredicate[T] {
-	return predicate.TypedFuncs[T]{
-		CreateFunc:  func(e event.TypedCreateEvent[T]) bool { return p.passes(EventCreate, e.Object, e.Object, false) },
-		DeleteFunc:  func(e event.TypedDeleteEvent[T]) bool { return p.passes(EventDelete, e.Object, e.Object, false) },
-		GenericFunc: func(e event.TypedGenericEvent[T]) bool { return p.passes(EventGeneric, e.Object, e.Object, false) },
-		UpdateFunc: func(e event.TypedUpdateEvent[T]) bool {
-			return p.passes(updateKind(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew, false)
-		},
-	}
-}
-
-// Changed reports whether a watched field differs. It applies no other rule.
-func (p Predicate[T]) Changed(before, after T) bool {
-	return p.compareFields(before, after, changeSet{}).changed
-}
-
-// Changes returns the watched paths that differ, sorted. It never returns a
-// value. If one of the objects is nil, every path differs.
-func (p Predicate[T]) Changes(before, after T) []string {
-	changes := p.compareFields(before, after, changeSet{collect: true})
-	return changes.sortedPaths()
-}
-
-// Where returns a copy that applies test as one more only= test. It is for
-// values known at run time, such as a shard's name. The test is not asked
-// about metadata-only objects.
-func (p Predicate[T]) Where(test func(T) bool) Predicate[T] {
-	if test != nil {
-		p.where = append(slices.Clip(p.where), test)
-	}
-	return p
-}
-
-// Matches reports whether Reconcile should act on obj: only= holds, and when=
-// holds or the object is terminating. Reconcile has to ask, because a predicate
-// filters one watch, and any other watch can still queue the object.
-func (p Predicate[T]) Matches(obj T) bool {
-	if isNilObject(obj) {
-		return false
-	}
-	return p.rules == nil || p.selects(obj, false) && (obj.GetDeletionTimestamp() != nil || p.rules.when.hold(obj, false))
-}
-
-// Observe returns a copy that also reports each decision to observer. The
-// observer runs on the informer's goroutine, so it must not block.
-func (p Predicate[T]) Observe(observer func(Decision[T])) Predicate[T] {
-	if observer != nil {
-		p.observers = append(slices.Clip(p.observers), observer)
-	}
-	return p
-}
-
-func (p Predicate[T]) selects(obj T, metadataOnly bool) bool {
-	if !p.rules.only.hold(obj, metadataOnly) {
-		return false
-	}
-	return metadataOnly || !slices.ContainsFunc(p.where, func(test func(T) bool) bool { return !test(obj) })
-}
-
-func (p Predicate[T]) compareFields(a, b T, changes changeSet) changeSet {
-	switch noA, noB := isNilObject(a), isNilObject(b); {
-	case p.rules == nil, noA && noB:
-		return changes
-	case noA:
-		a, changes.everything = b, true
-	case noB:
-		b, changes.everything = a, true
-	}
-	return p.rules.compare(a, b, changes)
-}
-
-// typedPair returns an event's objects as Ts, if both are.
-func (p Predicate[T]) typedPair(before, after client.Object) (a, b T, metadataOnly, ok bool) {
-	if p.rules == nil {
-		return a, b, false, false
-	}
-	a, partialA, okA := objectAs[T](p.rules.kind, before)
-	b, partialB, okB := objectAs[T](p.rules.kind, after)
-	return a, b, partialA || partialB, okA && okB
-}
-
-func (p Predicate[T]) passesUntyped(kind EventKind, before, after client.Object) bool {
-	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
-		return p.passes(kind, a, b, metadataOnly)
-	}
-	for _, observer := range p.observers {
-		observer(Decision[T]{Event: kind, Passed: true, Reason: ReasonUnknownObject})
-	}
-	return true
-}
-
-func (p Predicate[T]) passes(kind EventKind, before, after T, metadataOnly bool) bool {
-	if p.rules == nil {
-		return true
-	}
-	passed, reason := p.decide(kind, before, after, metadataOnly)
-	if len(p.observers) == 0 {
-		return passed
-	}
-
-	decision := Decision[T]{Event: kind, Passed: passed, Reason: reason}
-	if kind != EventCreate && kind != EventGeneric {
-		decision.Old = before
-	}
-	if kind != EventDelete {
-		decision.New = after
-	}
-	if kind == EventUpdate {
-		decision.Paths = p.pathsOf(before, after, metadataOnly)
-	}
-	for _, observer := range p.observers {
-		observer(decision)
-	}
+func (s shadowPredicate[T]) Create(e event.CreateEvent) bool {
+	passed, _ := s.either(s.old.Create(e), func(p Predicate[T]) { p.Create(e) })
 	return passed
 }
 
-// pathsOf lists what an update changed: watched paths and lifecycle metadata.
-func (p Predicate[T]) pathsOf(before, after T, metadataOnly bool) []string {
-	if isNilObject(before) || isNilObject(after) {
-		return nil
-	}
-	changes := p.rules.compare(before, after, changeSet{collect: true, metadataOnly: metadataOnly})
-	changes = checkLifecycle(before, after, p.rules.compareTargets(before, after, changes))
-	if !changes.changed && p.rules.generationChanged(before, after, metadataOnly) {
-		return []string{"metadata.generation"}
-	}
-	return changes.sortedPaths()
+func (s shadowPredicate[T]) Delete(e event.DeleteEvent) bool {
+	passed, _ := s.either(s.old.Delete(e), func(p Predicate[T]) { p.Delete(e) })
+	return passed
 }
 
-func (p Predicate[T]) untypedPathsOf(before, after client.Object) []string {
-	if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
-		return p.pathsOf(a, b, metadataOnly)
-	}
-	return nil
+func (s shadowPredicate[T]) Generic(e event.GenericEvent) bool {
+	passed, _ := s.either(s.old.Generic(e), func(p Predicate[T]) { p.Generic(e) })
+	return passed
 }
 
-// equalQuantity compares by amount.
-func equalQuantity(a, b resource.Quantity) bool {
-	return a == b || equalAmount(&a, &b)
+func (s shadowPredicate[T]) Update(e event.UpdateEvent) bool {
+	passed, _ := s.judgeUpdate(e)
+	return passed
 }
 
-// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
-// writes out every digit of a valid amount such as 1e999999999.
-func equalAmount(a, b *resource.Quantity) bool {
-	if a.IsZero() || b.IsZero() {
-		return a.IsZero() == b.IsZero()
-	}
-	var bufferA, bufferB [24]byte
-	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
-	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
-	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
+func (s shadowPredicate[T]) judgeUpdate(e event.UpdateEvent) (bool, Reason) {
+	return s.either(s.old.Update(e), func(p Predicate[T]) { p.Update(e) })
 }
 
-// equalQuantities compares two resource lists by amount.
-func equalQuantities[K ~string](a, b map[K]resource.Quantity) bool {
-	left := len(a)
-	if left != len(b) || left == 0 {
-		return left == len(b)
+// either has ask put an event to the generated predicate, and weighs its decision against the old one's.
+func (s shadowPredicate[T]) either(oldPassed bool, ask func(Predicate[T])) (bool, Reason) {
+	var decision Decision[T]
+	ask(s.Observe(func(d Decision[T]) { decision = d }))
+	if decision.Passed != oldPassed && s.report != nil {
+		s.report(decision, oldPassed)
 	}
-	// Most lists hold only these keys, spelled alike, and looking them up costs
-	// less than an iteration. An amount with a format is not a missing one.
-	for _, key := range []K{"cpu", "memory"} {
-		if amount := a[key]; amount.Format != "" && amount == b[key] {
-			left--
-		}
-	}
-	return left == 0 || maps.EqualFunc(a, b, equalQuantity)
+	return decision.Passed || oldPassed, decision.Reason
 }
 
 // staleGuard keeps a predicate from missing a field that an API type gained

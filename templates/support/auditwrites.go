@@ -1,0 +1,115 @@
+package support
+
+//support:needs auditreads
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// auditedWrite is a request that may change one object.
+type auditedWrite struct {
+	verb, subResource string
+	obj               client.Object
+}
+
+// write runs do, and notes it as an effect if it really changes an object.
+func (r *auditedReconcile) write(ctx context.Context, reader client.Reader, w auditedWrite, do func() error) error {
+	t := r.scope.setup.state.typeOf(w.obj)
+	// Only an object's creation and its update answer with all that is needed to tell.
+	returnsObject := w.verb != "delete" && (w.subResource == "" || w.subResource == "status")
+	before, known := w.obj.GetResourceVersion(), true
+	if len(r.causes) > 0 && !(returnsObject && (w.verb == "create" || w.verb == "update" && before != "")) {
+		// Someone else may write between this read and ours, so the object's own version is the first to ask.
+		if live, ok := liveVersion(ctx, reader, t, w.obj); ok {
+			before = live
+		} else {
+			known = returnsObject
+		}
+	}
+	sent := w.obj.GetResourceVersion()
+	if err := do(); err != nil {
+		return err
+	}
+
+	object := auditedObject{t.gvk.Kind, client.ObjectKeyFromObject(w.obj)}
+	// An object that Reconcile adopts or deletes is no longer one that it merely read.
+	settled := w.verb == "delete" || r.covers(ctx, t, object.key, w.obj)
+	changed := false
+	switch after := w.obj.GetResourceVersion(); {
+	case len(r.causes) == 0:
+	case returnsObject:
+		changed = after != before && after != sent
+	default:
+		live, ok := liveVersion(ctx, reader, t, w.obj)
+		changed = !known || !ok || live != before
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if settled {
+		delete(r.uncovered, object)
+	}
+	if changed {
+		r.noteEffect(object, strings.TrimSuffix(w.verb+" "+object.kind+"/"+w.subResource, "/")+" "+indexKeyOf(object.key))
+	}
+	return nil
+}
+
+// deleteAll runs do, and notes each object that it deletes as an effect.
+func (r *auditedReconcile) deleteAll(ctx context.Context, reader client.Reader, kind client.Object, options *client.DeleteAllOfOptions, do func() error) error {
+	if len(r.causes) == 0 || len(options.DryRun) > 0 {
+		return do()
+	}
+	gvk, doomed := r.scope.setup.state.typeOf(kind).gvk, &unstructured.UnstructuredList{}
+	doomed.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
+	listCtx, cancel := context.WithTimeout(ctx, auditReadTimeout)
+	defer cancel()
+	listErr := reader.List(listCtx, doomed, &options.ListOptions)
+	if err := do(); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if listErr != nil {
+		r.noteEffect(auditedObject{kind: gvk.Kind}, "delete "+gvk.Kind+" in bulk")
+	}
+	for i := range doomed.Items {
+		if key := client.ObjectKeyFromObject(&doomed.Items[i]); doomed.Items[i].GetDeletionTimestamp() == nil {
+			r.noteEffect(auditedObject{gvk.Kind, key}, "delete "+gvk.Kind+" "+indexKeyOf(key))
+		}
+	}
+	return nil
+}
+
+// noteEffect needs the mutex to be held.
+func (r *auditedReconcile) noteEffect(object auditedObject, effect string) {
+	const maxEffects = 16
+	if r.written == nil {
+		r.written = map[auditedObject]bool{}
+	}
+	if len(r.written) < maxAuditedObjects {
+		r.written[object] = true
+	}
+	if len(r.effects) < maxEffects {
+		r.effects = withoutRepeats(append(r.effects, effect))
+	}
+}
+
+const auditReadTimeout = 5 * time.Second
+
+// liveVersion returns an object's resourceVersion, which is empty if it is
+// missing. The manager's client reads an unstructured object from the API server.
+func liveVersion(ctx context.Context, reader client.Reader, t objectType, obj client.Object) (version string, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, auditReadTimeout)
+	defer cancel()
+	live := &unstructured.Unstructured{}
+	live.SetGroupVersionKind(t.gvk)
+	err := reader.Get(ctx, client.ObjectKeyFromObject(obj), live)
+	return live.GetResourceVersion(), err == nil || apierrors.IsNotFound(err)
+}

@@ -1,0 +1,25 @@
+package support
+
+import (
+	"slices"
+	"strings"
+)
+
+// textOr returns *text, or fallback if it is not set.
+func textOr[S ~string](text *S, fallback string) string {
+	if text == nil {
+		return fallback
+	}
+	return string(*text)
+}
+
+// isOneOf reports whether a reference's kind or group is among the accepted ones.
+func isOneOf(text string, accepted ...string) bool {
+	return slices.Contains(accepted, text)
+}
+
+// refersToGroup reports whether a reference's apiVersion is empty or in group.
+func refersToGroup(apiVersion, group string) bool {
+	prefix, _, hasGroup := strings.Cut(apiVersion, "/")
+	return apiVersion == "" || prefix == group || !hasGroup && group == ""
+}
