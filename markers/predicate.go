@@ -16,6 +16,7 @@ type Predicate struct {
 
 func (Predicate) definition() definition {
 	ignore := ignoreArgument()
+	ignore.example = "{spec.replicas,metadata.finalizers}"
 	ignore.help += " Changes to `metadata.finalizers` and `metadata.ownerReferences` always count, unless you list them here. " +
 		"So does a new `metadata.generation`, if the type has an `observedGeneration` and all of `spec` is watched."
 	return definition{
