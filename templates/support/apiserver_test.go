@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"example.com/cases/owners/watches"
+	watches "github.com/predicategen/predicate-gen/templates/support"
 )
 
 type countingQueue struct {

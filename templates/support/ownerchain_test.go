@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"example.com/cases/owners"
-	"example.com/cases/owners/watches"
+	watches "github.com/predicategen/predicate-gen/templates/support"
+	"github.com/predicategen/predicate-gen/templates/support/internal/testapi"
 )
 
 func TestListGoesByUID(t *testing.T) {
@@ -33,7 +33,7 @@ func TestListWorksOnAFakeClientWithoutUIDs(t *testing.T) {
 	relation := watches.WidgetOwnsSecret()
 	c := fakeCluster().WithIndex(&corev1.Secret{}, relation.IndexName(), relation.IndexFunc()).Build()
 	a, b := withUID(widget("ns/a"), ""), withUID(widget("ns/b"), "")
-	for key, owner := range map[string]*owners.Widget{"ns/one": a, "far/two": a, "ns/three": b, "far/four": b} {
+	for key, owner := range map[string]*testapi.Widget{"ns/one": a, "far/two": a, "ns/three": b, "far/four": b} {
 		must(t, c.Create(ctx, owned(relation, owner, withUID(secret(key), ""))))
 	}
 	want(t, "children", listed(relation.List(ctx, c, a)), "far/two ns/one")
@@ -75,7 +75,7 @@ func TestListCoversTheWholeChain(t *testing.T) {
 func TestTheLongestChain(t *testing.T) {
 	relation := watches.WidgetOwnsDeepPod()
 	builder := fakeCluster().
-		WithIndex(&owners.Widget{}, relation.IndexName(), relation.IndexFunc()).
+		WithIndex(&testapi.Widget{}, relation.IndexName(), relation.IndexFunc()).
 		WithIndex(&corev1.Pod{}, relation.IndexName(), relation.IndexFunc())
 	link := widget("ns/w0")
 	for i := 1; i <= 8; i++ {
@@ -98,7 +98,7 @@ func TestListWithoutTheIndexSaysHowToRegisterIt(t *testing.T) {
 }
 
 func TestIndexesDoNotConflict(t *testing.T) {
-	owner, fleet := widget("ns/x"), named(&owners.Fleet{}, "x")
+	owner, fleet := widget("ns/x"), named(&testapi.Fleet{}, "x")
 	top := deployment("ns/x", controlledBy(owner))
 	set := replicaSet("ns/x", controlledBy(top))
 	server := newAPIServer(t, top, set,

@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"example.com/cases/owners/watches"
+	watches "github.com/predicategen/predicate-gen/templates/support"
 )
 
 // start starts src until the test ends.
@@ -222,7 +222,7 @@ func TestSourceRetriesAFailedRead(t *testing.T) {
 func TestSourceLeavesNoGoroutine(t *testing.T) {
 	sourceGoroutines := func() int {
 		stacks := make([]byte, 1<<22)
-		return strings.Count(string(stacks[:runtime.Stack(stacks, true)]), "created by example.com/cases/owners/watches.")
+		return strings.Count(string(stacks[:runtime.Stack(stacks, true)]), "/templates/support.(*relationSource).Start")
 	}
 	for _, stalled := range []string{"", "pods"} {
 		server := newAPIServer(t, newChain()...)

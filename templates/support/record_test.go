@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"reflect"
@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"example.com/cases/owners"
-	"example.com/cases/owners/watches"
+	watches "github.com/predicategen/predicate-gen/templates/support"
+	"github.com/predicategen/predicate-gen/templates/support/internal/testapi"
 )
 
 func withRecord[T client.Object](obj T, label, annotation string) T {
@@ -30,7 +30,7 @@ func generated(key, prefix string) *corev1.Secret {
 }
 
 // pinned returns a test that SetOwner writes exactly this record, and that it reads back.
-func pinned[C client.Object](relation watches.Ownership[*owners.Widget, C], child C, annotation string) func(*testing.T) {
+func pinned[C client.Object](relation watches.Ownership[*testapi.Widget, C], child C, annotation string) func(*testing.T) {
 	return func(t *testing.T) {
 		const uid = "0b8f2f0e-6a3c-4c59-9d57-3f1e5a7c9b21"
 		stored := copyOf(child)
@@ -73,7 +73,7 @@ func TestARecordFollowsAGeneratedName(t *testing.T) {
 func TestLongOwnerNames(t *testing.T) {
 	relation := watches.WidgetOwnsSecret()
 	builder := fakeCluster().WithIndex(&corev1.Secret{}, relation.IndexName(), relation.IndexFunc())
-	children := map[string]*owners.Widget{}
+	children := map[string]*testapi.Widget{}
 	for _, last := range []string{"a", "b"} {
 		owner := withUID(widget("ns/"+strings.Repeat("x", 252)+last), types.UID(last))
 		child := owned(relation, owner, secret("far/"+last))
@@ -89,7 +89,7 @@ func TestLongOwnerNames(t *testing.T) {
 }
 
 // noChild returns a test that obj wakes woken, is not listed for Widget ns/a, and is left alone when that is gone.
-func noChild[C client.Object](relation watches.Ownership[*owners.Widget, C], obj C, woken string) func(*testing.T) {
+func noChild[C client.Object](relation watches.Ownership[*testapi.Widget, C], obj C, woken string) func(*testing.T) {
 	return func(t *testing.T) {
 		wantWoken(t, relation, nil, obj, woken)
 		c := fakeCluster(obj).WithIndex(obj, relation.IndexName(), relation.IndexFunc()).Build()

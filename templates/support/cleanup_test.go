@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"context"
@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
-	"example.com/cases/owners"
-	"example.com/cases/owners/watches"
+	watches "github.com/predicategen/predicate-gen/templates/support"
+	"github.com/predicategen/predicate-gen/templates/support/internal/testapi"
 )
 
 // writeLog notes each write that succeeds, and refuses one that lacks its preconditions.
@@ -90,16 +90,16 @@ func stored[T client.Object](t *testing.T, c client.Reader, obj T) T {
 }
 
 // secretsOf returns a child of owner in its namespace, and one beyond.
-func secretsOf(owner *owners.Widget) []client.Object {
+func secretsOf(owner *testapi.Widget) []client.Object {
 	return []client.Object{owned(watches.WidgetOwnsSecret(), owner, secret("ns/near")), owned(watches.WidgetOwnsSecret(), owner, secret("far/far"))}
 }
 
 func TestCleanupAsksTheLiveOwner(t *testing.T) {
 	const deleted, released = "Background far/far, Background ns/near", "Release far/far, Release ns/near"
 	const refused, noUID = "error: refusing to clean up after Widget ns/a: ", "the object passed has no UID"
-	a := func() *owners.Widget { return widget("ns/a") }
+	a := func() *testapi.Widget { return widget("ns/a") }
 	for name, test := range map[string]struct {
-		passed, live    *owners.Widget
+		passed, live    *testapi.Widget
 		outcome, writes string
 	}{
 		"terminating":                   {terminating(a()), terminating(a()), "done", deleted},
@@ -165,7 +165,7 @@ func sweep[O, C client.Object](relation watches.Ownership[O, C], owner O, child 
 
 func TestCleanupOfOneChild(t *testing.T) {
 	secrets, shared, namespaces := watches.WidgetOwnsSecret(), watches.WidgetOwnsSharedConfigMap(), watches.WidgetOwnsNamespace()
-	a, b, fleet := widget("ns/a"), widget("ns/b"), named(&owners.Fleet{}, "fleet")
+	a, b, fleet := widget("ns/a"), widget("ns/b"), named(&testapi.Fleet{}, "fleet")
 	space := func(name string) *corev1.Namespace { return named(&corev1.Namespace{}, name) }
 	recorded := owned(secrets, widget("far/b"), secret("ns/c"))
 	recordedAndOwned := inheriting(secret("ns/c", controlledBy(a)), recorded)

@@ -1,16 +1,17 @@
-// Package owners holds the API types on which +kube:owns is tested.
+// Package testapi holds the API types on which the support code is tested.
 //
+// +kubebuilder:object:generate=true
 // +groupName=example.com
 // +versionName=v1
-package owners
+package testapi
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Widget is a namespaced owner.
 //
 // +kubebuilder:object:root=true
-// +kube:owns:type=core/v1.ConfigMap,fields=data
-// +kube:owns:type=core/v1.ConfigMap,name=SharedConfigMap,controller=false,fields=data
+// +kube:owns:type=core/v1.ConfigMap,fields={data,binaryData}
+// +kube:owns:type=core/v1.ConfigMap,name=SharedConfigMap,controller=false,fields={data,binaryData}
 // +kube:owns:type=core/v1.Secret,crossNamespace=true,fields=data
 // +kube:owns:type=core/v1.Namespace,fields=status.phase
 // +kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas

@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"context"
@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
-	"example.com/cases/owners"
-	"example.com/cases/owners/watches"
+	watches "github.com/predicategen/predicate-gen/templates/support"
+	"github.com/predicategen/predicate-gen/templates/support/internal/testapi"
 )
 
 // woken returns whom the creation of child wakes.
@@ -65,7 +65,7 @@ func TestOwnersMatchOnGroupAndKind(t *testing.T) {
 		"another group":       {refs{inVersion("other/v1", a)}, "", ""},
 		"the core group":      {refs{inVersion("v1", a)}, "", ""},
 		"a group alone":       {refs{inVersion("example.com", a), inVersion("example.com/", a)}, "", ""},
-		"another kind":        {refs{controlledBy(named(&owners.Fleet{}, "a"))}, "", ""},
+		"another kind":        {refs{controlledBy(named(&testapi.Fleet{}, "a"))}, "", ""},
 		"bad before good":     {refs{inVersion("example.com/v1/x", a), inVersion("", a), inVersion("other/v1", a), b}, "ns/b", "ns/b"},
 		"not the controller":  {refs{sharedBy(widget("ns/a")), b}, "ns/b", "ns/a ns/b"},
 		"named twice":         {refs{a, sharedBy(withUID(widget("ns/a"), "earlier"))}, "ns/a", "ns/a"},
@@ -130,7 +130,7 @@ func TestPredicateWatchesFieldsAndTheRecord(t *testing.T) {
 }
 
 func TestAClusterScopedOwnerHasNoNamespace(t *testing.T) {
-	relation, fleet := watches.FleetOwnsPod(), named(&owners.Fleet{}, "fleet")
+	relation, fleet := watches.FleetOwnsPod(), named(&testapi.Fleet{}, "fleet")
 	one, two := owned(relation, fleet, pod("one/p")), owned(relation, fleet, pod("two/p"))
 	for _, child := range []*corev1.Pod{one, two} {
 		wantWoken(t, relation, nil, child, "fleet")

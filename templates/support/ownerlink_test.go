@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"reflect"
@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"example.com/cases/owners"
-	"example.com/cases/owners/watches"
+	watches "github.com/predicategen/predicate-gen/templates/support"
+	"github.com/predicategen/predicate-gen/templates/support/internal/testapi"
 )
 
 func wantSame(t *testing.T, got, want client.Object) {
@@ -31,7 +31,7 @@ func refusal[O, C client.Object](relation watches.Ownership[O, C], owner O, chil
 
 func TestSetOwnerRefuses(t *testing.T) {
 	configMaps, secrets, namespaces := watches.WidgetOwnsConfigMap(), watches.WidgetOwnsSecret(), watches.WidgetOwnsNamespace()
-	a, fleet := widget("ns/a"), named(&owners.Fleet{}, "a")
+	a, fleet := widget("ns/a"), named(&testapi.Fleet{}, "a")
 	team := func(refs ...metav1.OwnerReference) *corev1.Namespace {
 		return named(&corev1.Namespace{}, "team", refs...)
 	}
@@ -60,7 +60,7 @@ func TestSetOwnerWritesAReference(t *testing.T) {
 	controller, shared := watches.WidgetOwnsConfigMap(), watches.WidgetOwnsSharedConfigMap()
 	type refs = []metav1.OwnerReference
 	for name, test := range map[string]struct {
-		relation      watches.Ownership[*owners.Widget, *corev1.ConfigMap]
+		relation      watches.Ownership[*testapi.Widget, *corev1.ConfigMap]
 		before, after refs
 	}{
 		"a new child":               {controller, nil, refs{controlledBy(a)}},

@@ -1,4 +1,4 @@
-package owners_test
+package support_test
 
 import (
 	"context"
@@ -24,7 +24,7 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"example.com/cases/owners"
+	"github.com/predicategen/predicate-gen/templates/support/internal/testapi"
 )
 
 const (
@@ -41,7 +41,7 @@ func TestMain(m *testing.M) {
 	logf.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	version := schema.GroupVersion{Group: "example.com", Version: "v1"}
-	scheme.AddKnownTypes(version, &owners.Widget{}, &owners.WidgetList{}, &owners.Fleet{}, &owners.FleetList{})
+	scheme.AddKnownTypes(version, &testapi.Widget{}, &testapi.WidgetList{}, &testapi.Fleet{}, &testapi.FleetList{})
 	metav1.AddToGroupVersion(scheme, version)
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
@@ -63,8 +63,8 @@ func named[T client.Object](obj T, key string, refs ...metav1.OwnerReference) T 
 	return obj
 }
 
-func widget(key string, refs ...metav1.OwnerReference) *owners.Widget {
-	return named(&owners.Widget{}, key, refs...)
+func widget(key string, refs ...metav1.OwnerReference) *testapi.Widget {
+	return named(&testapi.Widget{}, key, refs...)
 }
 
 func configMap(key string, refs ...metav1.OwnerReference) *corev1.ConfigMap {
