@@ -95,10 +95,13 @@ type stagedFile struct {
 // add stages a file. For one that should go, that proves its directory writable.
 func (s *stage) add(file File) error {
 	dir := filepath.Dir(file.Path)
+	existing, statErr := os.Stat(file.Path)
 	if file.Content == nil {
 		s.dirs = append(s.dirs, dir)
-	} else if target, err := filepath.EvalSymlinks(file.Path); err == nil {
-		file.Path, dir = target, filepath.Dir(target)
+	} else if statErr == nil {
+		if target, err := filepath.EvalSymlinks(file.Path); err == nil {
+			file.Path, dir = target, filepath.Dir(target)
+		}
 	}
 	if err := s.makeDir(dir); err != nil {
 		return err
@@ -108,8 +111,8 @@ func (s *stage) add(file File) error {
 	if err := os.WriteFile(temporary, file.Content, 0o666); err != nil {
 		return err
 	}
-	if info, err := os.Stat(file.Path); err == nil {
-		return os.Chmod(temporary, info.Mode().Perm())
+	if statErr == nil {
+		return os.Chmod(temporary, existing.Mode().Perm())
 	}
 	return nil
 }

@@ -24,6 +24,8 @@ const (
 )
 
 func main() {
+	// A run is short and its heap is small. At the default, collecting takes a sixth of its CPU time.
+	debug.SetGCPercent(300)
 	os.Exit(run(os.Args[1:], streams{os.Stdout, os.Stderr}))
 }
 
