@@ -1,0 +1,22 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+func init() { register((*file).reading) }
+
+func (f *file) reading(s *plan.Subject, reading *plan.Reading) {
+	code := relationCode{
+		supportType: "Reading", rulesField: "target",
+		which:  "that its last reconcile asked for",
+		fields: []jen.Code{keyed("reader", f.kind(s.Kind))},
+	}
+	if !reading.Rules.EveryUpdate {
+		code.notes = " It also does when new labels move one into or out of a List that the reconcile made."
+	}
+	code.notes += " Only a Get or List through the controller's Client or Reader counts, and it must take Reconcile's context."
+	f.relation(s, &reading.Relation, code)
+}

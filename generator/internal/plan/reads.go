@@ -1,0 +1,6 @@
+package plan
+
+// Reading is a +kube:reads.
+type Reading struct {
+	Relation
+}
