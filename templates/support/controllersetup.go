@@ -122,11 +122,25 @@ type controllerFilter struct {
 	isOwn bool
 }
 
+// noteSubject tells the subscriptions that one of the controller's own objects came or went.
+func (f *controllerFilter) noteSubject(obj client.Object, exists bool) {
+	if !f.isOwn || isNilObject(obj) {
+		return
+	}
+	for _, wiring := range f.setup.wirings {
+		if wiring.subscriptions != nil {
+			wiring.subscriptions.noteSubject(client.ObjectKeyFromObject(obj), exists)
+		}
+	}
+}
+
 func (f *controllerFilter) Create(e event.CreateEvent) bool {
+	f.noteSubject(e.Object, true)
 	return (f.setup.filter == nil || f.setup.filter.Create(e)) && f.eventFilter.Create(e)
 }
 
 func (f *controllerFilter) Delete(e event.DeleteEvent) bool {
+	f.noteSubject(e.Object, false)
 	return (f.setup.filter == nil || f.setup.filter.Delete(e)) && f.eventFilter.Delete(e)
 }
 

@@ -1,5 +1,7 @@
 package support
 
+//support:needs recentset
+
 import (
 	"maps"
 	"slices"
@@ -23,9 +25,12 @@ type subscriptionTable struct {
 	requests map[types.NamespacedName]*subscribedRequest
 	// lists holds each List's topic where an object that it may match will look.
 	lists map[listShelf]map[*readTopic]bool
+	// deleted holds the subjects that are gone. A child's event may yet have one reconciled.
+	deleted recentSet[types.NamespacedName]
 }
 
 // topicKey is the object of a Get, or without a name the namespace and selector of a List.
+// An empty namespace stands for any.
 type topicKey struct {
 	namespace, name, selector string
 }
@@ -33,13 +38,15 @@ type topicKey struct {
 // readTopic is something that was read.
 type readTopic struct {
 	key topicKey
-	// selector is nil for a Get.
+	// selector and shelves are nil for a Get.
 	selector k8slabels.Selector
+	shelves  []listShelf
 	// subscribers holds the round in which each request last read it.
-	subscribers map[types.NamespacedName]int
+	subscribers map[*subscribedRequest]int
 }
 
 type subscribedRequest struct {
+	key types.NamespacedName
 	// round counts its reconciles.
 	round   int
 	running bool
@@ -47,9 +54,10 @@ type subscribedRequest struct {
 }
 
 // listShelf is a namespace, or "" for all, and a label that an object must have.
-// The value is "=" and the label's, or empty for any. Without a label, every object may match.
+// Without a label, every object may match.
 type listShelf struct {
 	namespace, label, value string
+	anyValue                bool
 }
 
 func newSubscriptionTable(namespaced bool) *subscriptionTable {
@@ -65,7 +73,7 @@ func (t *subscriptionTable) begin(key types.NamespacedName) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.requests[key] == nil {
-		t.requests[key] = &subscribedRequest{}
+		t.requests[key] = &subscribedRequest{key: key}
 	}
 	t.requests[key].round++
 	t.requests[key].running = true
@@ -73,20 +81,19 @@ func (t *subscriptionTable) begin(key types.NamespacedName) {
 
 func (t *subscriptionTable) willGet(request, key types.NamespacedName) {
 	if key.Name != "" {
-		t.subscribe(request, topicKey{namespace: key.Namespace, name: key.Name}, nil)
+		t.subscribe(request, topicKey{namespace: key.Namespace, name: key.Name})
 	}
 }
 
 func (t *subscriptionTable) willList(request types.NamespacedName, options *client.ListOptions) {
-	selector := options.LabelSelector
-	// A selector that matches nothing is spelled like one that matches everything.
-	if selector == nil || selector.String() == "" {
-		selector = k8slabels.Everything()
+	about := topicKey{namespace: options.Namespace}
+	if options.LabelSelector != nil {
+		about.selector = options.LabelSelector.String()
 	}
-	t.subscribe(request, topicKey{namespace: options.Namespace, selector: selector.String()}, selector)
+	t.subscribe(request, about)
 }
 
-func (t *subscriptionTable) subscribe(key types.NamespacedName, about topicKey, selector k8slabels.Selector) {
+func (t *subscriptionTable) subscribe(key types.NamespacedName, about topicKey) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	request := t.requests[key]
@@ -96,82 +103,116 @@ func (t *subscriptionTable) subscribe(key types.NamespacedName, about topicKey, 
 	if !t.namespaced {
 		about.namespace = ""
 	}
-	if len(request.topics) >= maxTopicsPerRequest && !t.isSubscribed(key, about) {
-		about, selector = topicKey{}, k8slabels.Everything()
-	}
 	topic := t.topics[about]
-	if topic == nil {
-		topic = &readTopic{key: about, selector: selector, subscribers: map[types.NamespacedName]int{}}
-		t.topics[about] = topic
-		for _, shelf := range topic.shelves() {
-			if t.lists[shelf] == nil {
-				t.lists[shelf] = map[*readTopic]bool{}
-			}
-			t.lists[shelf][topic] = true
-		}
+	if len(request.topics) >= maxTopicsPerRequest && (topic == nil || topic.subscribers[request] == 0) {
+		about, topic = topicKey{}, t.topics[topicKey{}]
 	}
-	if topic.subscribers[key] == 0 {
+	if topic == nil {
+		topic = t.addTopic(about)
+	}
+	if topic.subscribers[request] == 0 {
 		request.topics = append(request.topics, topic)
 	}
-	topic.subscribers[key] = request.round
-}
-
-func (t *subscriptionTable) isSubscribed(request types.NamespacedName, about topicKey) bool {
-	return t.topics[about] != nil && t.topics[about].subscribers[request] > 0
+	topic.subscribers[request] = request.round
 }
 
 // finish drops what a reconcile that succeeded did not read. One that failed may have stopped early.
 func (t *subscriptionTable) finish(key types.NamespacedName, succeeded bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	request := t.requests[key]
-	if request == nil {
+	if request := t.requests[key]; request != nil {
+		request.running = false
+		gone := t.deleted.has(key)
+		t.unsubscribe(request, func(round int) bool { return gone || succeeded && round != request.round })
+	}
+}
+
+// noteSubject ends the subscriptions of a deleted subject, even if no reconcile follows or that one reads again.
+func (t *subscriptionTable) noteSubject(key types.NamespacedName, exists bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if exists {
+		t.deleted.remove(key)
 		return
 	}
-	request.running = false
+	t.deleted.add(key)
+	if request := t.requests[key]; request != nil && !request.running {
+		t.unsubscribe(request, func(int) bool { return true })
+	}
+}
+
+// unsubscribe drops the topics of a request that is not running, by the round in which it last read them.
+func (t *subscriptionTable) unsubscribe(request *subscribedRequest, isOver func(round int) bool) {
 	request.topics = slices.DeleteFunc(request.topics, func(topic *readTopic) bool {
-		if !succeeded || topic.subscribers[key] == request.round {
+		if !isOver(topic.subscribers[request]) {
 			return false
 		}
-		if delete(topic.subscribers, key); len(topic.subscribers) == 0 {
-			t.remove(topic)
+		if delete(topic.subscribers, request); len(topic.subscribers) == 0 {
+			t.removeTopic(topic)
 		}
 		return true
 	})
 	if len(request.topics) == 0 {
-		delete(t.requests, key)
+		delete(t.requests, request.key)
 	}
 }
 
-func (t *subscriptionTable) remove(topic *readTopic) {
+func (t *subscriptionTable) addTopic(about topicKey) *readTopic {
+	topic := &readTopic{key: about, subscribers: map[*subscribedRequest]int{}}
+	t.topics[about] = topic
+	if about.name != "" {
+		return topic
+	}
+	// The text is what the API server would get. The caller's selector may be a map that it goes on to change.
+	var err error
+	if topic.selector, err = k8slabels.Parse(about.selector); err != nil {
+		topic.selector = k8slabels.Everything()
+	}
+	topic.shelves = t.shelvesFor(about.namespace, topic.selector)
+	for _, shelf := range topic.shelves {
+		if t.lists[shelf] == nil {
+			t.lists[shelf] = map[*readTopic]bool{}
+		}
+		t.lists[shelf][topic] = true
+	}
+	return topic
+}
+
+func (t *subscriptionTable) removeTopic(topic *readTopic) {
 	delete(t.topics, topic.key)
-	for _, shelf := range topic.shelves() {
+	for _, shelf := range topic.shelves {
 		if delete(t.lists[shelf], topic); len(t.lists[shelf]) == 0 {
 			delete(t.lists, shelf)
 		}
 	}
 }
 
-// shelves returns where a List's topic stands: under one label that it requires, if there is one.
-func (topic *readTopic) shelves() []listShelf {
-	if topic.selector == nil {
-		return nil
-	}
-	loosest := listShelf{namespace: topic.key.namespace}
-	requirements, _ := topic.selector.Requirements()
-	var byValue []listShelf
+// shelvesFor returns where to put a List: under the label that it requires and that
+// the fewest others stand under. Many Lists share one label and differ in another.
+func (t *subscriptionTable) shelvesFor(namespace string, selector k8slabels.Selector) []listShelf {
+	best, fewest := []listShelf{{namespace: namespace}}, -1
+	requirements, _ := selector.Requirements()
 	for _, requirement := range requirements {
+		var shelves []listShelf
 		switch requirement.Operator() {
 		case k8sselection.Equals, k8sselection.DoubleEquals, k8sselection.In:
 			for value := range requirement.Values() {
-				byValue = append(byValue, listShelf{loosest.namespace, requirement.Key(), "=" + value})
+				shelves = append(shelves, listShelf{namespace: namespace, label: requirement.Key(), value: value})
 			}
-			return byValue
-		case k8sselection.Exists:
-			loosest.label = requirement.Key()
+		case k8sselection.Exists, k8sselection.GreaterThan, k8sselection.LessThan:
+			shelves = []listShelf{{namespace: namespace, label: requirement.Key(), anyValue: true}}
+		default:
+			continue
+		}
+		others := 0
+		for _, shelf := range shelves {
+			others += len(t.lists[shelf])
+		}
+		if fewest < 0 || others < fewest {
+			best, fewest = shelves, others
 		}
 	}
-	return []listShelf{loosest}
+	return best
 }
 
 // appendSubscribers appends the requests that have read obj, or a list that holds it.
@@ -179,12 +220,15 @@ func (t *subscriptionTable) appendSubscribers(keys []types.NamespacedName, obj c
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	add := func(topic *readTopic) {
-		for key := range topic.subscribers {
-			keys = append(keys, key)
+		for request := range topic.subscribers {
+			keys = append(keys, request.key)
 		}
 	}
-	if topic := t.topics[topicKey{namespace: obj.GetNamespace(), name: obj.GetName()}]; topic != nil {
-		add(topic)
+	// A Get has no namespace if the client fills it in, as a namespaced client does.
+	for _, namespace := range slices.Compact([]string{"", obj.GetNamespace()}) {
+		if topic := t.topics[topicKey{namespace: namespace, name: obj.GetName()}]; topic != nil {
+			add(topic)
+		}
 	}
 	t.eachListOf(obj, add)
 	return keys
@@ -206,8 +250,8 @@ func (t *subscriptionTable) eachListOf(obj client.Object, visit func(*readTopic)
 	for _, namespace := range slices.Compact([]string{"", obj.GetNamespace()}) {
 		search(listShelf{namespace: namespace})
 		for label, value := range labels {
-			search(listShelf{namespace, label, ""})
-			search(listShelf{namespace, label, "=" + value})
+			search(listShelf{namespace: namespace, label: label, value: value})
+			search(listShelf{namespace: namespace, label: label, anyValue: true})
 		}
 	}
 }
