@@ -2122,11 +2122,25 @@ type controllerFilter struct {
 	isOwn bool
 }
 
+// noteSubject tells the subscriptions that one of the controller's own objects came or went.
+func (f *controllerFilter) noteSubject(obj client.Object, exists bool) {
+	if !f.isOwn || isNilObject(obj) {
+		return
+	}
+	for _, wiring := range f.setup.wirings {
+		if wiring.subscriptions != nil {
+			wiring.subscriptions.noteSubject(client.ObjectKeyFromObject(obj), exists)
+		}
+	}
+}
+
 func (f *controllerFilter) Create(e event.CreateEvent) bool {
+	f.noteSubject(e.Object, true)
 	return (f.setup.filter == nil || f.setup.filter.Create(e)) && f.eventFilter.Create(e)
 }
 
 func (f *controllerFilter) Delete(e event.DeleteEvent) bool {
+	f.noteSubject(e.Object, false)
 	return (f.setup.filter == nil || f.setup.filter.Delete(e)) && f.eventFilter.Delete(e)
 }
 
@@ -4453,6 +4467,8 @@ type readSubscriber interface {
 	willGet(request types.NamespacedName, key types.NamespacedName)
 	willList(request types.NamespacedName, options *client.ListOptions)
 	finish(request types.NamespacedName, succeeded bool)
+	// noteSubject is told of each creation and deletion of a subject, before any predicate is.
+	noteSubject(key types.NamespacedName, exists bool)
 }
 
 // withFilter returns a copy of p that also asks filter, about every event.

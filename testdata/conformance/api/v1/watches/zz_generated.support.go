@@ -1578,6 +1578,8 @@ type readSubscriber interface {
 	willGet(request types.NamespacedName, key types.NamespacedName)
 	willList(request types.NamespacedName, options *client.ListOptions)
 	finish(request types.NamespacedName, succeeded bool)
+	// noteSubject is told of each creation and deletion of a subject, before any predicate is.
+	noteSubject(key types.NamespacedName, exists bool)
 }
 
 // withFilter returns a copy of p that also asks filter, about every event.
