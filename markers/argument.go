@@ -50,6 +50,13 @@ func ignoreArgument() argument {
 	return argument{field: "Ignore", holds: fieldPath, example: "{spec.replicas,status}", help: "Paths whose changes do not count."}
 }
 
+func everyUpdateArgument() argument {
+	return argument{
+		field: "EveryUpdate", holds: plainText, example: "true",
+		help: "Passes every update, as a watch without a predicate does. No comparison is generated, so the output does not depend on the type's fields.",
+	}
+}
+
 // Takes reports whether this kind of marker has an argument of that name.
 func (m *Marker) Takes(arg string) bool {
 	def, _ := definitionOf(m.Name)

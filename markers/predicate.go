@@ -12,6 +12,8 @@ type Predicate struct {
 	Becomes     []string `marker:",optional"`
 	Skip        []string `marker:",optional"`
 	DropDeletes bool     `marker:",optional"`
+	Also        []string `marker:",optional"`
+	EveryUpdate bool     `marker:",optional"`
 }
 
 func (Predicate) definition() definition {
@@ -29,7 +31,9 @@ func (Predicate) definition() definition {
 			forArgument(),
 			{field: "Name", holds: plainText, example: "Rollout", help: "Part of the function's name, for a subject with several predicates."},
 			{field: "Fields", holds: fieldPath, example: "{spec.image,spec.replicas}", help: "The paths to watch, in place of the desired state."},
+			{field: "Also", holds: fieldPath, example: "{status.restarts,status.phase}", help: "Paths to watch as well as the desired state."},
 			ignore,
+			everyUpdateArgument(),
 			{field: "Unordered", holds: fieldPath, example: "spec.hosts", help: "Paths of lists whose order does not count."},
 			{
 				field: "Only", holds: fieldTest, example: "spec.class==internal",

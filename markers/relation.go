@@ -14,7 +14,10 @@ type Relation struct {
 	Name         string   `marker:",optional"`
 	Fields       []string `marker:",optional"`
 	Ignore       []string `marker:",optional"`
+	EveryUpdate  bool     `marker:",optional"`
+	Predicate    string   `marker:",optional"`
 	MetadataOnly bool     `marker:",optional"`
+	Optional     bool     `marker:",optional"`
 }
 
 func relationArguments() []argument {
@@ -27,11 +30,22 @@ func relationArguments() []argument {
 			help: "The paths whose changes count. With only `ignore`, the default is `*`. With neither `fields` nor `ignore`, every update passes.",
 		},
 		ignoreArgument(),
+		everyUpdateArgument(),
+		{
+			field: "Predicate", holds: plainText, example: "Ready",
+			help: "Filters by the other kind's `+kube:predicate` of this name, with its `only`, `when`, `becomes` and `skip`, in place of `fields` and `ignore`. " +
+				"A change of owner, or of selected labels, still passes.",
+		},
 		{
 			field: "MetadataOnly", holds: plainText, example: "true",
 			help: "Watches the objects as PartialObjectMetadata, so that the cache holds only their metadata. " +
 				"In Reconcile, read them as PartialObjectMetadata too, or through `mgr.GetAPIReader()`. " +
 				"A typed read through the cached client uses a second informer, which may lag and return the old data.",
+		},
+		{
+			field: "Optional", holds: plainText, example: "true",
+			help: "The other kind's CRD may be missing. The controller then starts without this watch, logs that once, and starts it within 30 s of the CRD's installation. " +
+				"Until then there are no such objects: `List` is empty, and `Cleanup` is done.",
 		},
 	}
 }

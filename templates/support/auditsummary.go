@@ -202,8 +202,10 @@ func (a *auditor) blindSpots() (sentences []string) {
 	if !a.state.causes.wanted.Load() {
 		sentences = append(sentences, "It can see no reconcile: wrap the reconciler in the controller's WithCauses.")
 	}
-	if setup := a.state.setup.Load(); setup != nil && (!setup.hasOwnWatch || setup.primary.markerText() == "") {
-		sentences = append(sentences, "It did not see the dropped updates of "+setup.kind.gvk.Kind+" itself, whose watch or predicate is not this controller's.")
+	if setup := a.state.setup.Load(); setup != nil {
+		if _, isForeign := setup.primary.(plainFilter); isForeign || !setup.hasOwnWatch {
+			sentences = append(sentences, "It did not see the dropped updates of "+setup.kind.gvk.Kind+" itself, whose watch or predicate is not a generated one.")
+		}
 	}
 	if a.tally.incomplete {
 		sentences = append(sentences, "It left out what its bounded memory could not hold.")

@@ -62,6 +62,26 @@ func BenchmarkHandler(b *testing.B) {
 	b.ReportMetric(testing.AllocsPerRun(100, func() { ours.Update(ctx, e, queue) }), "generated-allocs")
 }
 
+// BenchmarkManyOwners is BenchmarkHandler for a child that 200 owners share, and for one that 2,000 do.
+func BenchmarkManyOwners(b *testing.B) {
+	mapper := apimeta.NewDefaultRESTMapper([]schema.GroupVersion{kindOf(widget("")).GroupVersion()})
+	mapper.Add(kindOf(widget("")), apimeta.RESTScopeNamespace)
+	relation, stock := watches.WidgetOwnsSharedConfigMap(), handler.EnqueueRequestForOwner(scheme, mapper, widget(""))
+	for _, owners := range []int{200, 2000} {
+		b.Run(fmt.Sprint("owners=", owners), func(b *testing.B) {
+			child := configMap("ns/c")
+			for i := range owners {
+				child.OwnerReferences = append(child.OwnerReferences, sharedBy(widget(fmt.Sprint("ns/w", i))))
+			}
+			ours, e, queue := relation.Handler(nil), event.UpdateEvent{ObjectOld: child, ObjectNew: copyOf(child)}, &countingQueue{}
+			generated, peer := alternate(b, func() { ours.Update(ctx, e, queue) }, func() { stock.Update(ctx, e, queue) })
+			want(b, "requests", queue.added, 2*owners*b.N)
+			b.ReportMetric(generated/float64(owners), "generated-ns/owner")
+			b.ReportMetric(peer/generated, "times-as-fast")
+		})
+	}
+}
+
 // BenchmarkList lists ten children in a real cache of 1,000 objects and in one of 100,000, all in one namespace.
 func BenchmarkList(b *testing.B) {
 	relation, owner := watches.WidgetOwnsConfigMap(), widget("ns/w7")

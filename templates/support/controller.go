@@ -24,15 +24,13 @@ type Controller[T client.Object] struct {
 	// name is empty for controller-runtime's default, the kind in lower case.
 	name      string
 	primary   Predicate[T]
-	relations []watchedRelation
+	relations []Relation
 	indexes   []cacheIndex
 
 	mu                  sync.Mutex
 	replacement, filter predicate.Predicate
 	state               controllerState
 }
-
-type watchedRelation = Relation
 
 // cacheIndex is an Index.
 type cacheIndex interface {

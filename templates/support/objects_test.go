@@ -221,6 +221,11 @@ func (q *requests) Add(request reconcile.Request) {
 	q.keys = append(q.keys, strings.TrimPrefix(request.String(), "/"))
 }
 
+func (q *requests) AddAfter(request reconcile.Request, delay time.Duration) {
+	request.Name += "+" + delay.String()
+	q.Add(request)
+}
+
 // take empties the queue, and spells what it held in sorted order.
 func (q *requests) take() string {
 	q.mu.Lock()

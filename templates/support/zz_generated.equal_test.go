@@ -11,6 +11,11 @@ import (
 // These guards keep the comparisons from missing a field that a type gains
 // after generation.
 var (
+	widgetPredicateGuard = &staleGuard[*testapi.Widget]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
 	widgetOwnsWidgetGuard = &staleGuard[*testapi.Widget]{
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"spec", []string{"Spec"}}},
@@ -20,5 +25,7 @@ var (
 // generatedLayouts lists the fields that each compared struct had when this
 // file was generated.
 var generatedLayouts = structLayouts{
-	"github.com/predicategen/predicate-gen/templates/support/internal/testapi.WidgetSpec": {"Size"},
+	"github.com/predicategen/predicate-gen/templates/support/internal/testapi.Widget":     {"TypeMeta", "ObjectMeta", "Spec"},
+	"github.com/predicategen/predicate-gen/templates/support/internal/testapi.WidgetSpec": {"Size", "Secret"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":                                        {"Kind", "APIVersion"},
 }

@@ -11,7 +11,9 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	testapi "github.com/predicategen/predicate-gen/templates/support/internal/testapi"
 )
@@ -22,6 +24,7 @@ import (
 //	+kube:owns:type=core/v1.Pod,fields=status.phase
 func FleetOwnsPod() Ownership[*testapi.Fleet, *corev1.Pod] {
 	return newOwnership(ownershipRules[*testapi.Fleet, *corev1.Pod]{
+		name:  "FleetOwnsPod",
 		owner: fleetKind,
 		child: predicateRules[*corev1.Pod]{
 			kind: podKind,
@@ -39,6 +42,7 @@ func FleetOwnsPod() Ownership[*testapi.Fleet, *corev1.Pod] {
 //	+kube:owns:type=core/v1.Namespace,fields=status.phase
 func FleetOwnsNamespace() Ownership[*testapi.Fleet, *corev1.Namespace] {
 	return newOwnership(ownershipRules[*testapi.Fleet, *corev1.Namespace]{
+		name:  "FleetOwnsNamespace",
 		owner: fleetKind,
 		child: predicateRules[*corev1.Namespace]{
 			kind: namespaceKind,
@@ -50,6 +54,80 @@ func FleetOwnsNamespace() Ownership[*testapi.Fleet, *corev1.Namespace] {
 	})
 }
 
+// PartialObjectMetadataPredicate passes every step in the deletion of a
+// PartialObjectMetadata, its creation, and each update that changes
+// metadata.labels, its finalizers or its owners.
+//
+//	+kube:predicate:for=k8s.io/apimachinery/pkg/apis/meta/v1.PartialObjectMetadata,fields=metadata.labels
+func PartialObjectMetadataPredicate() Predicate[*metav1.PartialObjectMetadata] {
+	return newPredicate(predicateRules[*metav1.PartialObjectMetadata]{
+		kind: partialObjectMetadataKind,
+		fields: func(a, b *metav1.PartialObjectMetadata, changes changeSet) changeSet {
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			return changes
+		},
+	})
+}
+
+// PartialObjectMetadataNormalizer wraps handlers and predicates so that a
+// deleted PartialObjectMetadata always reaches them with a deletion timestamp.
+//
+//	+kube:normalize:for=k8s.io/apimachinery/pkg/apis/meta/v1.PartialObjectMetadata
+func PartialObjectMetadataNormalizer() Normalizer[*metav1.PartialObjectMetadata] {
+	return Normalizer[*metav1.PartialObjectMetadata]{}
+}
+
+// WidgetController sets up a controller that reconciles a Widget when
+// WidgetPredicate, or one of the relations below, passes an event.
+//
+//	+kube:controller
+func WidgetController() *Controller[*testapi.Widget] {
+	return &Controller[*testapi.Widget]{
+		primary: WidgetPredicate(),
+		relations: []Relation{
+			WidgetOwnsConfigMap(),
+			WidgetOwnsSharedConfigMap(),
+			WidgetOwnsSecret(),
+			WidgetOwnsNamespace(),
+			WidgetOwnsDeployment(),
+			WidgetOwnsReplicaSet(),
+			WidgetOwnsOwnPod(),
+			WidgetOwnsPod(),
+			WidgetOwnsWidget(),
+			WidgetOwnsDeepPod(),
+			WidgetRefsSecret(),
+		},
+	}
+}
+
+// WidgetPredicate passes every step in the deletion of a Widget, its creation,
+// and each update that changes metadata.labels, metadata.annotations, spec, its
+// finalizers or its owners.
+//
+//	+kube:controller
+func WidgetPredicate() Predicate[*testapi.Widget] {
+	return newPredicate(predicateRules[*testapi.Widget]{
+		marker: "+kube:predicate",
+		kind:   widgetKind,
+		fields: func(a, b *testapi.Widget, changes changeSet) changeSet {
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.check("spec.secret", a.Spec.Secret == b.Spec.Secret)
+			changes.check("spec.size", a.Spec.Size == b.Spec.Size)
+			return changes
+		},
+		ifStale: widgetPredicateGuard,
+	})
+}
+
+// WidgetNormalizer wraps handlers and predicates so that a deleted Widget
+// always reaches them with a deletion timestamp.
+//
+//	+kube:normalize
+func WidgetNormalizer() Normalizer[*testapi.Widget] {
+	return Normalizer[*testapi.Widget]{}
+}
+
 // WidgetOwnsConfigMap enqueues a Widget when a ConfigMap that it controls is
 // created or deleted, or changes data, binaryData, its finalizers or its
 // owners.
@@ -57,9 +135,11 @@ func FleetOwnsNamespace() Ownership[*testapi.Fleet, *corev1.Namespace] {
 //	+kube:owns:type=core/v1.ConfigMap,fields={data,binaryData}
 func WidgetOwnsConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 	return newOwnership(ownershipRules[*testapi.Widget, *corev1.ConfigMap]{
+		name:  "WidgetOwnsConfigMap",
 		owner: widgetKind,
 		child: predicateRules[*corev1.ConfigMap]{
-			kind: configMapKind,
+			marker: "+kube:owns:type=core/v1.ConfigMap,fields={data,binaryData}",
+			kind:   configMapKind,
 			fields: func(a, b *corev1.ConfigMap, changes changeSet) changeSet {
 				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
@@ -76,10 +156,12 @@ func WidgetOwnsConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 //	+kube:owns:type=core/v1.ConfigMap,name=SharedConfigMap,controller=false,fields={data,binaryData}
 func WidgetOwnsSharedConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 	return newOwnership(ownershipRules[*testapi.Widget, *corev1.ConfigMap]{
+		name:     "WidgetOwnsSharedConfigMap",
 		owner:    widgetKind,
 		anyOwner: true,
 		child: predicateRules[*corev1.ConfigMap]{
-			kind: configMapKind,
+			marker: "+kube:owns:type=core/v1.ConfigMap,name=SharedConfigMap,controller=false,fields={data,binaryData}",
+			kind:   configMapKind,
 			fields: func(a, b *corev1.ConfigMap, changes changeSet) changeSet {
 				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
@@ -97,10 +179,12 @@ func WidgetOwnsSharedConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 //	+kube:owns:type=core/v1.Secret,crossNamespace=true,fields=data
 func WidgetOwnsSecret() Ownership[*testapi.Widget, *corev1.Secret] {
 	return newOwnership(ownershipRules[*testapi.Widget, *corev1.Secret]{
+		name:     "WidgetOwnsSecret",
 		owner:    widgetKind,
 		recorded: true,
 		child: predicateRules[*corev1.Secret]{
-			kind: secretKind,
+			marker: "+kube:owns:type=core/v1.Secret,crossNamespace=true,fields=data",
+			kind:   secretKind,
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -118,10 +202,12 @@ func WidgetOwnsSecret() Ownership[*testapi.Widget, *corev1.Secret] {
 //	+kube:owns:type=core/v1.Namespace,fields=status.phase
 func WidgetOwnsNamespace() Ownership[*testapi.Widget, *corev1.Namespace] {
 	return newOwnership(ownershipRules[*testapi.Widget, *corev1.Namespace]{
+		name:     "WidgetOwnsNamespace",
 		owner:    widgetKind,
 		recorded: true,
 		child: predicateRules[*corev1.Namespace]{
-			kind: namespaceKind,
+			marker: "+kube:owns:type=core/v1.Namespace,fields=status.phase",
+			kind:   namespaceKind,
 			fields: func(a, b *corev1.Namespace, changes changeSet) changeSet {
 				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -139,10 +225,12 @@ func WidgetOwnsNamespace() Ownership[*testapi.Widget, *corev1.Namespace] {
 //	+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas
 func WidgetOwnsDeployment() Ownership[*testapi.Widget, *appsv1.Deployment] {
 	return newOwnership(ownershipRules[*testapi.Widget, *appsv1.Deployment]{
+		name:     "WidgetOwnsDeployment",
 		owner:    widgetKind,
 		recorded: true,
 		child: predicateRules[*appsv1.Deployment]{
-			kind: deploymentKind,
+			marker: "+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas",
+			kind:   deploymentKind,
 			fields: func(a, b *appsv1.Deployment, changes changeSet) changeSet {
 				changes.check("spec.replicas", equalPointer(a.Spec.Replicas, b.Spec.Replicas))
 				return changes
@@ -160,10 +248,12 @@ func WidgetOwnsDeployment() Ownership[*testapi.Widget, *appsv1.Deployment] {
 //	+kube:owns:type=apps/v1.ReplicaSet,crossNamespace=true,fields=spec.replicas
 func WidgetOwnsReplicaSet() Ownership[*testapi.Widget, *appsv1.ReplicaSet] {
 	return newOwnership(ownershipRules[*testapi.Widget, *appsv1.ReplicaSet]{
+		name:     "WidgetOwnsReplicaSet",
 		owner:    widgetKind,
 		recorded: true,
 		child: predicateRules[*appsv1.ReplicaSet]{
-			kind: replicaSetKind,
+			marker: "+kube:owns:type=apps/v1.ReplicaSet,crossNamespace=true,fields=spec.replicas",
+			kind:   replicaSetKind,
 			fields: func(a, b *appsv1.ReplicaSet, changes changeSet) changeSet {
 				changes.check("spec.replicas", equalPointer(a.Spec.Replicas, b.Spec.Replicas))
 				return changes
@@ -178,9 +268,11 @@ func WidgetOwnsReplicaSet() Ownership[*testapi.Widget, *appsv1.ReplicaSet] {
 //	+kube:owns:type=core/v1.Pod,name=OwnPod,fields=status.phase
 func WidgetOwnsOwnPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	return newOwnership(ownershipRules[*testapi.Widget, *corev1.Pod]{
+		name:  "WidgetOwnsOwnPod",
 		owner: widgetKind,
 		child: predicateRules[*corev1.Pod]{
-			kind: podKind,
+			marker: "+kube:owns:type=core/v1.Pod,name=OwnPod,fields=status.phase",
+			kind:   podKind,
 			fields: func(a, b *corev1.Pod, changes changeSet) changeSet {
 				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -199,11 +291,13 @@ func WidgetOwnsOwnPod() Ownership[*testapi.Widget, *corev1.Pod] {
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
 func WidgetOwnsPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	return newOwnership(ownershipRules[*testapi.Widget, *corev1.Pod]{
+		name:     "WidgetOwnsPod",
 		owner:    widgetKind,
 		via:      []*objectKind{deploymentKind, replicaSetKind},
 		recorded: true,
 		child: predicateRules[*corev1.Pod]{
-			kind: podKind,
+			marker: "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase",
+			kind:   podKind,
 			fields: func(a, b *corev1.Pod, changes changeSet) changeSet {
 				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -218,10 +312,13 @@ func WidgetOwnsPod() Ownership[*testapi.Widget, *corev1.Pod] {
 //	+kube:owns:type=Widget,fields=spec
 func WidgetOwnsWidget() Ownership[*testapi.Widget, *testapi.Widget] {
 	return newOwnership(ownershipRules[*testapi.Widget, *testapi.Widget]{
+		name:  "WidgetOwnsWidget",
 		owner: widgetKind,
 		child: predicateRules[*testapi.Widget]{
-			kind: widgetKind,
+			marker: "+kube:owns:type=Widget,fields=spec",
+			kind:   widgetKind,
 			fields: func(a, b *testapi.Widget, changes changeSet) changeSet {
+				changes.check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 				changes.check("spec.size", a.Spec.Size == b.Spec.Size)
 				return changes
 			},
@@ -239,12 +336,40 @@ func WidgetOwnsWidget() Ownership[*testapi.Widget, *testapi.Widget] {
 //	+kube:owns:type=core/v1.Pod,name=DeepPod,via={Widget,Widget,Widget,Widget,Widget,Widget,Widget,Widget},fields=status.phase
 func WidgetOwnsDeepPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	return newOwnership(ownershipRules[*testapi.Widget, *corev1.Pod]{
+		name:  "WidgetOwnsDeepPod",
 		owner: widgetKind,
 		via:   []*objectKind{widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind},
 		child: predicateRules[*corev1.Pod]{
-			kind: podKind,
+			marker: "+kube:owns:type=core/v1.Pod,name=DeepPod,via={Widget,Widget,Widget,Widget,Widget,Widget,Widget,Widget},fields=status.phase",
+			kind:   podKind,
 			fields: func(a, b *corev1.Pod, changes changeSet) changeSet {
 				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
+				return changes
+			},
+		},
+	})
+}
+
+// WidgetRefsSecret enqueues a Widget when a Secret that it names in spec.secret
+// is created or deleted, or changes data, its finalizers or its owners. Its
+// TargetHandler works the other way: any event of a Widget enqueues each Secret
+// that it names.
+//
+//	+kube:ref:type=core/v1.Secret,path=spec.secret,fields=data
+func WidgetRefsSecret() Reference[*testapi.Widget, *corev1.Secret] {
+	return newReference(referenceRules[*testapi.Widget, *corev1.Secret]{
+		name:     "WidgetRefsSecret",
+		referrer: widgetKind,
+		index:    "predicate-gen/ref/Secret/17a3509238ab",
+		names: func(obj *testapi.Widget) (names []types.NamespacedName) {
+			names = append(names, types.NamespacedName{Name: obj.Spec.Secret})
+			return names
+		},
+		target: predicateRules[*corev1.Secret]{
+			marker: "+kube:ref:type=core/v1.Secret,path=spec.secret,fields=data",
+			kind:   secretKind,
+			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
+				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
 			},
 		},
@@ -277,6 +402,13 @@ var namespaceKind = &objectKind{
 	namespaced: false,
 	object:     &corev1.Namespace{},
 	list:       &corev1.NamespaceList{},
+}
+
+var partialObjectMetadataKind = &objectKind{
+	gvk:        schema.GroupVersionKind{Group: "meta.k8s.io", Version: "v1", Kind: "PartialObjectMetadata"},
+	namespaced: true,
+	object:     &metav1.PartialObjectMetadata{},
+	list:       nil,
 }
 
 var podKind = &objectKind{

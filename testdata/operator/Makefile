@@ -21,6 +21,7 @@ manifests: watches $(filter bin/%,$(CONTROLLER_GEN))
 		paths=./api/... paths=./internal/... output:crd:dir=config/crd/bases
 	"$(CONTROLLER_GEN)" object crd paths=./test/e2e/api/... output:crd:dir=test/e2e/crd
 	"$(CONTROLLER_GEN)" object crd paths=./test/ownership/api/... output:crd:dir=test/ownership/crd
+	"$(CONTROLLER_GEN)" object crd paths=./test/managers/api/... output:crd:dir=test/managers/crd
 
 ## check: fail, with a diff, if predicate-gen's output is stale.
 check: $(filter bin/%,$(PREDICATE_GEN))

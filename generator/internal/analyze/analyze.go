@@ -37,6 +37,7 @@ type analyzer struct {
 	out      Output
 	plan     *plan.Package
 
+	allSubjects []*subject
 	// packageOf holds the import path of each input marker's package.
 	packageOf map[*load.Marker]string
 	resources map[*types.TypeName]*load.Marker

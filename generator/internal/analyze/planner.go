@@ -51,6 +51,7 @@ func plannerOf(name string) planner {
 
 // planAll runs each planner by phase, and within a phase in the order of the reference.
 func (a *analyzer) planAll(subjects []*subject, inputs []*load.Input) {
+	a.allSubjects = subjects
 	names := markers.Names()
 	slices.SortStableFunc(names, func(x, y string) int { return cmp.Compare(plannerOf(x).phase, plannerOf(y).phase) })
 	for _, name := range names {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/markers"
 )
 
 // target is the kind that a relation watches, and the end of its function's name.
@@ -49,13 +50,96 @@ func (a *analyzer) relate(s *subject, relation *plan.Relation, verb string, to t
 	if relation.MetadataOnly = all[0].Relation.MetadataOnly; relation.MetadataOnly {
 		a.needGroup(to.kind.Kind, all[0].At("metadataOnly", 0, 0))
 	}
-	errorsBefore := a.diags.Errors()
-	w := a.watchAny(to.kind, all)
-	relation.Rules = a.rules(w, a.diags.Errors() == errorsBefore)
-	// A cache may strip any field, so only a marker that names fields can rely on comparing them.
-	relation.Rules.EveryUpdate = slices.ContainsFunc(all, func(marker *load.Marker) bool { return !marker.Has("fields") && !marker.Has("ignore") })
-	a.declare(s, &relation.Func, verb+to.name, slices.Concat(all, w.fieldMarkers())...)
+	first, everyUpdate := all[0].Relation, false
+	for _, marker := range all {
+		args := marker.Relation
+		if args.EveryUpdate {
+			a.refuseBeside(marker, "everyUpdate", "passes every update", "fields", "ignore", "predicate")
+		} else if args.Predicate != "" {
+			a.refuseBeside(marker, "predicate", "says which updates pass", "fields", "ignore")
+		}
+		if everyUpdate = everyUpdate || args.EveryUpdate; args.Optional != first.Optional || args.Predicate != first.Predicate {
+			a.errorf(marker.Pos, "this marker and the one at %s generate one watch, but differ in optional or predicate; make them agree, or give one a name=", a.place(all[0].Pos))
+		}
+	}
+	if first.Optional {
+		a.checkOptional(s, to.kind, all[0])
+		relation.Flags = append(relation.Flags, plan.Flag{Field: "optional", Words: "If the CRD of " + to.kind.Name + " is missing, the watch starts once it is installed."})
+	}
+
+	w, quoted := &watchList{kind: to.kind, at: all[0].Pos}, all
+	relation.Rules = &plan.Rules{Kind: to.kind.Kind, EveryUpdate: true}
+	switch errorsBefore := a.diags.Errors(); {
+	case everyUpdate:
+	case first.Predicate != "":
+		if marker := a.namedPredicate(to.kind, all[0]); marker != nil {
+			args := marker.Args.(markers.Predicate)
+			borrowed := a.watchListOf(to.kind, marker, args)
+			borrowed.related = true
+			relation.Rules = a.predicateRules(borrowed, marker, args, errorsBefore)
+			relation.Rules.DropDeletes = false // A relation passes every deletion.
+			quoted = slices.Concat(all, []*load.Marker{marker}, borrowed.fieldMarkers())
+		}
+	default:
+		w = a.watchAny(to.kind, all)
+		relation.Rules = a.rules(w, a.diags.Errors() == errorsBefore)
+		// A cache may strip any field, so only a marker that names fields can rely on comparing them.
+		relation.Rules.EveryUpdate = slices.ContainsFunc(all, func(marker *load.Marker) bool { return !marker.Has("fields") && !marker.Has("ignore") })
+		if quoted = slices.Concat(all, w.fieldMarkers()); !relation.Rules.EveryUpdate {
+			relation.Rules.Marker = all[0].Text
+		}
+	}
+	a.declare(s, &relation.Func, verb+to.name, quoted...)
 	return w
+}
+
+// checkOptional warns of a kind that cannot be missing while the controller runs.
+func (a *analyzer) checkOptional(s *subject, other *kind, marker *load.Marker) {
+	if other == s.kind {
+		a.warnf(marker.At("optional", 0, 0), "the controller of %s cannot start without its own CRD, so optional has no effect; remove it", s.name)
+	}
+}
+
+// namedPredicate returns the +kube:predicate that a relation's predicate= names. It
+// is among this output's markers, or on the other kind's type. It returns nil after reporting why there is none.
+func (a *analyzer) namedPredicate(k *kind, relation *load.Marker) *load.Marker {
+	var candidates []*load.Marker
+	for _, s := range a.allSubjects {
+		if s.kind == k {
+			candidates = append(candidates, s.markers...)
+		}
+	}
+	for _, marker := range a.universe.NotesOn(k.name).Markers {
+		if _, known := a.packageOf[marker]; !known {
+			a.packageOf[marker] = k.name.Pkg().Path()
+		}
+		candidates = append(candidates, marker)
+	}
+
+	wanted, at := relation.Relation.Predicate, relation.At("predicate", 0, 0)
+	var found *load.Marker
+	var names []string
+	for _, marker := range candidates {
+		args, ok := marker.Args.(markers.Predicate)
+		if !ok || args.Name == "" || marker == found {
+			continue
+		}
+		if name := a.nameOf(marker, args.Name, ""); name != wanted && args.Name != wanted {
+			names = append(names, name)
+		} else if found == nil {
+			found = marker
+		} else {
+			a.errorf(at, "%s has two predicates named %s, at %s and %s; rename one", k.Name, wanted, a.place(found.Pos), a.place(marker.Pos))
+		}
+	}
+	switch slices.Sort(names); {
+	case found != nil:
+	case names == nil:
+		a.errorf(at, "%s has no named predicate; put +kube:predicate:name=%s on its type, or add this package-level marker: // +kube:predicate:for=%s,name=%[2]s,fields=PATHS", k.Name, wanted, relation.Relation.Type)
+	default:
+		a.errorf(at, "%s has no predicate named %q; %s", k.Name, wanted, markers.Suggest(wanted, slices.Compact(names)))
+	}
+	return found
 }
 
 // watchAny watches what any of the markers watches: a path is ignored only if all of them ignore it.

@@ -3,6 +3,7 @@ package emit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -27,7 +28,7 @@ func (f *file) controller(s *plan.Subject, controller *plan.Controller) {
 	fields = append(fields, keyed("primary", jen.Id(controller.Primary.Name).Call()))
 	doc := "sets up a controller that reconciles " + one(s.Kind.Name) + " when " + controller.Primary.Name
 	if relations := callsOf[plan.Related](s); relations != nil {
-		fields = append(fields, keyed("relations", jen.Index().Add(f.support("watchedRelation")).Add(onLines(relations...))))
+		fields = append(fields, keyed("relations", jen.Index().Add(f.support("Relation")).Add(onLines(relations...))))
 		doc += ", or one of the relations below,"
 	}
 	if indexes := callsOf[*plan.Index](s); indexes != nil {
@@ -36,6 +37,11 @@ func (f *file) controller(s *plan.Subject, controller *plan.Controller) {
 	f.support("Causes")
 	f.function(controller.Func, doc+" passes an event.", jen.Op("*").Add(f.generic("Controller", s.Kind)),
 		jen.Op("&").Add(f.generic("Controller", s.Kind)).Add(onLines(fields...)))
+}
+
+// hasController reports whether the output has a controller of a kind, under any of its names.
+func (f *file) hasController(kind *plan.Kind) bool {
+	return slices.ContainsFunc(f.plan.Subjects, func(s *plan.Subject) bool { return s.Kind == kind && plan.FeaturesOf[*plan.Controller](s) != nil })
 }
 
 // callsOf returns a call of each of a subject's features that is an F.

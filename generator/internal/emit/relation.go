@@ -20,8 +20,9 @@ type relationCode struct {
 
 // relation declares a relation's function, with all that the arguments of every relation ask for.
 func (f *file) relation(s *plan.Subject, relation *plan.Relation, code relationCode) {
-	fields := withFlags(withFlag(code.fields, "metadataOnly", relation.MetadataOnly), relation.Flags)
-	fields = append(fields, keyed(code.rulesField, f.rules(relation.Rules)))
+	fields := append([]jen.Code{keyed("name", jen.Lit(relation.Name))}, code.fields...)
+	fields = withFlags(withFlag(fields, "metadataOnly", relation.MetadataOnly), relation.Flags)
+	fields = append(fields, keyed(code.rulesField, f.rules(s, relation.Rules)))
 	rules := f.generic(unexported(code.supportType)+"Rules", s.Kind, relation.Rules.Kind).Add(onLines(fields...))
 	f.function(relation.Func, relationDoc(s, relation, code), f.generic(code.supportType, s.Kind, relation.Rules.Kind), f.support("new"+code.supportType).Call(rules))
 }
@@ -30,6 +31,8 @@ func relationDoc(s *plan.Subject, relation *plan.Relation, code relationCode) st
 	rules, other := relation.Rules, relation.Rules.Kind.Name
 	doc := "enqueues " + one(s.Kind.Name) + " when " + one(other) + " " + code.which
 	switch changes := changesOf(rules); {
+	case rules.Only != nil || rules.When != nil || rules.Becomes != nil || rules.Skip != nil:
+		doc += " has an event that its predicate passes. That " + predicateDoc(other, rules)
 	case rules.EveryUpdate:
 		doc += " is created, updated or deleted. Every update passes, whatever it changes."
 	case changes == "":

@@ -6,8 +6,13 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
-func (f *file) rules(rules *plan.Rules) jen.Code {
-	fields := []jen.Code{keyed("kind", f.kind(rules.Kind))}
+// rules returns the predicateRules of one of a subject's functions.
+func (f *file) rules(s *plan.Subject, rules *plan.Rules) jen.Code {
+	var fields []jen.Code
+	if rules.Marker != "" && f.hasController(s.Kind) {
+		fields = append(fields, keyed("marker", jen.Lit(rules.Marker)))
+	}
+	fields = append(fields, keyed("kind", f.kind(rules.Kind)))
 	fields = f.withTests(fields, "only", rules.Kind, rules.Only)
 	fields = f.withTests(fields, "when", rules.Kind, rules.When)
 	fields = f.withTests(fields, "becomes", rules.Kind, rules.Becomes)

@@ -174,7 +174,7 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 	onField, onType := slices.Contains(marker.Places, markers.OnField), slices.Contains(marker.Places, markers.OnType)
 	advice := "put it directly above the struct field"
 	switch {
-	case marker.Has("for"):
+	case marker.IsPackageLevel():
 		advice = "a marker with for= is package-level: put it outside every declaration, with a blank line after it"
 	case onField && onType:
 		advice = "put it directly above the struct field, or with path= above the object's type"
@@ -185,20 +185,20 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 	var where string
 	switch at.kind {
 	case siteField:
-		if onField && !marker.Has("for") {
+		if onField && !marker.IsPackageLevel() {
 			return markers.OnField, ""
 		}
 		where = "on a field"
 	case siteType:
-		if marker.Has("for") && !at.isDoc {
+		if marker.IsPackageLevel() && !at.isDoc {
 			return markers.OnPackage, ""
 		}
-		if onType && !marker.Has("for") {
+		if onType && !marker.IsPackageLevel() {
 			return markers.OnType, ""
 		}
 		where = "on a type"
 	case siteFree:
-		if marker.Has("for") {
+		if marker.IsPackageLevel() {
 			return markers.OnPackage, ""
 		}
 		where = "here, where it belongs to no type or field"
@@ -215,7 +215,7 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 		where = "on or in a func"
 	case siteTypeGroup:
 		where = "on a type ( ... ) group"
-		if !marker.Has("for") {
+		if !marker.IsPackageLevel() {
 			advice += ", inside the parentheses"
 		}
 	case siteOther:

@@ -8,6 +8,9 @@ type Watcher interface {
 
 // Rules decides which events of a kind pass.
 type Rules struct {
+	// Marker is the text of the marker that Audit would have the user widen. It is empty if no update is dropped as unchanged.
+	Marker string
+
 	Kind                *Kind
 	Only, When, Becomes []Test
 	Skip                []string

@@ -7,6 +7,9 @@ package testapi
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// +kube:predicate:for=k8s.io/apimachinery/pkg/apis/meta/v1.PartialObjectMetadata,fields=metadata.labels
+// +kube:normalize:for=k8s.io/apimachinery/pkg/apis/meta/v1.PartialObjectMetadata
+
 // Widget is a namespaced owner.
 //
 // +kubebuilder:object:root=true
@@ -20,6 +23,9 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
 // +kube:owns:type=Widget,fields=spec
 // +kube:owns:type=core/v1.Pod,name=DeepPod,via={Widget,Widget,Widget,Widget,Widget,Widget,Widget,Widget},fields=status.phase
+// +kube:ref:type=core/v1.Secret,path=spec.secret,fields=data
+// +kube:normalize
+// +kube:controller
 type Widget struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -29,7 +35,8 @@ type Widget struct {
 
 // WidgetSpec is a Widget's desired state.
 type WidgetSpec struct {
-	Size int32 `json:"size,omitempty"`
+	Size   int32  `json:"size,omitempty"`
+	Secret string `json:"secret,omitempty"`
 }
 
 // WidgetList is a list of Widgets.

@@ -925,8 +925,10 @@ func (a *auditor) blindSpots() (sentences []string) {
 	if !a.state.causes.wanted.Load() {
 		sentences = append(sentences, "It can see no reconcile: wrap the reconciler in the controller's WithCauses.")
 	}
-	if setup := a.state.setup.Load(); setup != nil && (!setup.hasOwnWatch || setup.primary.markerText() == "") {
-		sentences = append(sentences, "It did not see the dropped updates of "+setup.kind.gvk.Kind+" itself, whose watch or predicate is not this controller's.")
+	if setup := a.state.setup.Load(); setup != nil {
+		if _, isForeign := setup.primary.(plainFilter); isForeign || !setup.hasOwnWatch {
+			sentences = append(sentences, "It did not see the dropped updates of "+setup.kind.gvk.Kind+" itself, whose watch or predicate is not a generated one.")
+		}
 	}
 	if a.tally.incomplete {
 		sentences = append(sentences, "It left out what its bounded memory could not hold.")
@@ -1469,15 +1471,13 @@ type Controller[T client.Object] struct {
 	// name is empty for controller-runtime's default, the kind in lower case.
 	name      string
 	primary   Predicate[T]
-	relations []watchedRelation
+	relations []Relation
 	indexes   []cacheIndex
 
 	mu                  sync.Mutex
 	replacement, filter predicate.Predicate
 	state               controllerState
 }
-
-type watchedRelation = Relation
 
 // cacheIndex is an Index.
 type cacheIndex interface {
@@ -3234,7 +3234,8 @@ func (p Predicate[T]) Changed(before, after T) bool {
 }
 
 // Changes returns the watched paths that differ, sorted. It never returns a
-// value. If one of the objects is nil, every path differs.
+// value. If one of the objects is nil, every path differs. With
+// everyUpdate=true nothing is compared, and the one path * always differs.
 func (p Predicate[T]) Changes(before, after T) []string {
 	changes := p.compareFields(before, after, changeSet{collect: true})
 	return changes.sortedPaths()
@@ -3279,6 +3280,9 @@ func (p Predicate[T]) selects(obj T, metadataOnly bool) bool {
 func (p Predicate[T]) compareFields(a, b T, changes changeSet) changeSet {
 	switch noA, noB := isNilObject(a), isNilObject(b); {
 	case p.rules == nil, noA && noB:
+		return changes
+	case p.rules.everyUpdate && p.rules.fields == nil:
+		changes.check("*", false)
 		return changes
 	case noA:
 		a, changes.everything = b, true

@@ -31,6 +31,7 @@ import (
 //	+kube:ref:type=Issuer // on Issuer.Parent
 func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 	return newReference(referenceRules[*events.Issuer, *events.Issuer]{
+		name:     "IssuerRefsIssuer",
 		referrer: issuerKind,
 		index:    "predicate-gen/ref/Issuer/aea31425fa0c",
 		names: func(obj *events.Issuer) (names []types.NamespacedName) {
@@ -54,6 +55,7 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 //	+kube:ref:type=core/v1.Secret // on Issuer.Key
 func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 	return newReference(referenceRules[*events.Issuer, *corev1.Secret]{
+		name:     "IssuerRefsSecret",
 		referrer: issuerKind,
 		index:    "predicate-gen/ref/Secret/a768f021f53c",
 		names: func(obj *events.Issuer) (names []types.NamespacedName) {
@@ -81,6 +83,7 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 //	+kube:ignore // on TaskSpec.Description
 func PodRefsTask() Reference[*corev1.Pod, *events.Task] {
 	return newReference(referenceRules[*corev1.Pod, *events.Task]{
+		name:     "PodRefsTask",
 		referrer: podKind,
 		index:    "predicate-gen/ref/Task/ff237f130a7d",
 		names: func(obj *corev1.Pod) (names []types.NamespacedName) {
@@ -121,6 +124,7 @@ func PodByNodeName() Index[*corev1.Pod] {
 //	+kube:ignore // on TaskSpec.Description
 func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
+		name:     "RouteRefsBackend",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Backend/86e12d5211f3",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -157,6 +161,7 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 //	+kube:ref:type=core/v1.ConfigMap,metadataOnly=true // on RouteSpec.Settings
 func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 	return newReference(referenceRules[*events.Route, *corev1.ConfigMap]{
+		name:     "RouteRefsConfigMap",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/ConfigMap/5faa7912ce2c",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -201,6 +206,7 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 //	+kube:ref:type=core/v1.Secret,name=CoreObject // on RouteSpec.Object
 func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 	return newReference(referenceRules[*events.Route, *corev1.Secret]{
+		name:     "RouteRefsCoreObject",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/CoreObject/defe61c86580",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -231,6 +237,7 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 //	+kube:ignore // on TaskSpec.Description
 func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
+		name:     "RouteRefsDefaulted",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Defaulted/a26de479ebe6",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -257,6 +264,7 @@ func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 //	+kube:ref:type=Issuer // on RouteSpec.Object
 func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 	return newReference(referenceRules[*events.Route, *events.Issuer]{
+		name:     "RouteRefsIssuer",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Issuer/4381f7aec8b2",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -283,6 +291,7 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 //	+kube:ref:type=core/v1.ConfigMap,name=Layer,ignore=metadata.annotations // on RouteSpec.Layers
 func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 	return newReference(referenceRules[*events.Route, *corev1.ConfigMap]{
+		name:     "RouteRefsLayer",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Layer/3443338f0bdf",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -327,6 +336,7 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 //	+kube:ignore // on TaskSpec.Description
 func RouteRefsObject() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
+		name:     "RouteRefsObject",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Object/f3c4c40fdca9",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -357,6 +367,7 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func RouteRefsParent() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
+		name:     "RouteRefsParent",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Parent/c265c3d37ef3",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -388,6 +399,7 @@ func RouteRefsParent() Reference[*events.Route, *events.Task] {
 //	+kube:ref:type=core/v1.Service,name=ParentService,path=spec.parentRefs
 func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 	return newReference(referenceRules[*events.Route, *corev1.Service]{
+		name:     "RouteRefsParentService",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/ParentService/bf4af89d4999",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -460,6 +472,7 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 //	+kube:ref:type=core/v1.Secret,fields=data // on RouteSpec.Shared
 func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 	return newReference(referenceRules[*events.Route, *corev1.Secret]{
+		name:     "RouteRefsSecret",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Secret/97f675517247",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -499,6 +512,7 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 //	+kube:ref:type=core/v1.Service,path=spec.rules[*].backendRefs,fields=spec.ports
 func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 	return newReference(referenceRules[*events.Route, *corev1.Service]{
+		name:     "RouteRefsService",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Service/acdfec197828",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -535,6 +549,7 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 //	+kube:ignore // on TaskSpec.Description
 func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
+		name:     "RouteRefsTyped",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Typed/c867fe9bce7d",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -562,6 +577,7 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func RouteRefsUntagged() Reference[*events.Route, *events.Task] {
 	return newReference(referenceRules[*events.Route, *events.Task]{
+		name:     "RouteRefsUntagged",
 		referrer: routeKind,
 		index:    "predicate-gen/ref/Untagged/8607054f0b85",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
@@ -2278,6 +2294,7 @@ func TaskController() *Controller[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskMix00Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
+		marker:                "+kube:predicate:for=Task,name=Mix00,ignore=metadata.ownerReferences,skip=update",
 		kind:                  taskKind,
 		skip:                  []EventKind{EventUpdate},
 		ignoreOwnerReferences: true,
@@ -2294,6 +2311,7 @@ func TaskMix00Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix01,fields=spec.image,ignore=metadata.ownerReferences,skip={create,resync}
 func TaskMix01Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
+		marker:                "+kube:predicate:for=Task,name=Mix01,fields=spec.image,ignore=metadata.ownerReferences,skip={create,resync}",
 		kind:                  taskKind,
 		skip:                  []EventKind{EventCreate, EventResync},
 		ignoreOwnerReferences: true,
@@ -2312,7 +2330,8 @@ func TaskMix01Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix02,becomes=status.phase==Done,ignore=metadata.finalizers,skip=create
 func TaskMix02Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix02,becomes=status.phase==Done,ignore=metadata.finalizers,skip=create",
+		kind:   taskKind,
 		becomes: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Status.Phase == "Done"
@@ -2331,7 +2350,8 @@ func TaskMix02Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix03,fields=spec.image,becomes=status.phase==Done,ignore=metadata.ownerReferences
 func TaskMix03Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix03,fields=spec.image,becomes=status.phase==Done,ignore=metadata.ownerReferences",
+		kind:   taskKind,
 		becomes: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Status.Phase == "Done"
@@ -2354,7 +2374,8 @@ func TaskMix03Predicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskMix04Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix04,when=!spec.paused",
+		kind:   taskKind,
 		when: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
@@ -2374,7 +2395,8 @@ func TaskMix04Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix05,fields=spec.image,when=!spec.paused,skip={generic,resync}
 func TaskMix05Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix05,fields=spec.image,when=!spec.paused,skip={generic,resync}",
+		kind:   taskKind,
 		when: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
@@ -2397,7 +2419,8 @@ func TaskMix05Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix06,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix06Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix06,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}",
+		kind:   taskKind,
 		when: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
@@ -2423,7 +2446,8 @@ func TaskMix06Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix07,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=resync
 func TaskMix07Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix07,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=resync",
+		kind:   taskKind,
 		when: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
@@ -2453,7 +2477,8 @@ func TaskMix07Predicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskMix08Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix08,only=spec.class==mine,skip={create,update,generic}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2474,7 +2499,8 @@ func TaskMix08Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix09,fields=spec.image,only=spec.class==mine,ignore=metadata.finalizers,skip=resync
 func TaskMix09Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix09,fields=spec.image,only=spec.class==mine,ignore=metadata.finalizers,skip=resync",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2498,7 +2524,8 @@ func TaskMix09Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix10,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix10Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix10,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2525,7 +2552,8 @@ func TaskMix10Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix11,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=generic
 func TaskMix11Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix11,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=generic",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2557,7 +2585,8 @@ func TaskMix11Predicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskMix12Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix12,only=spec.class==mine,when=!spec.paused,skip={update,resync}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2584,7 +2613,8 @@ func TaskMix12Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix13,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore={metadata.finalizers,metadata.ownerReferences}
 func TaskMix13Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix13,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore={metadata.finalizers,metadata.ownerReferences}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2616,7 +2646,8 @@ func TaskMix13Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix14,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,skip={create,generic,resync}
 func TaskMix14Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix14,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,skip={create,generic,resync}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2648,7 +2679,8 @@ func TaskMix14Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix15,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.finalizers,skip={create,generic,resync}
 func TaskMix15Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix15,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.finalizers,skip={create,generic,resync}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2681,6 +2713,7 @@ func TaskMix15Predicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskMix16Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
+		marker:           "+kube:predicate:for=Task,name=Mix16,ignore=metadata.finalizers,dropDeletes=true,skip=update",
 		kind:             taskKind,
 		skip:             []EventKind{EventUpdate},
 		dropDeletes:      true,
@@ -2698,6 +2731,7 @@ func TaskMix16Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix17,fields=spec.image,ignore=metadata.finalizers,dropDeletes=true,skip=generic
 func TaskMix17Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
+		marker:           "+kube:predicate:for=Task,name=Mix17,fields=spec.image,ignore=metadata.finalizers,dropDeletes=true,skip=generic",
 		kind:             taskKind,
 		skip:             []EventKind{EventGeneric},
 		dropDeletes:      true,
@@ -2718,7 +2752,8 @@ func TaskMix17Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix18,becomes=status.phase==Done,ignore=metadata.finalizers,dropDeletes=true,skip=create
 func TaskMix18Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix18,becomes=status.phase==Done,ignore=metadata.finalizers,dropDeletes=true,skip=create",
+		kind:   taskKind,
 		becomes: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Status.Phase == "Done"
@@ -2739,7 +2774,8 @@ func TaskMix18Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix19,fields=spec.image,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true,skip=create
 func TaskMix19Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix19,fields=spec.image,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true,skip=create",
+		kind:   taskKind,
 		becomes: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Status.Phase == "Done"
@@ -2764,7 +2800,8 @@ func TaskMix19Predicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskMix20Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix20,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,update}",
+		kind:   taskKind,
 		when: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
@@ -2787,7 +2824,8 @@ func TaskMix20Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix21,fields=spec.image,when=!spec.paused,dropDeletes=true,skip={generic,resync}
 func TaskMix21Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix21,fields=spec.image,when=!spec.paused,dropDeletes=true,skip={generic,resync}",
+		kind:   taskKind,
 		when: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
@@ -2811,7 +2849,8 @@ func TaskMix21Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix22,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true
 func TaskMix22Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix22,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true",
+		kind:   taskKind,
 		when: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
@@ -2839,7 +2878,8 @@ func TaskMix22Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix23,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=resync
 func TaskMix23Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix23,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=resync",
+		kind:   taskKind,
 		when: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return !obj.Spec.Paused
@@ -2872,7 +2912,8 @@ func TaskMix23Predicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskMix24Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix24,only=spec.class==mine,ignore=metadata.ownerReferences,dropDeletes=true",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2895,7 +2936,8 @@ func TaskMix24Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix25,fields=spec.image,only=spec.class==mine,ignore=metadata.ownerReferences,dropDeletes=true,skip=generic
 func TaskMix25Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix25,fields=spec.image,only=spec.class==mine,ignore=metadata.ownerReferences,dropDeletes=true,skip=generic",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2921,7 +2963,8 @@ func TaskMix25Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix26,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=generic
 func TaskMix26Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix26,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=generic",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2949,7 +2992,8 @@ func TaskMix26Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix27,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,dropDeletes=true
 func TaskMix27Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix27,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,dropDeletes=true",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -2979,7 +3023,8 @@ func TaskMix27Predicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskMix28Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix28,only=spec.class==mine,when=!spec.paused,ignore=metadata.ownerReferences,dropDeletes=true,skip={update,generic}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -3009,7 +3054,8 @@ func TaskMix28Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix29,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,generic}
 func TaskMix29Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix29,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,generic}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -3041,7 +3087,8 @@ func TaskMix29Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix30,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,dropDeletes=true
 func TaskMix30Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix30,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,dropDeletes=true",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -3073,7 +3120,8 @@ func TaskMix30Predicate() Predicate[*events.Task] {
 //	+kube:predicate:for=Task,name=Mix31,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true
 func TaskMix31Predicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:for=Task,name=Mix31,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{holds: func(obj *events.Task) bool {
 				return obj.Spec.Class == "mine"
@@ -3107,7 +3155,8 @@ func TaskMix31Predicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate",
+		kind:   taskKind,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
 			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -3130,7 +3179,8 @@ func TaskPredicate() Predicate[*events.Task] {
 //	+kube:predicate:name=Key,fields={metadata.labels["a"],metadata.annotations["example.com/*"]}
 func TaskKeyPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:name=Key,fields={metadata.labels[\"a\"],metadata.annotations[\"example.com/*\"]}",
+		kind:   taskKind,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
 			changes.check("metadata.annotations[\"example.com/*\"]", equalEntries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, keysLike("example.com/*"), equalValue))
 			changes.check("metadata.labels[\"a\"]", equalEntry(a.ObjectMeta.Labels, b.ObjectMeta.Labels, "a", equalValue))
@@ -3146,7 +3196,8 @@ func TaskKeyPredicate() Predicate[*events.Task] {
 //	+kube:predicate:name=Conditions,fields=status.conditions,ignore=status.conditions[*].heartbeat
 func TaskConditionsPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:name=Conditions,fields=status.conditions,ignore=status.conditions[*].heartbeat",
+		kind:   taskKind,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
 			changes.check("status.conditions", equalList(a.Status.Conditions, b.Status.Conditions, equalConditionWithoutHeartbeat))
 			return changes
@@ -3162,7 +3213,8 @@ func TaskConditionsPredicate() Predicate[*events.Task] {
 //	+kube:predicate:name=Limits,fields={spec.limits,metadata.labels}
 func TaskLimitsPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:name=Limits,fields={spec.limits,metadata.labels}",
+		kind:   taskKind,
 		fields: func(a, b *events.Task, changes changeSet) changeSet {
 			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.check("spec.limits", (a.Spec.Limits != nil) == (b.Spec.Limits != nil))
@@ -3187,7 +3239,8 @@ func TaskLimitsPredicate() Predicate[*events.Task] {
 //	+kube:predicate:name=Labelled,fields=metadata.labels,only={metadata.labels["team"]==a,spec.class==mine},when={!metadata.annotations["paused"]?,!spec.paused}
 func TaskLabelledPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:name=Labelled,fields=metadata.labels,only={metadata.labels[\"team\"]==a,spec.class==mine},when={!metadata.annotations[\"paused\"]?,!spec.paused}",
+		kind:   taskKind,
 		only: fieldTests[*events.Task]{
 			{inMetadata: true, holds: func(obj *events.Task) bool {
 				return obj.ObjectMeta.Labels["team"] == "a"
@@ -3219,7 +3272,8 @@ func TaskLabelledPredicate() Predicate[*events.Task] {
 //	+kube:predicate:name=Approved,becomes=metadata.labels["approved"]?
 func TaskApprovedPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:name=Approved,becomes=metadata.labels[\"approved\"]?",
+		kind:   taskKind,
 		becomes: fieldTests[*events.Task]{
 			{inMetadata: true, holds: func(obj *events.Task) bool {
 				return hasMapKey(obj.ObjectMeta.Labels, "approved")
@@ -3237,7 +3291,8 @@ func TaskApprovedPredicate() Predicate[*events.Task] {
 //	+kube:predicate:name=Finished,becomes={metadata.labels["approved"]?,status.phase==Done}
 func TaskFinishedPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
-		kind: taskKind,
+		marker: "+kube:predicate:name=Finished,becomes={metadata.labels[\"approved\"]?,status.phase==Done}",
+		kind:   taskKind,
 		becomes: fieldTests[*events.Task]{
 			{inMetadata: true, holds: func(obj *events.Task) bool {
 				return hasMapKey(obj.ObjectMeta.Labels, "approved")
@@ -3256,6 +3311,7 @@ func TaskFinishedPredicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskEverythingPredicate() Predicate[*events.Task] {
 	return newPredicate(predicateRules[*events.Task]{
+		marker:  "+kube:predicate:name=Everything,fields=*",
 		kind:    taskKind,
 		fields:  taskChanges,
 		ifStale: taskGuard,

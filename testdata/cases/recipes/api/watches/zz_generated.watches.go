@@ -27,7 +27,7 @@ import (
 func AppController() *Controller[*api.App] {
 	return &Controller[*api.App]{
 		primary: AppPredicate(),
-		relations: []watchedRelation{
+		relations: []Relation{
 			AppOwnsDeployment(),
 			AppOwnsConfigMap(),
 			AppRefsSecret(),
@@ -44,6 +44,7 @@ func AppController() *Controller[*api.App] {
 //	+kube:predicate
 func AppPredicate() Predicate[*api.App] {
 	return newPredicate(predicateRules[*api.App]{
+		marker:     "+kube:predicate",
 		kind:       appKind,
 		generation: true,
 		statusChanged: func(a, b *api.App) bool {
@@ -65,7 +66,8 @@ func AppPredicate() Predicate[*api.App] {
 //	+kube:predicate:name=Shard,only=metadata.labels["example.com/shard"]==blue
 func AppShardPredicate() Predicate[*api.App] {
 	return newPredicate(predicateRules[*api.App]{
-		kind: appKind,
+		marker: "+kube:predicate:name=Shard,only=metadata.labels[\"example.com/shard\"]==blue",
+		kind:   appKind,
 		only: fieldTests[*api.App]{
 			{inMetadata: true, holds: func(obj *api.App) bool {
 				return obj.ObjectMeta.Labels["example.com/shard"] == "blue"
@@ -91,7 +93,8 @@ func AppShardPredicate() Predicate[*api.App] {
 //	+kube:predicate:name=Active,when=!metadata.annotations["example.com/paused"]?
 func AppActivePredicate() Predicate[*api.App] {
 	return newPredicate(predicateRules[*api.App]{
-		kind: appKind,
+		marker: "+kube:predicate:name=Active,when=!metadata.annotations[\"example.com/paused\"]?",
+		kind:   appKind,
 		when: fieldTests[*api.App]{
 			{inMetadata: true, holds: func(obj *api.App) bool {
 				return !hasMapKey(obj.ObjectMeta.Annotations, "example.com/paused")
@@ -114,7 +117,8 @@ func AppActivePredicate() Predicate[*api.App] {
 //	+kube:predicate:name=Ready,becomes=status.conditions[Ready].status==True
 func AppReadyPredicate() Predicate[*api.App] {
 	return newPredicate(predicateRules[*api.App]{
-		kind: appKind,
+		marker: "+kube:predicate:name=Ready,becomes=status.conditions[Ready].status==True",
+		kind:   appKind,
 		becomes: fieldTests[*api.App]{
 			{holds: func(obj *api.App) bool {
 				for _, condition := range obj.Status.Conditions {
@@ -143,9 +147,11 @@ func AppNormalizer() Normalizer[*api.App] {
 //	+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}
 func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
 	return newOwnership(ownershipRules[*api.App, *appsv1.Deployment]{
+		name:  "AppOwnsDeployment",
 		owner: appKind,
 		child: predicateRules[*appsv1.Deployment]{
-			kind: deploymentKind,
+			marker: "+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}",
+			kind:   deploymentKind,
 			fields: func(a, b *appsv1.Deployment, changes changeSet) changeSet {
 				changes.check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
@@ -169,6 +175,7 @@ func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
 //	+kube:owns:type=core/v1.ConfigMap
 func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 	return newOwnership(ownershipRules[*api.App, *corev1.ConfigMap]{
+		name:  "AppOwnsConfigMap",
 		owner: appKind,
 		child: predicateRules[*corev1.ConfigMap]{
 			kind:        configMapKind,
@@ -205,6 +212,7 @@ func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 //	+kube:ref:type=core/v1.Secret,fields=data // on AppSpec.TLSSecret
 func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	return newReference(referenceRules[*api.App, *corev1.Secret]{
+		name:     "AppRefsSecret",
 		referrer: appKind,
 		index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
 		names: func(obj *api.App) (names []types.NamespacedName) {
@@ -212,7 +220,8 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
-			kind: secretKind,
+			marker: "+kube:ref:type=core/v1.Secret,fields=data",
+			kind:   secretKind,
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -229,6 +238,7 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 //	+kube:ref:for=core/v1.Pod,type=App,path=metadata.labels["example.com/app"]
 func PodRefsApp() Reference[*corev1.Pod, *api.App] {
 	return newReference(referenceRules[*corev1.Pod, *api.App]{
+		name:     "PodRefsApp",
 		referrer: podKind,
 		index:    "predicate-gen/ref/App/5f53d934e916",
 		names: func(obj *corev1.Pod) (names []types.NamespacedName) {

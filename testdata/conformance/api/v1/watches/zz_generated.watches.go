@@ -131,6 +131,7 @@ func SchemaPackedPredicate() Predicate[*apiv1.Schema] {
 //	+kube:ref:type=core/v1.Secret,path=spec.fields[*].options,fields=data
 func SchemaRefsSecret() Reference[*apiv1.Schema, *corev1.Secret] {
 	return newReference(referenceRules[*apiv1.Schema, *corev1.Secret]{
+		name:     "SchemaRefsSecret",
 		referrer: schemaKind,
 		index:    "predicate-gen/ref/Secret/ddf86c7c2fad",
 		names: func(obj *apiv1.Schema) (names []types.NamespacedName) {

@@ -37,7 +37,7 @@ import (
 func WidgetController() *Controller[*apiv1.Widget] {
 	return &Controller[*apiv1.Widget]{
 		primary: WidgetPredicate(),
-		relations: []watchedRelation{
+		relations: []Relation{
 			WidgetOwnsDeployment(),
 			WidgetOwnsPodDisruptionBudget(),
 			WidgetOwnsConfigMap(),
@@ -59,7 +59,8 @@ func WidgetController() *Controller[*apiv1.Widget] {
 //	+kube:predicate:when=!spec.paused
 func WidgetPredicate() Predicate[*apiv1.Widget] {
 	return newPredicate(predicateRules[*apiv1.Widget]{
-		kind: widgetKind,
+		marker: "+kube:predicate:when=!spec.paused",
+		kind:   widgetKind,
 		when: fieldTests[*apiv1.Widget]{
 			{holds: func(obj *apiv1.Widget) bool {
 				return !obj.Spec.Paused
@@ -94,9 +95,11 @@ func WidgetNormalizer() Normalizer[*apiv1.Widget] {
 //	+kube:owns:type=apps/v1.Deployment,fields=spec
 func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	return newOwnership(ownershipRules[*apiv1.Widget, *appsv1.Deployment]{
+		name:  "WidgetOwnsDeployment",
 		owner: widgetKind,
 		child: predicateRules[*appsv1.Deployment]{
-			kind: deploymentKind,
+			marker: "+kube:owns:type=apps/v1.Deployment,fields=spec",
+			kind:   deploymentKind,
 			fields: func(a, b *appsv1.Deployment, changes changeSet) changeSet {
 				changes.check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
@@ -120,9 +123,11 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 //	+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec
 func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisruptionBudget] {
 	return newOwnership(ownershipRules[*apiv1.Widget, *policyv1.PodDisruptionBudget]{
+		name:  "WidgetOwnsPodDisruptionBudget",
 		owner: widgetKind,
 		child: predicateRules[*policyv1.PodDisruptionBudget]{
-			kind: podDisruptionBudgetKind,
+			marker: "+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec",
+			kind:   podDisruptionBudgetKind,
 			fields: func(a, b *policyv1.PodDisruptionBudget, changes changeSet) changeSet {
 				changes.check("spec.maxUnavailable", equalPointer(a.Spec.MaxUnavailable, b.Spec.MaxUnavailable))
 				changes.check("spec.minAvailable", equalPointer(a.Spec.MinAvailable, b.Spec.MinAvailable))
@@ -136,19 +141,22 @@ func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisru
 }
 
 // WidgetOwnsConfigMap enqueues a Widget when a ConfigMap that it controls is
-// created or deleted, or changes data, its finalizers or its owners. A
-// ConfigMap outside the namespace of its Widget names it in a label and an
-// annotation. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup.
+// created or deleted, or changes data, binaryData, its finalizers or its
+// owners. A ConfigMap outside the namespace of its Widget names it in a label
+// and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 //
-//	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields=data
+//	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
 func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 	return newOwnership(ownershipRules[*apiv1.Widget, *corev1.ConfigMap]{
+		name:     "WidgetOwnsConfigMap",
 		owner:    widgetKind,
 		recorded: true,
 		child: predicateRules[*corev1.ConfigMap]{
-			kind: configMapKind,
+			marker: "+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
+			kind:   configMapKind,
 			fields: func(a, b *corev1.ConfigMap, changes changeSet) changeSet {
+				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
 				return changes
 			},
@@ -164,10 +172,12 @@ func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase
 func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 	return newOwnership(ownershipRules[*apiv1.Widget, *corev1.Pod]{
+		name:  "WidgetOwnsPod",
 		owner: widgetKind,
 		via:   []*objectKind{deploymentKind, replicaSetKind},
 		child: predicateRules[*corev1.Pod]{
-			kind: podKind,
+			marker: "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase",
+			kind:   podKind,
 			fields: func(a, b *corev1.Pod, changes changeSet) changeSet {
 				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -187,6 +197,7 @@ func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 //	+kube:ref:type=core/v1.Secret,metadataOnly=true // on WidgetSpec.TLSSecret
 func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 	return newReference(referenceRules[*apiv1.Widget, *corev1.Secret]{
+		name:     "WidgetRefsSecret",
 		referrer: widgetKind,
 		index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
 		names: func(obj *apiv1.Widget) (names []types.NamespacedName) {

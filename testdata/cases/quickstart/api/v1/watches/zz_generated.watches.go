@@ -30,7 +30,7 @@ import (
 func WidgetController() *Controller[*apiv1.Widget] {
 	return &Controller[*apiv1.Widget]{
 		primary: WidgetPredicate(),
-		relations: []watchedRelation{
+		relations: []Relation{
 			WidgetOwnsDeployment(),
 			WidgetRefsSecret(),
 		},
@@ -48,7 +48,8 @@ func WidgetController() *Controller[*apiv1.Widget] {
 //	+kube:ignore // on WidgetSpec.Description
 func WidgetPredicate() Predicate[*apiv1.Widget] {
 	return newPredicate(predicateRules[*apiv1.Widget]{
-		kind: widgetKind,
+		marker: "+kube:predicate",
+		kind:   widgetKind,
 		fields: func(a, b *apiv1.Widget, changes changeSet) changeSet {
 			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -66,9 +67,11 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 //	+kube:owns:type=apps/v1.Deployment,fields=spec
 func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	return newOwnership(ownershipRules[*apiv1.Widget, *appsv1.Deployment]{
+		name:  "WidgetOwnsDeployment",
 		owner: widgetKind,
 		child: predicateRules[*appsv1.Deployment]{
-			kind: deploymentKind,
+			marker: "+kube:owns:type=apps/v1.Deployment,fields=spec",
+			kind:   deploymentKind,
 			fields: func(a, b *appsv1.Deployment, changes changeSet) changeSet {
 				changes.check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.check("spec.paused", a.Spec.Paused == b.Spec.Paused)
@@ -93,6 +96,7 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 //	+kube:ref:type=core/v1.Secret,path=spec.tlsSecret
 func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 	return newReference(referenceRules[*apiv1.Widget, *corev1.Secret]{
+		name:     "WidgetRefsSecret",
 		referrer: widgetKind,
 		index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
 		names: func(obj *apiv1.Widget) (names []types.NamespacedName) {

@@ -26,7 +26,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 // +kube:owns:type=batch/v1.Job,crossNamespace=true,fields=status.succeeded
 // +kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas
 // +kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
-// +kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields=data
+// +kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
 // +kube:owns:type=core/v1.Secret,via=core/v1.ConfigMap,crossNamespace=true,fields=data
 type Tenant struct {
 	metav1.TypeMeta   `json:",inline"`

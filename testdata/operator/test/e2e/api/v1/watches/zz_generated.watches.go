@@ -23,7 +23,7 @@ import (
 func GadgetController() *Controller[*apiv1.Gadget] {
 	return &Controller[*apiv1.Gadget]{
 		primary: GadgetPredicate(),
-		relations: []watchedRelation{
+		relations: []Relation{
 			GadgetRefsSecret(),
 		},
 	}
@@ -36,7 +36,8 @@ func GadgetController() *Controller[*apiv1.Gadget] {
 //	+kube:predicate
 func GadgetPredicate() Predicate[*apiv1.Gadget] {
 	return newPredicate(predicateRules[*apiv1.Gadget]{
-		kind: gadgetKind,
+		marker: "+kube:predicate",
+		kind:   gadgetKind,
 		fields: func(a, b *apiv1.Gadget, changes changeSet) changeSet {
 			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -56,6 +57,7 @@ func GadgetPredicate() Predicate[*apiv1.Gadget] {
 //	+kube:ref:type=core/v1.Secret,fields=data // on Gadget.Secrets
 func GadgetRefsSecret() Reference[*apiv1.Gadget, *corev1.Secret] {
 	return newReference(referenceRules[*apiv1.Gadget, *corev1.Secret]{
+		name:     "GadgetRefsSecret",
 		referrer: gadgetKind,
 		index:    "predicate-gen/ref/Secret/f9651af46d46",
 		names: func(obj *apiv1.Gadget) (names []types.NamespacedName) {
@@ -68,7 +70,8 @@ func GadgetRefsSecret() Reference[*apiv1.Gadget, *corev1.Secret] {
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
-			kind: secretKind,
+			marker: "+kube:ref:type=core/v1.Secret,fields=data",
+			kind:   secretKind,
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes

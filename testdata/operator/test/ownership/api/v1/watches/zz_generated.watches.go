@@ -28,6 +28,7 @@ import (
 //	+kube:owns:type=core/v1.Namespace
 func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 	return newOwnership(ownershipRules[*apiv1.Tenant, *corev1.Namespace]{
+		name:     "TenantOwnsNamespace",
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*corev1.Namespace]{
@@ -66,6 +67,7 @@ func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 //	+kube:owns:type=batch/v1.Job,crossNamespace=true,fields=status.succeeded
 func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
 	return newOwnership(ownershipRules[*apiv1.Tenant, *batchv1.Job]{
+		name:     "TenantOwnsJob",
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*batchv1.Job]{
@@ -87,6 +89,7 @@ func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
 //	+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas
 func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
 	return newOwnership(ownershipRules[*apiv1.Tenant, *appsv1.Deployment]{
+		name:     "TenantOwnsDeployment",
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*appsv1.Deployment]{
@@ -109,6 +112,7 @@ func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
 func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
 	return newOwnership(ownershipRules[*apiv1.Tenant, *corev1.Pod]{
+		name:     "TenantOwnsPod",
 		owner:    tenantKind,
 		via:      []*objectKind{deploymentKind, replicaSetKind},
 		recorded: true,
@@ -123,19 +127,21 @@ func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
 }
 
 // TenantOwnsConfigMap enqueues a Tenant when a ConfigMap that it controls is
-// created or deleted, or changes data, its finalizers or its owners. A
-// ConfigMap outside the namespace of its Tenant names it in a label and an
-// annotation. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup.
+// created or deleted, or changes data, binaryData, its finalizers or its
+// owners. A ConfigMap outside the namespace of its Tenant names it in a label
+// and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 //
-//	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields=data
+//	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
 func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
 	return newOwnership(ownershipRules[*apiv1.Tenant, *corev1.ConfigMap]{
+		name:     "TenantOwnsConfigMap",
 		owner:    tenantKind,
 		recorded: true,
 		child: predicateRules[*corev1.ConfigMap]{
 			kind: configMapKind,
 			fields: func(a, b *corev1.ConfigMap, changes changeSet) changeSet {
+				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.check("data", maps.Equal(a.Data, b.Data))
 				return changes
 			},
@@ -153,6 +159,7 @@ func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
 //	+kube:owns:type=core/v1.Secret,via=core/v1.ConfigMap,crossNamespace=true,fields=data
 func TenantOwnsSecret() Ownership[*apiv1.Tenant, *corev1.Secret] {
 	return newOwnership(ownershipRules[*apiv1.Tenant, *corev1.Secret]{
+		name:     "TenantOwnsSecret",
 		owner:    tenantKind,
 		via:      []*objectKind{configMapKind},
 		recorded: true,

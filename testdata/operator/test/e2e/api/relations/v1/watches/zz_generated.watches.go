@@ -30,7 +30,7 @@ import (
 func AppController() *Controller[*relationsv1.App] {
 	return &Controller[*relationsv1.App]{
 		primary: AppPredicate(),
-		relations: []watchedRelation{
+		relations: []Relation{
 			AppRefsProfile(),
 			AppReadsSecret(),
 			AppReadsGrant(),
@@ -45,7 +45,8 @@ func AppController() *Controller[*relationsv1.App] {
 //	+kube:controller:rbac=true
 func AppPredicate() Predicate[*relationsv1.App] {
 	return newPredicate(predicateRules[*relationsv1.App]{
-		kind: appKind,
+		marker: "+kube:predicate",
+		kind:   appKind,
 		fields: func(a, b *relationsv1.App, changes changeSet) changeSet {
 			changes.check("backendNamespace", a.BackendNamespace == b.BackendNamespace)
 			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
@@ -65,6 +66,7 @@ func AppPredicate() Predicate[*relationsv1.App] {
 //	+kube:ref:type=Profile,fields=secret // on App.Profile
 func AppRefsProfile() Reference[*relationsv1.App, *relationsv1.Profile] {
 	return newReference(referenceRules[*relationsv1.App, *relationsv1.Profile]{
+		name:     "AppRefsProfile",
 		referrer: appKind,
 		index:    "predicate-gen/ref/Profile/8cc4be7ba4ff",
 		names: func(obj *relationsv1.App) (names []types.NamespacedName) {
@@ -72,7 +74,8 @@ func AppRefsProfile() Reference[*relationsv1.App, *relationsv1.Profile] {
 			return names
 		},
 		target: predicateRules[*relationsv1.Profile]{
-			kind: profileKind,
+			marker: "+kube:ref:type=Profile,fields=secret",
+			kind:   profileKind,
 			fields: func(a, b *relationsv1.Profile, changes changeSet) changeSet {
 				changes.check("secret", a.Secret == b.Secret)
 				return changes
@@ -90,9 +93,11 @@ func AppRefsProfile() Reference[*relationsv1.App, *relationsv1.Profile] {
 //	+kube:reads:type=core/v1.Secret,fields=data
 func AppReadsSecret() Reading[*relationsv1.App, *corev1.Secret] {
 	return newReading(readingRules[*relationsv1.App, *corev1.Secret]{
+		name:   "AppReadsSecret",
 		reader: appKind,
 		target: predicateRules[*corev1.Secret]{
-			kind: secretKind,
+			marker: "+kube:reads:type=core/v1.Secret,fields=data",
+			kind:   secretKind,
 			fields: func(a, b *corev1.Secret, changes changeSet) changeSet {
 				changes.check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -110,9 +115,11 @@ func AppReadsSecret() Reading[*relationsv1.App, *corev1.Secret] {
 //	+kube:reads:type=Grant,fields=from
 func AppReadsGrant() Reading[*relationsv1.App, *relationsv1.Grant] {
 	return newReading(readingRules[*relationsv1.App, *relationsv1.Grant]{
+		name:   "AppReadsGrant",
 		reader: appKind,
 		target: predicateRules[*relationsv1.Grant]{
-			kind: grantKind,
+			marker: "+kube:reads:type=Grant,fields=from",
+			kind:   grantKind,
 			fields: func(a, b *relationsv1.Grant, changes changeSet) changeSet {
 				changes.check("from", a.From == b.From)
 				return changes
@@ -128,7 +135,7 @@ func AppReadsGrant() Reading[*relationsv1.App, *relationsv1.Grant] {
 func ClusterIssuerController() *Controller[*relationsv1.ClusterIssuer] {
 	return &Controller[*relationsv1.ClusterIssuer]{
 		primary: ClusterIssuerPredicate(),
-		relations: []watchedRelation{
+		relations: []Relation{
 			ClusterIssuerReadsSecret(),
 		},
 	}
@@ -141,6 +148,7 @@ func ClusterIssuerController() *Controller[*relationsv1.ClusterIssuer] {
 //	+kube:predicate:dropDeletes=true
 func ClusterIssuerPredicate() Predicate[*relationsv1.ClusterIssuer] {
 	return newPredicate(predicateRules[*relationsv1.ClusterIssuer]{
+		marker:      "+kube:predicate:dropDeletes=true",
 		kind:        clusterIssuerKind,
 		dropDeletes: true,
 		fields: func(a, b *relationsv1.ClusterIssuer, changes changeSet) changeSet {
@@ -164,6 +172,7 @@ func ClusterIssuerPredicate() Predicate[*relationsv1.ClusterIssuer] {
 //	+kube:reads:type=core/v1.Secret,metadataOnly=true
 func ClusterIssuerReadsSecret() Reading[*relationsv1.ClusterIssuer, *corev1.Secret] {
 	return newReading(readingRules[*relationsv1.ClusterIssuer, *corev1.Secret]{
+		name:         "ClusterIssuerReadsSecret",
 		reader:       clusterIssuerKind,
 		metadataOnly: true,
 		target: predicateRules[*corev1.Secret]{
