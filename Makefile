@@ -14,7 +14,7 @@ export GOWORK := off
 
 WITH_CLUSTER = KUBEBUILDER_ASSETS="$$(.ci/envtest-assets)" && export KUBEBUILDER_ASSETS &&
 
-.PHONY: help build controller-gen demo test generate check lint bench install dist
+.PHONY: help build controller-gen demo test quick generate check lint bench install dist
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
@@ -31,21 +31,31 @@ demo: build controller-gen ## Generate for the example operator, compile it, and
 	cd testdata/operator && go build ./...
 	@.ci/show-output testdata/operator
 
-test: build controller-gen ## Run all tests, those on a real API server too.
+quick: ## Test the support code, the marker language and the diagnostics. It needs no cluster.
+	go test ./templates/... ./markers ./generator/internal/...
+	go test -run 'TestDiagnostics' ./generator
+
+# The other modules test generated copies of the support code, so those must be today's.
+test: check ## Run all tests, those on a real API server too.
 	go build ./... # Several tests compile controller-runtime. This does it once, outside their time limit.
-	go test -count=1 ./...
-	$(WITH_CLUSTER) cd testdata/operator && go test -count=1 -race ./...
-	$(WITH_CLUSTER) cd testdata/cases && go test -count=1 -race ./...
+	go test -count=1 -timeout 20m $$(go list ./... | grep -v /templates/support)
+	go test -count=1 -race ./templates/support/...
+	$(WITH_CLUSTER) cd testdata/operator && go test -count=1 -timeout 20m -race ./...
+	cd testdata/cases && go test -count=1 -race ./...
 	@# These tests run PREDICATE_GEN, and the test cache cannot see it change.
 	cd testdata/conformance && go test -count=1 ./...
 
-generate: build controller-gen ## Regenerate all committed output.
+generate: controller-gen ## Regenerate all committed output.
+	go test ./generator -run TestExamples -update
+	$(MAKE) build
+	.ci/support-fixtures
 	$(MAKE) -C testdata/operator generate
 	cd testdata/cases && "$(PREDICATE_GEN)" ./...
 	cd testdata/conformance && "$(PREDICATE_GEN)" ./...
 	"$(PREDICATE_GEN)" --markers > docs/markers.md
 
 check: build controller-gen ## Fail if any committed output is out of date.
+	.ci/support-fixtures --check
 	$(MAKE) -C testdata/operator check
 	cd testdata/cases && "$(PREDICATE_GEN)" --check ./...
 	cd testdata/conformance && "$(PREDICATE_GEN)" --check ./...
@@ -56,6 +66,7 @@ lint: ## Run go vet and golangci-lint on every module.
 
 bench: build controller-gen ## Measure the generator and the generated code against their peers.
 	go test -run '^$$' -bench . -benchtime 5x -timeout 30m ./cmd/predicate-gen
+	go test -p 1 -run '^$$' -bench . -timeout 30m ./generator/... ./templates/...
 	$(WITH_CLUSTER) for module in $(filter-out .,$(MODULES)); do \
 		(cd $$module && go test -p 1 -run '^$$' -bench . -timeout 30m ./...) || exit; \
 	done

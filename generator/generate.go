@@ -163,8 +163,7 @@ func (r *run) addFiles(ctx context.Context, out *output, inGoGenerate bool) {
 		r.diags.Errorf(diag.File(out.Path), "cannot generate this package, which is a bug in predicate-gen: %v", out.renderErr)
 	}
 	for _, clash := range out.clashes {
-		r.diags.Errorf(clash.At, "%s is declared here, and the generated code in %s needs that name; rename yours, or choose another --output-dir",
-			clash.Name, diag.RelativePath(r.diags.Dir, filepath.Join(out.Path, "zz_generated.*.go")))
+		r.diags.Warnf(clash.At, "%s is declared here, so the generated one is named %s; to get the documented name, rename yours, or choose another --output-dir", clash.Name, clash.Renamed)
 	}
 
 	needed := map[string]bool{}

@@ -37,7 +37,9 @@ func giveWay(files []File, declared map[string]token.Position) (clashes []Clash,
 			return nil, err
 		}
 		for _, name := range namesOf(trees[i]) {
-			if _, clashes := declared[name]; clashes {
+			// The methods of a user's own type are no clash, since our type of that name gives way.
+			receiver, _, isMethod := strings.Cut(name, ".")
+			if _, clashes := declared[name]; clashes && (!isMethod || declared[receiver] == token.Position{}) {
 				renamed[name] = ""
 			}
 		}
@@ -92,22 +94,11 @@ func namesOf(file *ast.File) (names []string) {
 				names = append(names, name.Name)
 			}
 		}
-		if method := methodName(decl); method != "" {
+		if method := outdir.MethodName(decl); method != "" {
 			names = append(names, method)
 		}
 	}
 	return names
-}
-
-func methodName(decl ast.Decl) string {
-	if function, ok := decl.(*ast.FuncDecl); ok && function.Recv != nil {
-		for node := range ast.Preorder(function.Recv.List[0].Type) {
-			if receiver, ok := node.(*ast.Ident); ok {
-				return receiver.Name + "." + function.Name.Name
-			}
-		}
-	}
-	return ""
 }
 
 func importName(spec *ast.ImportSpec) *ast.Ident {
@@ -129,7 +120,7 @@ func rename(file *ast.File, renamed, unexported map[string]string) {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
 			isMember[node.Name] = node.Recv != nil
-			if other := renamed[methodName(node)]; other != "" && node.Name.IsExported() {
+			if other := renamed[outdir.MethodName(node)]; other != "" && node.Name.IsExported() {
 				node.Name.Name = other
 			}
 		case *ast.SelectorExpr:

@@ -22,7 +22,7 @@ type Dir struct {
 	Path string
 	// PackageName is that of the other Go files in it, or else follows from the directory's name.
 	PackageName string
-	// Declared holds the package-level names of those files.
+	// Declared holds the package-level names of those files, and their methods as Type.Method.
 	Declared map[string]token.Position
 	// Ours holds the content of our earlier files, by path.
 	Ours map[string][]byte
@@ -77,6 +77,9 @@ func (d *Dir) addDeclarations(path string, content []byte) {
 		for _, name := range DeclaredNames(decl) {
 			d.Declared[name.Name] = fset.PositionFor(name.Pos(), false)
 		}
+		if method := MethodName(decl); method != "" {
+			d.Declared[method] = fset.PositionFor(decl.Pos(), false)
+		}
 	}
 }
 
@@ -104,6 +107,18 @@ func DeclaredNames(decl ast.Decl) (names []*ast.Ident) {
 		}
 	}
 	return names
+}
+
+// MethodName returns Type.Method, or "" if a declaration is no method.
+func MethodName(decl ast.Decl) string {
+	if function, ok := decl.(*ast.FuncDecl); ok && function.Recv.NumFields() > 0 {
+		for node := range ast.Preorder(function.Recv.List[0].Type) {
+			if receiver, ok := node.(*ast.Ident); ok {
+				return receiver.Name + "." + function.Name.Name
+			}
+		}
+	}
+	return ""
 }
 
 // packageName makes a legal name for an importable package from a directory's.

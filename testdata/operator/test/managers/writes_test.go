@@ -2,6 +2,7 @@ package managers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -84,8 +85,10 @@ var auditedCalls = map[string]auditedCall{
 	"patch a status": {"patch Deployment/status X", func(ctx context.Context, c client.Client, d *appsv1.Deployment) error {
 		return c.Status().Patch(ctx, d, mergePatch(`{"status":{"replicas":1}}`))
 	}},
-	"scale":         {"update Deployment/scale X", scaleTo(2)},
-	"scale nothing": {"", scaleTo(1)},
+	"scale": {"update Deployment/scale X", scaleTo(2)},
+	"scale nothing": {"", func(ctx context.Context, c client.Client, d *appsv1.Deployment) error {
+		return errors.Join(scaleTo(2)(ctx, kube.Client, d), scaleTo(2)(ctx, c, d))
+	}},
 	"evict": {"create Pod/eviction X", func(ctx context.Context, c client.Client, d *appsv1.Deployment) error {
 		pod := &corev1.Pod{ObjectMeta: bare(d).ObjectMeta, Spec: d.Spec.Template.Spec}
 		if err := kube.Client.Create(ctx, pod); err != nil {
