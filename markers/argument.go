@@ -31,10 +31,13 @@ const (
 
 // goNames returns the Go declarations that a value mentions. It leaves out any that do not parse.
 func (c content) goNames(value string) []TypeName {
-	if c == goName {
+	switch c {
+	case goName:
 		if name, err := ParseTypeName(value); err == nil {
 			return []TypeName{name}
 		}
+	case fieldPath, fieldTest:
+		return constantsIn(value)
 	}
 	return nil
 }

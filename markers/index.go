@@ -7,7 +7,10 @@ type Index struct {
 	Path      string   `marker:",optional"`
 	When      []string `marker:",optional"`
 	KeepEmpty bool     `marker:",optional"`
+	Func      string   `marker:",optional"`
 }
+
+const pureFunction = "It is named as a type is. Its result must depend on the object alone, which it must not change."
 
 func (Index) definition() definition {
 	return definition{
@@ -19,9 +22,10 @@ func (Index) definition() definition {
 			forArgument(),
 			{
 				field: "Name", holds: plainText, example: "Image",
-				help: "The end of the function's name. The default is the name of the Go field, or the part of the map key after its last `/`.",
+				help: "The end of the function's name. The default is the name of the Go field or function, or the part of the map key after its last `/`.",
 			},
-			{field: "Path", holds: fieldPath, example: "spec.containers[*].image", help: "Where the keys are. It is required, except on a field, where it is not allowed."},
+			{field: "Path", holds: fieldPath, example: "spec.containers[*].image", help: "Where the keys are. A marker on a field takes no `path` or `func`, and any other takes one of the two."},
+			{field: "Func", holds: goName, example: "HostsOf", help: "An exported `func(*Widget) []string` that returns the keys. " + pureFunction},
 			{field: "When", holds: fieldTest, example: "status.phase==Running", help: "Conditions that an object must meet to be indexed. Their paths start at the subject."},
 			{field: "KeepEmpty", holds: plainText, example: "true", help: "Indexes empty and absent values under the key `\"\"`. By default they are left out."},
 		},

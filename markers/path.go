@@ -20,11 +20,11 @@ const (
 	Each
 	// Key is ["value"].
 	Key
-	// KeyPrefix is ["value*"].
+	// KeyPrefix is ["value*"], or [$Name*].
 	KeyPrefix
 	// Selector is [name=value].
 	Selector
-	// ShortSelector is [value].
+	// ShortSelector is [value]. [$Name] is one too, though after a map it stands for a key.
 	ShortSelector
 )
 
@@ -34,6 +34,16 @@ type Segment struct {
 	Name, Value string
 	// Offset is where the segment starts in the text that was parsed.
 	Offset int
+	// Constant says that Value starts with a $ outside quotes, and so names a Go constant.
+	Constant bool
+}
+
+// ValueOffset returns where a bracket's Value starts in the text that was parsed.
+func (s Segment) ValueOffset() int {
+	if s.Kind == Selector {
+		return s.Offset + len("["+s.Name+"=")
+	}
+	return s.Offset + len("[")
 }
 
 // String returns the path in its canonical spelling.
@@ -61,9 +71,12 @@ func (s Segment) String() string {
 	case Key:
 		return "[" + strconv.Quote(s.Value) + "]"
 	case KeyPrefix:
+		if s.Constant {
+			return "[" + s.Value + "*]"
+		}
 		return "[" + strconv.Quote(s.Value+"*") + "]"
 	case Selector:
-		return "[" + s.Name + "=" + quoteIfNeeded(s.Value) + "]"
+		return "[" + s.Name + "=" + Value{Text: s.Value, Constant: s.Constant}.String() + "]"
 	default:
 		return "[" + s.Value + "]"
 	}
@@ -91,10 +104,14 @@ func isNotValueRune(r rune) bool {
 }
 
 func quoteIfNeeded(value string) string {
-	if value == "" || strings.ContainsFunc(value, isNotValueRune) || strings.Contains(value, "//") {
+	if value == "" || strings.ContainsFunc(value, isNotValueRune) || strings.Contains(value, "//") || isConstant(value, false) {
 		return strconv.Quote(value)
 	}
 	return value
+}
+
+func isConstant(value string, quoted bool) bool {
+	return !quoted && strings.HasPrefix(value, "$")
 }
 
 // scanner reads paths and tests.
@@ -179,7 +196,7 @@ func (s *scanner) path() (Path, *Error) {
 
 // bracket reads what follows a [.
 func (s *scanner) bracket() (segment Segment, err *Error) {
-	const forms = `brackets hold *, "key", "prefix*", name=value or a listMapKey's value, and end with ]`
+	const forms = `brackets hold *, "key", "prefix*", $Constant, name=value or a listMapKey's value, and end with ]`
 	start := s.at
 	if s.accept("*") {
 		segment.Kind = Each
@@ -200,11 +217,14 @@ func (s *scanner) bracket() (segment Segment, err *Error) {
 			return segment, errorAt(s.at-2, "a selector has one =, as in [%s=value]", value)
 		case s.accept("="):
 			segment = Segment{Kind: Selector, Name: value}
-			if segment.Value, _, err = s.value(); err != nil {
+			if segment.Value, quoted, err = s.value(); err != nil {
 				return segment, err
 			}
+			segment.Constant = isConstant(segment.Value, quoted)
+		case isConstant(value, quoted) && s.accept("*"):
+			segment = Segment{Kind: KeyPrefix, Value: value, Constant: true}
 		default:
-			segment = Segment{Kind: ShortSelector, Value: value}
+			segment = Segment{Kind: ShortSelector, Value: value, Constant: isConstant(value, quoted)}
 		}
 	}
 	if !s.accept("]") {

@@ -12,14 +12,18 @@ var validPaths = []struct {
 	want            Path
 }{
 	{`*`, `*`, Path{}},
-	{`.spec.a-b`, `spec.a-b`, Path{{Field, "spec", "", 1}, {Field, "a-b", "", 6}}},
-	{`$ref[*].größe`, `$ref[*].größe`, Path{{Field, "$ref", "", 0}, {Each, "", "", 4}, {Field, "größe", "", 8}}},
-	{`data["tls.crt"]`, `data["tls.crt"]`, Path{{Field, "data", "", 0}, {Key, "", "tls.crt", 4}}},
-	{"a[`\"]`][\"\"]", `a["\"]"][""]`, Path{{Field, "a", "", 0}, {Key, "", `"]`, 1}, {Key, "", "", 7}}},
-	{`a["example.com/*"]`, `a["example.com/*"]`, Path{{Field, "a", "", 0}, {KeyPrefix, "", "example.com/", 1}}},
-	{`a[type="Ready"]`, `a[type=Ready]`, Path{{Field, "a", "", 0}, {Selector, "type", "Ready", 1}}},
-	{`a[type="x y"]`, `a[type="x y"]`, Path{{Field, "a", "", 0}, {Selector, "type", "x y", 1}}},
-	{`a[example.com/Ready]`, `a[example.com/Ready]`, Path{{Field, "a", "", 0}, {ShortSelector, "", "example.com/Ready", 1}}},
+	{`.spec.a-b`, `spec.a-b`, Path{{Field, "spec", "", 1, false}, {Field, "a-b", "", 6, false}}},
+	{`$ref[*].größe`, `$ref[*].größe`, Path{{Field, "$ref", "", 0, false}, {Each, "", "", 4, false}, {Field, "größe", "", 8, false}}},
+	{`data["tls.crt"]`, `data["tls.crt"]`, Path{{Field, "data", "", 0, false}, {Key, "", "tls.crt", 4, false}}},
+	{"a[`\"]`][\"\"]", `a["\"]"][""]`, Path{{Field, "a", "", 0, false}, {Key, "", `"]`, 1, false}, {Key, "", "", 7, false}}},
+	{`a["example.com/*"]`, `a["example.com/*"]`, Path{{Field, "a", "", 0, false}, {KeyPrefix, "", "example.com/", 1, false}}},
+	{`a[type="Ready"]`, `a[type=Ready]`, Path{{Field, "a", "", 0, false}, {Selector, "type", "Ready", 1, false}}},
+	{`a[type="x y"]`, `a[type="x y"]`, Path{{Field, "a", "", 0, false}, {Selector, "type", "x y", 1, false}}},
+	{`a[example.com/Ready]`, `a[example.com/Ready]`, Path{{Field, "a", "", 0, false}, {ShortSelector, "", "example.com/Ready", 1, false}}},
+	{`a[$core/v1.K]`, `a[$core/v1.K]`, Path{{Field, "a", "", 0, false}, {ShortSelector, "", "$core/v1.K", 1, true}}},
+	{`a[$K*]`, `a[$K*]`, Path{{Field, "a", "", 0, false}, {KeyPrefix, "", "$K", 1, true}}},
+	{`a[$ref=$K]`, `a[$ref=$K]`, Path{{Field, "a", "", 0, false}, {Selector, "$ref", "$K", 1, true}}},
+	{`a[b="$K"]["$K"]`, `a[b="$K"]["$K"]`, Path{{Field, "a", "", 0, false}, {Selector, "b", "$K", 1, false}, {Key, "", "$K", 9, false}}},
 }
 
 var invalidPaths = []struct{ text, want string }{
@@ -56,7 +60,7 @@ func TestParsePath(t *testing.T) {
 }
 
 func sameSegment(a, b Segment) bool {
-	return a.Kind == b.Kind && a.Name == b.Name && a.Value == b.Value
+	return a.Kind == b.Kind && a.Name == b.Name && a.Value == b.Value && a.Constant == b.Constant
 }
 
 func FuzzParsePath(f *testing.F) {

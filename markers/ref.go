@@ -9,22 +9,45 @@ type Ref struct {
 	Fields       []string `marker:",optional"`
 	Ignore       []string `marker:",optional"`
 	MetadataOnly bool     `marker:",optional"`
+
+	Func          string   `marker:",optional"`
+	NamespacePath string   `marker:",optional"`
+	AnyGroup      bool     `marker:",optional"`
+	When          []string `marker:",optional"`
 }
 
 func (Ref) definition() definition {
 	return definition{
 		name: "ref", places: anywhere, generates: "WidgetRefs<Name>()",
 		summary: "Generates the watch, index and lookup for objects that the subject names. A change to one enqueues each subject that names it.\n\n" +
-			"A reference is a string, a label's value, or a struct with `name` and optionally `namespace`, `kind`, and `group`, `apiGroup` or `apiVersion`. " +
+			"A reference is a string such as `tls` or `certs/tls`, or a struct with `name` and optionally `namespace`, `kind`, and `group`, `apiGroup` or `apiVersion`. " +
 			"It can be behind any pointers, lists and maps. " +
-			"A string is only ever a name: it is not split at a `/`, and takes no namespace from the field beside it.\n\n" +
-			"An empty field has the value of its `+kubebuilder:default`. Without a default, an empty namespace is the subject's own, " +
-			"and an empty kind or group matches. So `{name: tls}` in namespace `shop` names `shop/tls`.\n\n" +
+			"For a Secret, ConfigMap, PersistentVolumeClaim or ServiceAccount it can also be a Pod template, any part of one, or a struct that holds such parts. " +
+			"That names every object of the kind in its volumes, `env`, `envFrom`, pull secrets and service account.\n\n" +
+			"An empty field has the value of its `+kubebuilder:default` or `+default`. Without a default, an empty namespace is the subject's own, " +
+			"and an empty kind or group matches. So `{name: tls}` in namespace `shop` names `shop/tls`. " +
+			"The core group can be written `group: \"\"`, `group: core` or `group: v1`, and `apiVersion: v1` or `apiVersion: core/v1`.\n\n" +
 			"Markers with the same subject and name share one function and one index. A change counts if it counts for any of them.",
 		example:    `:type=core/v1.Secret,path=spec.tlsSecret,fields=data`,
 		isRelation: true,
 		arguments: []argument{
-			{field: "Path", holds: fieldPath, example: "spec.tlsSecret", help: "Where the reference is. It is required, except on a field, where it is not allowed."},
+			{field: "Path", holds: fieldPath, example: "spec.tlsSecret", help: "Where the reference is. A marker on a field takes no `path` or `func`, and any other takes one of the two."},
+			{
+				field: "Func", holds: goName, example: "SecretsOf",
+				help: "An exported `func(*Widget) []types.NamespacedName` or `func(*Widget) []string` that returns the names. " + pureFunction,
+			},
+			{
+				field: "NamespacePath", holds: fieldPath, example: "tokenNamespace",
+				help: "The string that holds the namespace, where the reference itself has none. It is the JSON name of a field beside the reference, or a path from the subject.",
+			},
+			{
+				field: "AnyGroup", holds: plainText, example: "true",
+				help: "Does not read the reference's `group`, `apiGroup` or `apiVersion`. Use it if Reconcile goes by the kind alone.",
+			},
+			{
+				field: "When", holds: fieldTest, example: "spec.tls.enabled",
+				help: "Conditions that the subject must meet for this marker to name anything. Their paths start at the subject, on a field too.",
+			},
 		},
 	}
 }

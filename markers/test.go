@@ -30,10 +30,15 @@ type Value struct {
 	Text string
 	// Offset is where the value starts in the text that was parsed.
 	Offset int
+	// Constant says that Text starts with a $ outside quotes, and so names a Go constant.
+	Constant bool
 }
 
 // String returns the value, quoted if a test needs it so.
 func (v Value) String() string {
+	if v.Constant {
+		return v.Text
+	}
 	return quoteIfNeeded(v.Text)
 }
 
@@ -76,11 +81,12 @@ func ParseTest(text string) (Test, *Error) {
 		}
 		test.Op, test.Negated = Equals, text[operator] == '!'
 		for more := true; more; more = s.accept("|") {
-			value := Value{Offset: s.at}
-			if value.Text, _, err = s.value(); err != nil {
+			start := s.at
+			word, quoted, err := s.value()
+			if err != nil {
 				return Test{}, err
 			}
-			test.Values = append(test.Values, value)
+			test.Values = append(test.Values, Value{Text: word, Offset: start, Constant: isConstant(word, quoted)})
 		}
 	case s.accept("="):
 		return Test{}, errorAt(operator, "a test compares with ==; write %s==%s", text[:operator], text[s.at:])

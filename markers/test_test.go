@@ -15,10 +15,11 @@ var validTests = []struct {
 	{`!.a`, `!a`, NonZero, true, nil},
 	{`a["k"]?`, `a["k"]?`, Present, false, nil},
 	{`!a?`, `!a?`, Present, true, nil},
-	{`a==-1.5`, `a==-1.5`, Equals, false, []Value{{"-1.5", 3}}},
-	{`a!=b|"c"|""`, `a!=b|c|""`, Equals, true, []Value{{"b", 3}, {"c", 5}, {"", 9}}},
-	{`a[k=v].b=="x|y"`, `a[k=v].b=="x|y"`, Equals, false, []Value{{"x|y", 10}}},
-	{`a=="http://x"`, `a=="http://x"`, Equals, false, []Value{{"http://x", 3}}},
+	{`a==-1.5`, `a==-1.5`, Equals, false, []Value{{"-1.5", 3, false}}},
+	{`a!=b|"c"|""`, `a!=b|c|""`, Equals, true, []Value{{"b", 3, false}, {"c", 5, false}, {"", 9, false}}},
+	{`a[k=v].b=="x|y"`, `a[k=v].b=="x|y"`, Equals, false, []Value{{"x|y", 10, false}}},
+	{`a=="http://x"`, `a=="http://x"`, Equals, false, []Value{{"http://x", 3, false}}},
+	{`a==$K|"$K"|a$`, `a==$K|"$K"|a$`, Equals, false, []Value{{"$K", 3, true}, {"$K", 6, false}, {"a$", 11, false}}},
 }
 
 var invalidTests = []struct{ text, want string }{
@@ -68,7 +69,7 @@ func FuzzParseTest(f *testing.F) {
 		}
 		again, err := ParseTest(test.String())
 		if err != nil || again.Op != test.Op || again.Negated != test.Negated || !slices.EqualFunc(again.Path, test.Path, sameSegment) ||
-			!slices.EqualFunc(again.Values, test.Values, func(a, b Value) bool { return a.Text == b.Text }) {
+			!slices.EqualFunc(again.Values, test.Values, func(a, b Value) bool { return a.Text == b.Text && a.Constant == b.Constant }) {
 			t.Fatalf("%q prints as %q, which parses as %#v, %v", text, test, again, err)
 		}
 	})

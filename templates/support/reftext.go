@@ -18,8 +18,8 @@ func isOneOf(text string, accepted ...string) bool {
 	return slices.Contains(accepted, text)
 }
 
-// refersToGroup reports whether a reference's apiVersion is empty or in group.
-func refersToGroup(apiVersion, group string) bool {
+// refersToGroup reports whether a reference's apiVersion is empty, or in a group that has these spellings.
+func refersToGroup(apiVersion string, spellings ...string) bool {
 	prefix, _, hasGroup := strings.Cut(apiVersion, "/")
-	return apiVersion == "" || prefix == group || !hasGroup && group == ""
+	return apiVersion == "" || slices.Contains(spellings, prefix) || !hasGroup && slices.Contains(spellings, "")
 }

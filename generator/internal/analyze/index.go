@@ -15,7 +15,7 @@ func init() {
 func (a *analyzer) indexes(s *subject) {
 	sites := sitesOf(a, s, func(args markers.Index) string { return args.Path })
 	for _, group := range groupSites(sites, func(at site) string {
-		return a.nameOf(at.marker, at.marker.Args.(markers.Index).Name, defaultIndexName(at.route))
+		return a.nameOf(at.marker, at.marker.Args.(markers.Index).Name, defaultIndexName(at))
 	}) {
 		a.needList(s.kind, group.markers[0].Pos)
 		index := &plan.Index{}
@@ -28,7 +28,11 @@ func (a *analyzer) indexes(s *subject) {
 	}
 }
 
-func defaultIndexName(route apitype.Route) string {
+func defaultIndexName(at site) string {
+	route := at.route
+	if route == nil {
+		return funcName(at.marker.Args.(markers.Index).Func)
+	}
 	if last := route[len(route)-1]; last.Kind == plan.StepKey || last.Kind == plan.StepPrefix {
 		if name := apitype.ExportedName(path.Base(last.Key)); name != "" {
 			return name
@@ -39,6 +43,20 @@ func defaultIndexName(route apitype.Route) string {
 
 func (a *analyzer) indexPart(s *subject, at site) plan.IndexPart {
 	args := at.marker.Args.(markers.Index)
+	part := plan.IndexPart{Key: plan.String}
+	if at.route == nil {
+		part.Func, _ = a.userFunc(s, at.marker, args.Func, stringsResult)
+		part.Path = funcName(args.Func) + "()"
+	} else {
+		part = a.indexedField(at)
+	}
+	when := a.conditions(s.kind, at.marker, "when", args.When)
+	a.checkConsistent(when)
+	part.When, part.KeepEmpty = testsOf(when), args.KeepEmpty
+	return part
+}
+
+func (a *analyzer) indexedField(at site) plan.IndexPart {
 	route := at.route.Dereferenced()
 	for t := route.End(); t.Kind == apitype.List && !t.ContainsItself(); t = route.End() {
 		route = route.Then(apitype.EachHop(t)).Dereferenced()
@@ -55,7 +73,5 @@ func (a *analyzer) indexPart(s *subject, at site) plan.IndexPart {
 		}
 		a.errorf(at.marker.At("path", 0, 0), "%s has type %s, and an index key is a string, a number or a boolean; %s", route, t, advice)
 	}
-	when := a.conditions(s.kind, at.marker, "when", args.When)
-	a.checkConsistent(when)
-	return plan.IndexPart{Path: words, Steps: route.Steps(), Key: route.End().Scalar, When: testsOf(when), KeepEmpty: args.KeepEmpty}
+	return plan.IndexPart{Path: words, Steps: route.Steps(), Key: route.End().Scalar}
 }

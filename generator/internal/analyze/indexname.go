@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,8 +20,12 @@ import (
 //
 // DIGEST is the first 12 hex digits of the SHA-256 of the canonical text. That is
 // a compact JSON list with one object for each place that holds keys, followed by
-// "[]" for an index, or by "[GROUP KIND NAMESPACED]" of a reference's target. An
-// empty list is null. The functions below give each object's keys and their order.
+// "[]" for an index, or by "[GROUP KIND NAMESPACED]" of a reference's target and
+// such a list for each Pod part that it reaches. An empty list is null. The
+// functions below give each object's keys and their order.
+//
+// Output packages of two releases can share a cache. So a release that reads other
+// keys from the same field must say so in the plan, as RefSite.Splits does.
 //
 // The format is frozen. To extend it, append a key with ifSet, or a constant at
 // the end of its list, so that the definitions that do not use it keep their names.
@@ -45,7 +50,11 @@ func nameOfIndex(name string, parts []plan.IndexPart) string {
 }
 
 func nameOfReferenceIndex(name string, sites []plan.RefSite, target *plan.Kind) string {
-	return indexName("ref/"+name, fmt.Sprintf("%s[%s %s %t]", canonicalList(sites, canonicalSite), target.Group, target.Name, target.Namespaced))
+	text := fmt.Sprintf("%s[%s %s %t]", canonicalList(sites, canonicalSite), target.Group, target.Name, target.Namespaced)
+	for _, part := range plan.PodPartsOf(sites) {
+		text += canonicalList(part.Sites, canonicalSite)
+	}
+	return indexName("ref/"+name, text)
 }
 
 func indexName(label, text string) string {
@@ -55,32 +64,51 @@ func indexName(label, text string) string {
 
 func canonicalPart(part plan.IndexPart) string {
 	return canonicalObject(
-		always("Path", literal(part.Path)),
+		always("Path", canonicalWords(part.Path)),
 		always("Steps", canonicalList(part.Steps, canonicalStep)),
 		always("Key", numberIn(scalarNumbers, part.Key)),
 		always("When", canonicalList(part.When, canonicalTest)),
 		always("KeepEmpty", literal(part.KeepEmpty)),
+		ifSet("Func", orNull(part.Func, canonicalFunc)),
 	)
 }
 
 func canonicalSite(site plan.RefSite) string {
 	return canonicalObject(
-		always("Path", literal(site.Path)),
+		always("Path", canonicalWords(site.Path)),
 		always("Steps", canonicalList(site.Steps, canonicalStep)),
 		always("Name", canonicalText(site.Name)),
 		always("Namespace", orNull(site.Namespace, canonicalText)),
 		always("Filters", canonicalList(site.Filters, canonicalFilter)),
+		ifSet("Splits", literal(site.Splits)),
+		ifSet("When", canonicalList(site.When, canonicalTest)),
+		ifSet("Func", orNull(site.Func, canonicalFunc)),
+		ifSet("NamespaceFrom", orNull(site.NamespaceFrom, canonicalOuterText)),
+		ifSet("Part", orNull(site.Part, func(part plan.PodPart) string { return canonicalObject(always("ID", literal(part.ID))) })),
 	)
 }
 
+// canonicalFunc goes by the name alone, since one program has one body for it.
+func canonicalFunc(function plan.GoName) string {
+	return literal(function.ImportPath + "." + function.Name)
+}
+
+func canonicalOuterText(outer plan.OuterText) string {
+	return canonicalObject(always("Path", canonicalWords(outer.Path)), always("After", literal(outer.After)), always("Text", canonicalText(outer.Text)))
+}
+
+// quotedDollar matches a value that has quotes only because it starts with a $. A map's key always has them.
+var quotedDollar = regexp.MustCompile(`([^\[\\])"(\$(?:/?[\pL\p{Nd}_$@.:+%-])*/?)"`)
+
+// canonicalWords spells a path or a test. In the canonical text, $ never starts a constant and needs no quotes.
+func canonicalWords(text string) string {
+	return literal(quotedDollar.ReplaceAllString(text, "$1$2"))
+}
+
 func canonicalFilter(filter plan.RefFilter) string {
-	accepted := filter.Accepted
-	if slices.Contains(accepted, "core") && accepted[0] == "" {
-		accepted = []string{"", "core"} // This stands for every spelling of the core group.
-	}
 	return canonicalObject(
 		always("Text", canonicalText(filter.Text)),
-		always("Accepted", canonicalList(accepted, literal)),
+		always("Accepted", canonicalList(filter.Accepted, literal)),
 		always("IsAPIVersion", literal(filter.IsAPIVersion)),
 	)
 }
@@ -108,9 +136,9 @@ func canonicalStep(step plan.Step) string {
 
 func canonicalTest(test plan.Test) string {
 	return canonicalObject(
-		always("Text", literal(test.Text)),
-		always("Words", literal(test.Words)),
-		always("Opposite", literal(test.Opposite)),
+		always("Text", canonicalWords(test.Text)),
+		always("Words", canonicalWords(test.Words)),
+		always("Opposite", canonicalWords(test.Opposite)),
 		always("InMetadata", literal(test.InMetadata)),
 		always("Steps", canonicalList(test.Steps, canonicalStep)),
 		always("Negated", literal(test.Negated)),

@@ -27,6 +27,7 @@ func TestCanonicalTextHoldsEveryField(t *testing.T) {
 	checkEveryField(t, canonicalPart)
 	checkEveryField(t, canonicalSite)
 	checkEveryField(t, canonicalFilter)
+	checkEveryField(t, canonicalOuterText)
 	checkEveryField(t, canonicalText)
 	checkEveryField(t, canonicalStep)
 	checkEveryField(t, canonicalTest)

@@ -36,10 +36,14 @@ func (a *analyzer) argument(k *kind, marker *load.Marker, arg string, item int, 
 	return argument{kind: k, text: text, pos: marker.At(arg, item, 0), home: a.packageOf[marker]}
 }
 
+// resolve replaces the constants in path with their values, and follows it from the argument's kind.
 func (a *analyzer) resolve(in argument, path markers.Path) apitype.Route {
 	k, at := in.kind, in.pos
 	if len(path) == 0 {
 		a.errorf(at, "* is the whole object, which only fields= takes; name a path such as spec.replicas")
+		return nil
+	}
+	if !a.fillInConstants(in, path) {
 		return nil
 	}
 	route, err := k.object.Resolve(path)
@@ -87,6 +91,11 @@ func (a *analyzer) conditions(k *kind, marker *load.Marker, arg string, texts []
 
 func (a *analyzer) condition(in argument, test markers.Test, route apitype.Route) (_ condition, ok bool) {
 	t, at := route.End(), in.pos
+	for i, value := range test.Values {
+		if test.Values[i], ok = a.valueOf(in, value, t, test.Path.String()); !ok {
+			return condition{}, false
+		}
+	}
 	c := condition{plan.Test{Text: test.String(), InMetadata: route.InMetadata(), Steps: route.Steps(), Negated: test.Negated, Scalar: t.Scalar}, route, at}
 	ok = true
 	var state, otherwise string

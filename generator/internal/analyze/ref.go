@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"slices"
+
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
 )
@@ -23,12 +25,20 @@ func (a *analyzer) references(s *subject) {
 		a.needList(s.kind, first.Pos)
 		reference := &plan.Reference{}
 		a.relate(s, &reference.Relation, "Refs", to, group.markers...)
+		watched := slices.Clone(group.sites)
 		for _, at := range group.sites {
-			reference.Sites = append(reference.Sites, a.refSite(s, to.kind, at))
+			planned, inputs := a.refSites(s, to.kind, at)
+			reference.Sites = append(reference.Sites, planned...)
+			if s.unnamed != nil && slices.Contains(s.unnamed.Rules.Skip, "update") {
+				continue // The controller warns of the reference itself.
+			}
+			for _, route := range inputs {
+				watched = append(watched, site{at.marker, route})
+			}
 		}
 		// The index keeps its name when the function gets a prefix.
 		reference.Index = nameOfReferenceIndex(a.nameOf(first, first.Relation.Name, to.kind.Name), reference.Sites, to.kind.Kind)
 		s.add(reference)
-		s.references = append(s.references, namingSites{plan.Targets{Paths: reference.Paths(), Of: &reference.Func}, group.sites})
+		s.references = append(s.references, namingSites{plan.Targets{Paths: reference.Paths(), Of: &reference.Func}, watched})
 	}
 }

@@ -3,6 +3,7 @@ package analyze
 import (
 	"go/token"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
@@ -33,15 +34,53 @@ func (a *analyzer) warnOfSelector(route apitype.Route, pos token.Pos) {
 // checkNamespaceless reports what is wrong with a reference to a namespaced kind that does not say the namespace.
 func (a *analyzer) checkNamespaceless(s *subject, target *kind, route apitype.Route, pos token.Pos) {
 	namespace, advice := namespaceBeside(route, target)
-	switch {
+	switch splits := route.End().IsString() && canHoldSlash(route); {
+	case !s.kind.Namespaced && splits && namespace == nil:
+		// Annotations such as cert-manager's inject-ca-from have this form, and cannot declare it.
+		if !route.InMetadata() && !patternHasSlash(route) {
+			a.warnf(pos, "%s is cluster-scoped, so %s names a %s only if it is written namespace/name; add namespacePath= with the field that holds the namespace, "+
+				"or require that form with a +kubebuilder:validation:Pattern that has a /, or for a %[3]s in the operator's own namespace use +kube:reads", s.kind.Name, route, target.Name)
+		}
 	case !s.kind.Namespaced:
 		if namespace == nil {
-			advice = "use a struct with name and namespace, or add namespacePath= with the field that holds it"
+			advice = "add namespacePath= with the field that holds it"
 		}
 		a.errorf(pos, "%s is cluster-scoped, so %s must say which namespace the %s is in; %s, or if only another type needs this reference, mark that type with path= instead", s.kind.Name, route, target.Name, advice)
 	case namespace != nil:
 		a.warnf(pos, "%s is looked up in the referrer's namespace, and %s is not read; %s", route, namespace, advice)
 	}
+}
+
+func patternHasSlash(route apitype.Route) bool {
+	return slices.ContainsFunc(slices.Concat(route.LastField().Tags, route.End().Tags), func(tag string) bool {
+		return strings.HasPrefix(tag, "+kubebuilder:validation:") && strings.Contains(tag, "Pattern") && strings.Contains(tag, "/")
+	})
+}
+
+// adviceOnNameless says what to write for a reference that ends at a type without a name.
+func adviceOnNameless(t *apitype.Type, target *kind) string {
+	switch {
+	case t.IsMeta("LabelSelector"):
+		return "for the objects that a selector matches, use +kube:selects"
+	case slices.ContainsFunc(t.Reachable(), (*apitype.Type).IsPodCompound):
+		return noneInPodPart(target)
+	default:
+		return "point the marker at the field that holds the name"
+	}
+}
+
+// warnOfPodPartName warns of a reference that takes the name of a container or a volume for the target's.
+func (a *analyzer) warnOfPodPartName(target *kind, route, name apitype.Route, pos token.Pos) {
+	if name != nil && name[len(name)-1].From != nil && name[len(name)-1].From.IsPodCompound() {
+		a.warnf(pos, "%s is the name of a part of a Pod, and is taken for the name of a %s; %s", route.Then(name...), target.Name, noneInPodPart(target))
+	}
+}
+
+func noneInPodPart(target *kind) string {
+	if podsCanName(target) {
+		return "this part of a Pod names no " + target.Name + ", so point the marker at a part that does, or at the field that holds the name"
+	}
+	return "a Pod's parts are searched only for a Secret, ConfigMap, PersistentVolumeClaim or ServiceAccount, so point the marker at the field that holds the name"
 }
 
 // namespaceBeside returns the field that seems to hold a reference's namespace, or nil, and how to have it read.
@@ -66,7 +105,7 @@ func namespaceBeside(route apitype.Route, target *kind) (_ apitype.Route, advice
 		// The path is like tokenRef.name, and tokenNamespace may stand beside tokenRef.
 		outer, around := holderOf(holder)
 		if sibling := namespaceOf(holder.LastField().JSONName, around, target); sibling != nil {
-			return outer.Then(sibling...), "to read it, point the marker at " + holder.String() + " and add namespacePath=" + sibling.String()
+			return outer.Then(sibling...), "to read it, add namespacePath=" + outer.Then(sibling...).String()
 		}
 	}
 	return nil, ""

@@ -6,13 +6,89 @@ import (
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/markers"
 )
 
-// refSite plans how to read a target's name from the place that a +kube:ref is about.
-func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
-	route := intoReference(at.route)
+// refSites plans how to read the targets' names from the place that a +kube:ref is about.
+// It also returns the other routes that those names depend on.
+func (a *analyzer) refSites(s *subject, target *kind, at site) (sites []plan.RefSite, inputs []apitype.Route) {
+	args, path := at.marker.Args.(markers.Ref), ""
+	var route apitype.Route
+	if at.route == nil {
+		sites, path = a.funcSites(s, at), funcName(args.Func)+"()"
+	} else {
+		route = intoReference(at.route)
+		sites, path = a.fieldSites(s, target, at, route), route.String()
+	}
+	if args.AnyGroup && sites != nil && (route == nil || refMember(route.End(), "group", "apiGroup", "apiVersion") == nil) {
+		a.warnf(at.marker.At("anyGroup", 0, 0), "%s has no group, apiGroup or apiVersion field, so anyGroup has no effect; remove it", path)
+	}
+
+	when := a.conditions(s.kind, at.marker, "when", args.When)
+	a.checkConsistent(when)
+	for _, c := range when {
+		inputs = append(inputs, c.route)
+	}
+	var namespaceFrom *plan.OuterText
+	if namespace := a.namespaceRoute(s, target, at.marker, route); namespace != nil {
+		namespaceFrom, inputs = a.outerText(at.marker, route, namespace), append(inputs, namespace)
+	}
+	for i := range sites {
+		sites[i].Path, sites[i].When, sites[i].NamespaceFrom = path, testsOf(when), namespaceFrom
+	}
+	return sites, inputs
+}
+
+func (a *analyzer) funcSites(s *subject, at site) []plan.RefSite {
+	switch function, result := a.userFunc(s, at.marker, at.marker.Args.(markers.Ref).Func, namesResult, stringsResult); result {
+	case namesResult:
+		return []plan.RefSite{{Func: function}}
+	case stringsResult:
+		return []plan.RefSite{{Func: function, Steps: []plan.Step{{Kind: plan.StepEach, Var: "name"}}, Splits: true}}
+	default:
+		return nil
+	}
+}
+
+// fieldSites returns the sites for the value at the end of a route, or nil after reporting that it is no reference.
+func (a *analyzer) fieldSites(s *subject, target *kind, at site, route apitype.Route) []plan.RefSite {
 	t, pos := route.End(), at.marker.At("path", 0, 0)
-	planned := plan.RefSite{Path: route.String(), Steps: route.Steps()}
+	needsNamespace := target.Namespaced && !at.marker.Has("namespacePath")
+	if isPodShaped(t, target) {
+		if needsNamespace {
+			a.checkNamespaceless(s, target, route, pos)
+		}
+		return a.podSites(target, at, route)
+	}
+	name := memberNamed(slices.Concat(t.Members(), a.model.HiddenMembers(t)), "name")
+	if !t.IsString() && name == nil {
+		a.errorf(pos, "%s has type %s, and a reference is a string or a struct with a name field; %s", route, t, adviceOnNameless(t, target))
+		return nil
+	}
+	a.warnOfPodPartName(target, route, name, pos)
+	planned := a.namedSite(target, at, route)
+	if planned.Steps = route.Steps(); t.IsString() {
+		a.warnOfSelector(route, pos)
+		planned.Splits = canHoldSlash(route)
+	}
+	if needsNamespace && planned.Namespace == nil {
+		a.checkNamespaceless(s, target, route, pos)
+	}
+	return []plan.RefSite{planned}
+}
+
+// canHoldSlash reports whether the API server allows a / in the string at a route from an object.
+func canHoldSlash(route apitype.Route) bool {
+	return !route.InMetadata() || strings.HasPrefix(route.String(), "metadata.annotations")
+}
+
+// namedSite plans how to read the string, or the struct with a name, at the end of a route. It sets no steps.
+func (a *analyzer) namedSite(target *kind, at site, route apitype.Route) (planned plan.RefSite) {
+	t, pos := route.End(), at.marker.At("path", 0, 0)
+	if t.IsString() {
+		planned.Name.Defined = t.Scalar == plan.DefinedString
+		return planned
+	}
 	members := slices.Concat(t.Members(), a.model.HiddenMembers(t))
 	text := func(names ...string) *plan.Text {
 		member := memberNamed(members, names...)
@@ -25,23 +101,8 @@ func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
 		return new(refText(member, t.Member(member.LastField().JSONName) == nil))
 	}
 
-	if t.IsString() {
-		planned.Name.Defined = t.Scalar == plan.DefinedString
-		a.warnOfSelector(route, pos)
-	} else if name := text("name"); name != nil {
-		planned.Name = *name
-	} else {
-		advice := "point the marker at the field that holds the name"
-		if t.IsMeta("LabelSelector") {
-			advice = "for the objects that a selector matches, use +kube:selects"
-		}
-		a.errorf(pos, "%s has type %s, and a reference is a string or a struct with a name field; %s", route, t, advice)
-		return planned
-	}
-	if target.Namespaced {
-		if planned.Namespace = text("namespace"); planned.Namespace == nil {
-			a.checkNamespaceless(s, target, route, pos)
-		}
+	if planned.Name = *text("name"); target.Namespaced {
+		planned.Namespace = text("namespace")
 	}
 	if kindText := text("kind"); kindText != nil {
 		planned.Filters = append(planned.Filters, refFilter(*kindText, target.Name))
@@ -50,11 +111,15 @@ func (a *analyzer) refSite(s *subject, target *kind, at site) plan.RefSite {
 			a.warnf(at.marker.At("type", 0, 0), "%s %s", member, why)
 		}
 	}
+	// A Pod part's function is shared, so it cannot depend on one marker's arguments.
+	if at.marker.Args.(markers.Ref).AnyGroup && route.Same(intoReference(at.route)) {
+		return planned
+	}
 	groupText, apiVersion := text("group", "apiGroup"), text("apiVersion")
 	if groupText != nil {
 		planned.Filters = append(planned.Filters, refFilter(*groupText, target.Group))
 	} else if apiVersion != nil {
-		planned.Filters = append(planned.Filters, plan.RefFilter{Text: *apiVersion, Accepted: []string{target.Group}, IsAPIVersion: true})
+		planned.Filters = append(planned.Filters, apiVersionFilter(*apiVersion, target.Group))
 	}
 	if groupText != nil || apiVersion != nil {
 		a.needGroup(target.Kind, at.marker.At("type", 0, 0))
@@ -96,7 +161,9 @@ func refText(member apitype.Route, hidden bool) plan.Text {
 	if text.Optional {
 		text.Steps = value[:len(value)-1].Steps()
 	}
-	text.Default, text.HasDefault = member.LastField().Default()
+	if field := member[len(member)-1].Field; field != nil {
+		text.Default, text.HasDefault = field.Default()
+	}
 	return text
 }
 
@@ -113,6 +180,14 @@ func refFilter(text plan.Text, want string) plan.RefFilter {
 		}
 	case !text.HasDefault || text.Default == want:
 		filter.Accepted = append(filter.Accepted, "")
+	}
+	return filter
+}
+
+func apiVersionFilter(text plan.Text, group string) plan.RefFilter {
+	filter := plan.RefFilter{Text: text, Accepted: []string{group}, IsAPIVersion: true}
+	if group == "" {
+		filter.Accepted = append(filter.Accepted, "core")
 	}
 	return filter
 }

@@ -12,7 +12,8 @@ import (
 // site is a marker such as +kube:ref or +kube:index, and one place in its subject that it is about.
 type site struct {
 	marker *load.Marker
-	route  apitype.Route
+	// route is nil for a marker with func=.
+	route apitype.Route
 }
 
 const unusedSite = "no subject of this run reaches this field; it must be an exported JSON field inside a marked object, or inside an object of this package that has a list type"
@@ -20,7 +21,11 @@ const unusedSite = "no subject of this run reaches this field; it must be an exp
 // sitesOf returns the places that a subject's markers of one kind are about.
 func sitesOf[A markers.Args](a *analyzer, s *subject, pathOf func(A) string) (sites []site) {
 	for marker, args := range markersOf[A](s) {
-		if pathOf(args) == "" {
+		if marker.Has("func") && marker.Has("path") {
+			a.errorf(marker.At("func", 0, 0), "func= stands in place of path=; remove one, or write a marker for each")
+		} else if marker.Has("func") {
+			sites = append(sites, site{marker, nil})
+		} else if pathOf(args) == "" {
 			a.errorf(marker.Pos, "%s%s needs path= here, as in path=spec.name; or move the marker to the field", markers.Prefix, marker.Name)
 		} else if route := a.route(s.kind, marker, "path", 0, pathOf(args)); route != nil {
 			sites = append(sites, site{marker, route})
@@ -29,6 +34,10 @@ func sitesOf[A markers.Args](a *analyzer, s *subject, pathOf func(A) string) (si
 	for _, field := range s.kind.object.ReachableFields(hasMarker[A]) {
 		for _, marker := range field.Markers {
 			if _, ok := marker.Args.(A); !ok {
+				continue
+			}
+			if marker.Has("func") {
+				a.errorf(marker.At("func", 0, 0), "the function in func= takes the whole object; move the marker to the object's type")
 				continue
 			}
 			if marker.Has("path") {

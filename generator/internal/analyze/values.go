@@ -21,10 +21,7 @@ func (a *analyzer) checkSelectors(in argument, route apitype.Route) (ok bool) {
 			continue
 		}
 		segment := hop.Written()
-		value := markers.Value{Text: segment.Value, Offset: segment.Offset + len("[")}
-		if segment.Kind == markers.Selector {
-			value.Offset += len(segment.Name + "=")
-		}
+		value := markers.Value{Text: segment.Value, Offset: segment.ValueOffset()}
 		ok = a.checkValue(in, selectedField(route[:i+1]), route[:i].String()+"[*]."+hop.MatchField, value) && ok
 	}
 	return ok
@@ -73,9 +70,12 @@ func (a *analyzer) outsideEnum(route apitype.Route, value string) (why string, c
 }
 
 // misreadValue returns why an unquoted value looks like something other than text, or "".
-// One word counts only if it is already suspect, since a constant such as Ready often has its name as its value.
 func (a *analyzer) misreadValue(in argument, text string, suspect bool) string {
 	if !suspect && !strings.Contains(text, ".") {
+		// A constant such as Ready often has its name as its value.
+		if value, ok := a.valueOfExported(in.home, text); ok && value != text {
+			return fmt.Sprintf("%s is compared as text, and the Go constant of that name is %q; write $%[1]s for the constant, or %[1]q if you mean the text", text, value)
+		}
 		return ""
 	}
 	if constant := a.constantIn(in, text); constant != "" {
@@ -87,6 +87,14 @@ func (a *analyzer) misreadValue(in argument, text string, suspect bool) string {
 		}
 	}
 	return ""
+}
+
+// valueOfExported leaves out unexported constants, since many values are lower-case words.
+func (a *analyzer) valueOfExported(importPath, name string) (value string, ok bool) {
+	if !token.IsExported(name) || !token.IsIdentifier(name) {
+		return "", false
+	}
+	return a.universe.StringValueOf(importPath, name)
 }
 
 func comparedAsText(text, constant string) string {

@@ -143,7 +143,7 @@ func resolveInList(t *Type, field *Field, where string, segment markers.Segment)
 	default:
 		likely := slices.DeleteFunc(append(keys, "type", "name"), func(key string) bool { return item.Member(key) == nil })
 		return nil, fmt.Errorf("%s does not declare exactly one +listMapKey, so name the field: %[1]s%s", where,
-			markers.Segment{Kind: markers.Selector, Name: append(likely, "FIELD")[0], Value: segment.Value})
+			markers.Segment{Kind: markers.Selector, Name: append(likely, "FIELD")[0], Value: segment.Value, Constant: segment.Constant})
 	}
 
 	member := item.Member(name)

@@ -21,7 +21,12 @@ func (f *file) index(s *plan.Subject, index *plan.Index) {
 			keys.absent = appendTo("keys", jen.Lit(""))
 		}
 		fields := withFlag(f.withTests(nil, "when", s.Kind, part.When), "keepEmpty", part.KeepEmpty)
-		parts = append(parts, onLines(append(fields, keyed("keys", f.collector(s.Kind, "keys", jen.String(), f.walk(pointee("obj"), part.Steps, nil, keys))))...))
+		if part.Func != nil {
+			fields = append(fields, keyed("keys", f.goName(*part.Func)))
+		} else {
+			fields = append(fields, keyed("keys", f.collector(s.Kind, "keys", jen.String(), f.walk(pointee("obj"), part.Steps, nil, keys))))
+		}
+		parts = append(parts, onLines(fields...))
 	}
 	f.function(index.Func, indexDoc(s, index), f.generic("Index", s.Kind), f.generic("Index", s.Kind).Add(onLines(
 		keyed("kind", f.kind(s.Kind)),

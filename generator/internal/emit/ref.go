@@ -1,6 +1,9 @@
 package emit
 
 import (
+	"reflect"
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
@@ -9,21 +12,40 @@ import (
 func init() { register((*file).reference) }
 
 func (f *file) reference(s *plan.Subject, reference *plan.Reference) {
-	var statements []jen.Code
-	for _, site := range reference.Sites {
-		statements = append(statements, f.walk(pointee("obj"), site.Steps, nil, visitor{
-			zeroIsAbsent: true,
-			visit:        func(ref operand) (jen.Code, []term) { return f.refSite(ref, site) },
-		}))
+	parts := plan.PodPartsOf(reference.Sites)
+	code := refCode{file: f}
+	if parts != nil {
+		code.parts = f.podPartNames()
+	}
+	fields := []jen.Code{keyed("referrer", f.kind(s.Kind)), keyed("index", jen.Lit(reference.Index))}
+	var conditional []jen.Code
+	for _, sites := range byConditions(reference.Sites) {
+		names := keyed("names", f.collector(s.Kind, "names", f.qualified(typesPackage, "NamespacedName"), code.statements(sites)...))
+		if when := sites[0].When; when == nil {
+			fields = append(fields, names)
+		} else {
+			conditional = append(conditional, onLines(append(f.withTests(nil, "when", s.Kind, when), names)...))
+		}
+	}
+	if conditional != nil {
+		fields = append(fields, keyed("conditional", jen.Index().Add(f.generic("conditionalNames", s.Kind)).Values(conditional...)))
 	}
 	f.relation(s, &reference.Relation, relationCode{
-		supportType: "Reference", rulesField: "target",
-		which: "that it names in " + series(reference.Paths(), "or"),
+		supportType: "Reference", rulesField: "target", fields: fields,
+		which: "that it names in " + series(reference.Places(func(path string) string { return path }, allOf), "or"),
 		notes: " Its TargetHandler works the other way: any event of " + one(s.Kind.Name) + " enqueues each " + reference.Rules.Kind.Name + " that it names.",
-		fields: []jen.Code{
-			keyed("referrer", f.kind(s.Kind)),
-			keyed("index", jen.Lit(reference.Index)),
-			keyed("names", f.collector(s.Kind, "names", f.qualified(typesPackage, "NamespacedName"), statements...)),
-		},
 	})
+	code.declarePodParts(parts)
+}
+
+// byConditions groups the sites that have the same tests, in their order.
+func byConditions(sites []plan.RefSite) (groups [][]plan.RefSite) {
+	for _, site := range sites {
+		at := slices.IndexFunc(groups, func(group []plan.RefSite) bool { return reflect.DeepEqual(group[0].When, site.When) })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], site)
+	}
+	return groups
 }

@@ -6,7 +6,66 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
-func (f *file) refSite(ref operand, site plan.RefSite) (_ jen.Code, matches []term) {
+// refCode writes the code that collects a reference's names.
+type refCode struct {
+	*file
+	// parts holds the name of each Pod part's function, by its ID.
+	parts map[string]string
+}
+
+// statements returns the code that appends what obj names at some sites to names.
+func (c refCode) statements(sites []plan.RefSite) (statements []jen.Code) {
+	for _, site := range sites {
+		statements = append(statements, c.statement(site))
+	}
+	return statements
+}
+
+func (c refCode) statement(site plan.RefSite) jen.Code {
+	obj := pointee("obj")
+	from := func(start operand, steps []plan.Step, outer string, namespace jen.Code) jen.Code {
+		return c.walk(start, steps, nil, visitor{
+			zeroIsAbsent: true, outer: outer,
+			visit: func(ref operand) (jen.Code, []term) { return c.appendNames(ref, site, namespace) },
+		})
+	}
+	start := obj
+	if site.Func != nil {
+		start = operand{code: c.goName(*site.Func).Call(jen.Id("obj")), used: new(bool)}
+	}
+	outer := site.NamespaceFrom
+	switch {
+	case outer == nil:
+		return from(start, site.Steps, "", nil)
+	case outer.After == 0:
+		return from(start, site.Steps, "", c.refText(obj, outer.Text))
+	default:
+		return c.walk(obj, site.Steps[:outer.After], nil, visitor{visit: func(item operand) (jen.Code, []term) {
+			return from(item, site.Steps[outer.After:], item.name, c.refText(item, outer.Text)), nil
+		}})
+	}
+}
+
+// appendNames returns the statement for the value that a site's steps lead to. namespace may be nil.
+func (c refCode) appendNames(ref operand, site plan.RefSite, namespace jen.Code) (jen.Code, []term) {
+	var names *jen.Statement
+	switch {
+	case site.Part != nil:
+		names = jen.Id(c.parts[site.Part.ID]).Call(c.address(ref)).Op("...")
+	case site.Splits:
+		names = c.support("splitName").Call(c.refText(ref, site.Name))
+	case site.Func != nil:
+		names = ref.value().Op("...")
+	default:
+		return c.appendName(ref, site, namespace)
+	}
+	if namespace != nil {
+		return jen.Id("names").Op("=").Add(c.support("appendInNamespace")).Call(jen.Id("names"), namespace, names), nil
+	}
+	return appendTo("names", names), nil
+}
+
+func (f *file) appendName(ref operand, site plan.RefSite, namespace jen.Code) (_ jen.Code, matches []term) {
 	// Where there is no name there is no reference, so one check of its pointers serves all the fields behind them.
 	if !site.Name.Hidden && site.Name.Default == "" {
 		_, matches, _ = f.follow(ref, site.Name.Steps)
@@ -24,10 +83,15 @@ func (f *file) refSite(ref operand, site plan.RefSite) (_ jen.Code, matches []te
 		matches = append(matches, boolean(match))
 	}
 	key, name := f.qualified(typesPackage, "NamespacedName"), keyed("Name", f.refText(ref, site.Name))
-	if site.Namespace == nil {
+	switch {
+	case site.Namespace == nil && namespace == nil:
 		return appendTo("names", key.Values(name)), matches
+	case namespace == nil:
+		namespace = f.refText(ref, *site.Namespace)
+	case site.Namespace != nil:
+		namespace = f.qualified("cmp", "Or").Call(f.refText(ref, *site.Namespace), namespace)
 	}
-	return appendTo("names", key.Add(onLines(keyed("Namespace", f.refText(ref, *site.Namespace)), name))), matches
+	return appendTo("names", key.Add(onLines(keyed("Namespace", namespace), name))), matches
 }
 
 // refText returns the expression for a text. A nil pointer on the way to it gives its default.

@@ -18,6 +18,8 @@ type visitor struct {
 	zeroIsAbsent bool
 	// absent runs in place of a value that is not there, if it is set.
 	absent jen.Code
+	// outer names a variable that visit uses, and that no loop may hide.
+	outer string
 }
 
 // followLoosely is follow without the check of a final key, for when the zero value will do.
@@ -52,6 +54,9 @@ func (f *file) loop(container operand, steps []plan.Step, v visitor) jen.Code {
 	step, item := steps[0], variable(f.names.loopVariable(steps[0].Var))
 	if item.name == container.name {
 		item = variable("item")
+	}
+	if item.name == v.outer {
+		item = variable("inner" + exported(item.name))
 	}
 	var conditions []term
 	switch step.Kind {

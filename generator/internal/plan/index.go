@@ -9,7 +9,9 @@ type Index struct {
 
 // IndexPart is one place where an object holds keys.
 type IndexPart struct {
-	Path      string
+	Path string
+	// Func returns the keys, if it is set. Path is then its name, and Steps is empty.
+	Func      *GoName
 	Steps     []Step
 	Key       Scalar
 	When      []Test

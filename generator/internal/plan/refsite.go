@@ -4,12 +4,55 @@ import "slices"
 
 // RefSite is one place where an object names a target.
 type RefSite struct {
-	Path  string
+	Path string
+	// When holds the tests that the object must pass to name anything here.
+	When []Test
+	// Func returns a list for Steps to start at, if it is set. With no steps, it is a list of keys.
+	Func  *GoName
 	Steps []Step
-	// The rest starts at the value that Steps leads to.
-	Name      Text
+	// NamespaceFrom is the namespace of a name that has none of its own.
+	NamespaceFrom *OuterText
+
+	// The rest starts at the value that Steps leads to. If Part is set, that finds the names in it.
+	Part *PodPart
+	Name Text
+	// Splits says that Name may be namespace/name.
+	Splits    bool
 	Namespace *Text
 	Filters   []RefFilter
+}
+
+// OuterText is a string outside a reference.
+type OuterText struct {
+	Path string
+	// After is the number of the site's steps that lead to where Text starts. The last of them is a loop.
+	After int
+	Text  Text
+}
+
+// PodPart is a function that returns the objects of one kind which a Pod template, or a part of one, names.
+// Two with the same Type and Kind are the same function.
+type PodPart struct {
+	// ID holds Type and Kind in one string.
+	ID    string
+	Type  *Type
+	Kind  string
+	Sites []RefSite
+}
+
+// PodPartsOf returns the functions that some sites call, directly or not, each once and before those that it calls.
+func PodPartsOf(sites []RefSite) (parts []*PodPart) {
+	var visit func([]RefSite)
+	visit = func(sites []RefSite) {
+		for _, site := range sites {
+			if site.Part != nil && !slices.ContainsFunc(parts, func(part *PodPart) bool { return part.ID == site.Part.ID }) {
+				parts = append(parts, site.Part)
+				visit(site.Part.Sites)
+			}
+		}
+	}
+	visit(sites)
+	return parts
 }
 
 // Text is a string field, or with no steps the value itself.
@@ -18,8 +61,8 @@ type Text struct {
 	Steps []Step
 	// Optional is set if Steps end at a pointer, and Defined for a type other than string.
 	Optional, Defined bool
-	// Hidden is set if only reflection can take the steps. It stays out of the index names of other references.
-	Hidden bool `json:",omitempty"`
+	// Hidden is set if only reflection can take the steps.
+	Hidden bool
 	// Default stands in if the field is not set. HasDefault tells an empty default from none.
 	Default    string
 	HasDefault bool
@@ -28,7 +71,7 @@ type Text struct {
 // RefFilter checks a reference's kind, group or apiVersion.
 type RefFilter struct {
 	Text Text
-	// Accepted lists the values that match. For an apiVersion, it holds only the group.
+	// Accepted lists the values that match. For an apiVersion, they are the spellings of its group.
 	Accepted     []string
 	IsAPIVersion bool
 }

@@ -9,5 +9,5 @@ import (
 func init() { register((*section).reference) }
 
 func (s *section) reference(ref *plan.Reference) {
-	s.addRelation(&ref.Relation, "named in "+join(ref.Paths(), ", ", code), "named in "+strings.Join(ref.Paths(), ", "))
+	s.addRelation(&ref.Relation, "named in "+strings.Join(ref.Places(code, tests), ", "), "named in "+strings.Join(ref.Paths(), ", "))
 }

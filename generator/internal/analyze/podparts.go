@@ -1,0 +1,133 @@
+package analyze
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+// isPodShaped reports whether a reference to target that ends at t means the objects which the Pod parts in t name.
+// A struct with a name field is a reference by that name, unless it is or holds a part such as a container.
+func isPodShaped(t *apitype.Type, target *kind) bool {
+	if !podsCanName(target) || !holdsPodReference(t, target) {
+		return false
+	}
+	return refMember(t, "name") == nil || slices.ContainsFunc(t.Reachable(), func(inner *apitype.Type) bool {
+		return inner.IsPodCompound() && holdsPodReference(inner, target)
+	})
+}
+
+func podsCanName(target *kind) bool {
+	return target.Group == "" && target.Version != "" && apitype.PodsCanName(target.Name)
+}
+
+func holdsPodReference(t *apitype.Type, target *kind) bool {
+	return slices.ContainsFunc(t.Reachable(), func(inner *apitype.Type) bool { return podReferencesOf(inner, target) != nil })
+}
+
+// podReferencesOf leaves out a field of the user's that has the name of a Pod's, and a type that is no reference.
+func podReferencesOf(t *apitype.Type, target *kind) (routes []apitype.Route) {
+	for _, member := range t.PodReferences(target.Name) {
+		route := intoReference(member)
+		if route.End().IsString() || refMember(route.End(), "name") != nil {
+			routes = append(routes, route)
+		}
+	}
+	return routes
+}
+
+// podWalk finds the names of one kind in Pod parts, for one marker.
+type podWalk struct {
+	*analyzer
+	target *kind
+	at     site
+	pos    token.Pos
+	// parts holds the types that get a function, and open those whose sites are being found.
+	parts map[*apitype.Type]*plan.PodPart
+	open  []*apitype.Type
+	// found counts the places so far, and failed says that the walk gave up.
+	found  int
+	failed bool
+}
+
+// podSite is a site whose steps are yet to be spelled.
+type podSite struct {
+	route apitype.Route
+	plan.RefSite
+}
+
+// podSites returns the sites for a route that ends at a Pod-shaped type.
+func (a *analyzer) podSites(target *kind, at site, route apitype.Route) []plan.RefSite {
+	w := &podWalk{analyzer: a, target: target, at: at, pos: at.marker.At("path", 0, 0), parts: map[*apitype.Type]*plan.PodPart{}}
+	return spelledSites(w.sitesAt(route))
+}
+
+func spelledSites(all []podSite) (sites []plan.RefSite) {
+	for _, site := range all {
+		site.Steps = site.route.Steps()
+		sites = append(sites, site.RefSite)
+	}
+	return sites
+}
+
+// sitesAt returns the sites in the struct that a route ends at. A type with
+// several gets a function if the output can name it, and the rest is written out in place.
+func (w *podWalk) sitesAt(route apitype.Route) []podSite {
+	t := route.End()
+	if slices.Contains(w.open, t) && w.partFor(t) == nil {
+		w.fail("%s holds the type %s, which contains itself and which the output package cannot name; export that type, or point the marker at the fields inside it", w.at.route, t)
+		return nil
+	}
+	if w.parts[t] == nil {
+		w.open = append(w.open, t)
+		inner := w.sitesIn(t)
+		w.open = w.open[:len(w.open)-1]
+		if w.parts[t] == nil && (len(inner) < 2 || w.partFor(t) == nil) {
+			for i := range inner {
+				inner[i].route = route.Then(inner[i].route...)
+			}
+			return inner
+		}
+		w.parts[t].Sites = spelledSites(inner)
+	}
+	return []podSite{{route, plan.RefSite{Part: w.parts[t]}}}
+}
+
+// sitesIn returns the sites of a struct's fields, with routes that start at it.
+func (w *podWalk) sitesIn(t *apitype.Type) (sites []podSite) {
+	const maxPlaces = 1024
+	own := podReferencesOf(t, w.target)
+	for _, field := range t.Fields {
+		route := intoReference(apitype.Route{apitype.FieldHop(t, field)})
+		if w.found > maxPlaces {
+			w.fail("%s names a %s in more than %d places; export the types in it, or point the marker at a smaller part", w.at.route, w.target.Name, maxPlaces)
+		}
+		if at := slices.IndexFunc(own, func(member apitype.Route) bool { return member[0].Field == field }); at >= 0 {
+			w.found++
+			sites = append(sites, podSite{own[at], w.namedSite(w.target, w.at, own[at])})
+		} else if !w.failed && route.End().Kind == apitype.Struct && holdsPodReference(route.End(), w.target) {
+			sites = append(sites, w.sitesAt(route)...)
+		}
+	}
+	return sites
+}
+
+// partFor returns the function for a type, or nil if the output cannot name the type.
+func (w *podWalk) partFor(t *apitype.Type) *plan.PodPart {
+	if w.parts[t] == nil {
+		if spelled := w.speller.Spell(t); spelled != nil {
+			w.parts[t] = &plan.PodPart{ID: w.target.Name + " in " + types.TypeString(t.Go, nil), Type: spelled, Kind: w.target.Name}
+		}
+	}
+	return w.parts[t]
+}
+
+func (w *podWalk) fail(format string, args ...any) {
+	if !w.failed {
+		w.errorf(w.pos, format, args...)
+	}
+	w.failed = true
+}
