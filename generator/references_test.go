@@ -40,8 +40,8 @@ func TestAnIndexIsNamedAfterItsKeys(t *testing.T) {
 		markers []string
 		name    string
 	}{
-		{[]string{`index:name=A,path=metadata.labels["k"],when=list[k].a==k`, `index:name=A,path=metadata.labels[$K],when=list[$K].a==$K`}, "RELEASED1"},
-		{[]string{`index:name=A,path=list[a=$x].a,when=text==$x|$y/z`, `index:name=A,path=list[a="$x"].a,when=text=="$x"|"$y/z"`}, "RELEASED2"},
+		{[]string{`index:name=A,path=metadata.labels["k"],when=list[k].a==k`, `index:name=A,path=metadata.labels[$K],when=list[$K].a==$K`}, "predicate-gen/by/A/085ed6ba28de"},
+		{[]string{`index:name=A,path=list[a=$x].a,when=text==$x|$y/z`, `index:name=A,path=list[a="$x"].a,when=text=="$x"|"$y/z"`}, "predicate-gen/by/A/581bf018c88f"},
 		{[]string{`index:name=A,func=One`}, ""},
 		{[]string{`index:name=A,func=Two`}, ""},
 		{[]string{`ref:type=core/v1.Secret,func=One`}, ""},
