@@ -360,9 +360,9 @@ func WidgetRefsSecret() Reference[*testapi.Widget, *corev1.Secret] {
 	return newReference(referenceRules[*testapi.Widget, *corev1.Secret]{
 		name:     "WidgetRefsSecret",
 		referrer: widgetKind,
-		index:    "predicate-gen/ref/Secret/17a3509238ab",
+		index:    "predicate-gen/ref/Secret/b992347bfb61",
 		names: func(obj *testapi.Widget) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Spec.Secret})
+			names = append(names, splitName(obj.Spec.Secret))
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{

@@ -33,9 +33,9 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 	return newReference(referenceRules[*events.Issuer, *events.Issuer]{
 		name:     "IssuerRefsIssuer",
 		referrer: issuerKind,
-		index:    "predicate-gen/ref/Issuer/aea31425fa0c",
+		index:    "predicate-gen/ref/Issuer/40d26abe684b",
 		names: func(obj *events.Issuer) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Parent})
+			names = append(names, splitName(obj.Parent))
 			return names
 		},
 		target: predicateRules[*events.Issuer]{
@@ -163,10 +163,10 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 	return newReference(referenceRules[*events.Route, *corev1.ConfigMap]{
 		name:     "RouteRefsConfigMap",
 		referrer: routeKind,
-		index:    "predicate-gen/ref/ConfigMap/5faa7912ce2c",
+		index:    "predicate-gen/ref/ConfigMap/3a79bda0fe3e",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if obj.Spec.Settings != nil {
-				names = append(names, types.NamespacedName{Name: string(*obj.Spec.Settings)})
+				names = append(names, splitName(string(*obj.Spec.Settings)))
 			}
 			return names
 		},
@@ -208,10 +208,10 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 	return newReference(referenceRules[*events.Route, *corev1.Secret]{
 		name:     "RouteRefsCoreObject",
 		referrer: routeKind,
-		index:    "predicate-gen/ref/CoreObject/defe61c86580",
+		index:    "predicate-gen/ref/CoreObject/2eeb49c09919",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			if isOneOf(obj.Spec.Object.Kind, "Secret", "") &&
-				refersToGroup(obj.Spec.Object.APIVersion, "") {
+				refersToGroup(obj.Spec.Object.APIVersion, "", "core") {
 				names = append(names, types.NamespacedName{
 					Namespace: obj.Spec.Object.Namespace,
 					Name:      obj.Spec.Object.Name,
@@ -293,11 +293,11 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 	return newReference(referenceRules[*events.Route, *corev1.ConfigMap]{
 		name:     "RouteRefsLayer",
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Layer/3443338f0bdf",
+		index:    "predicate-gen/ref/Layer/007011f0fdbb",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, layer := range obj.Spec.Layers {
 				for _, item := range layer {
-					names = append(names, types.NamespacedName{Name: item})
+					names = append(names, splitName(item))
 				}
 			}
 			return names
@@ -401,7 +401,7 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 	return newReference(referenceRules[*events.Route, *corev1.Service]{
 		name:     "RouteRefsParentService",
 		referrer: routeKind,
-		index:    "predicate-gen/ref/ParentService/bf4af89d4999",
+		index:    "predicate-gen/ref/ParentService/713a545d1703",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
 				if isOneOf(textOr(parentRef.Kind, "Task"), "Service") &&
@@ -474,9 +474,9 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 	return newReference(referenceRules[*events.Route, *corev1.Secret]{
 		name:     "RouteRefsSecret",
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Secret/97f675517247",
+		index:    "predicate-gen/ref/Secret/91420c0b8fac",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
+			names = append(names, splitName(obj.Spec.TLSSecret))
 			for _, pullSecret := range obj.Spec.PullSecrets {
 				names = append(names, types.NamespacedName{Name: pullSecret.Name})
 			}
@@ -514,7 +514,7 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 	return newReference(referenceRules[*events.Route, *corev1.Service]{
 		name:     "RouteRefsService",
 		referrer: routeKind,
-		index:    "predicate-gen/ref/Service/acdfec197828",
+		index:    "predicate-gen/ref/Service/5f33301dd9d9",
 		names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {

@@ -1003,7 +1003,8 @@ func (p Predicate[T]) Changed(before, after T) bool {
 }
 
 // Changes returns the watched paths that differ, sorted. It never returns a
-// value. If one of the objects is nil, every path differs.
+// value. If one of the objects is nil, every path differs. With
+// everyUpdate=true nothing is compared, and the one path * always differs.
 func (p Predicate[T]) Changes(before, after T) []string {
 	changes := p.compareFields(before, after, changeSet{collect: true})
 	return changes.sortedPaths()
@@ -1048,6 +1049,9 @@ func (p Predicate[T]) selects(obj T, metadataOnly bool) bool {
 func (p Predicate[T]) compareFields(a, b T, changes changeSet) changeSet {
 	switch noA, noB := isNilObject(a), isNilObject(b); {
 	case p.rules == nil, noA && noB:
+		return changes
+	case p.rules.everyUpdate && p.rules.fields == nil:
+		changes.check("*", false)
 		return changes
 	case noA:
 		a, changes.everything = b, true

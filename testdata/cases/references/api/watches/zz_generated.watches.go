@@ -32,6 +32,7 @@ var (
 //	+kube:ref:type=Server,name=AnyParent,anyGroup=true // on ServerSpec.Parent
 func ServerRefsAnyParent() Reference[*api.Server, *api.Server] {
 	return newReference(referenceRules[*api.Server, *api.Server]{
+		name:     "ServerRefsAnyParent",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/AnyParent/fe35a6bb59d4",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -60,6 +61,7 @@ func ServerRefsAnyParent() Reference[*api.Server, *api.Server] {
 //	+kube:ref:type=core/v1.Secret,name=CA,path=metadata.annotations[$CAAnnotation]
 func ServerRefsCA() Reference[*api.Server, *corev1.Secret] {
 	return newReference(referenceRules[*api.Server, *corev1.Secret]{
+		name:     "ServerRefsCA",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/CA/65d04fa07c71",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -83,6 +85,7 @@ func ServerRefsCA() Reference[*api.Server, *corev1.Secret] {
 //	+kube:ref:type=core/v1.ConfigMap // on ServerSpec.Template
 func ServerRefsConfigMap() Reference[*api.Server, *corev1.ConfigMap] {
 	return newReference(referenceRules[*api.Server, *corev1.ConfigMap]{
+		name:     "ServerRefsConfigMap",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/ConfigMap/028ef4e7aa19",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -169,6 +172,7 @@ func configMapsInEphemeralContainerCommon(obj *corev1.EphemeralContainerCommon) 
 //	+kube:ref:type=Server,name=Parent // on ServerSpec.Parent
 func ServerRefsParent() Reference[*api.Server, *api.Server] {
 	return newReference(referenceRules[*api.Server, *api.Server]{
+		name:     "ServerRefsParent",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/Parent/830a49c39c1f",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -198,6 +202,7 @@ func ServerRefsParent() Reference[*api.Server, *api.Server] {
 //	+kube:ref:type=core/v1.ConfigMap,name=ParentConfig // on ServerSpec.Parent
 func ServerRefsParentConfig() Reference[*api.Server, *corev1.ConfigMap] {
 	return newReference(referenceRules[*api.Server, *corev1.ConfigMap]{
+		name:     "ServerRefsParentConfig",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/ParentConfig/6d2e8b9e156d",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -227,6 +232,7 @@ func ServerRefsParentConfig() Reference[*api.Server, *corev1.ConfigMap] {
 //	+kube:ref:type=core/v1.Secret,name=Password,func=PasswordSecrets
 func ServerRefsPassword() Reference[*api.Server, *corev1.Secret] {
 	return newReference(referenceRules[*api.Server, *corev1.Secret]{
+		name:     "ServerRefsPassword",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/Password/f46ac89d595e",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -251,6 +257,7 @@ func ServerRefsPassword() Reference[*api.Server, *corev1.Secret] {
 //	+kube:ref:type=core/v1.PersistentVolumeClaim // on ServerSpec.Template
 func ServerRefsPersistentVolumeClaim() Reference[*api.Server, *corev1.PersistentVolumeClaim] {
 	return newReference(referenceRules[*api.Server, *corev1.PersistentVolumeClaim]{
+		name:     "ServerRefsPersistentVolumeClaim",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/PersistentVolumeClaim/cad1e853dfd9",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -338,6 +345,7 @@ func persistentVolumeClaimsInPersistentVolumeClaimSpec(obj *corev1.PersistentVol
 //	+kube:ref:type=core/v1.Secret // on ServerSpec.Template
 func ServerRefsSecret() Reference[*api.Server, *corev1.Secret] {
 	return newReference(referenceRules[*api.Server, *corev1.Secret]{
+		name:     "ServerRefsSecret",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/Secret/c795fc037ac4",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -455,6 +463,7 @@ func secretsInEphemeralContainerCommon(obj *corev1.EphemeralContainerCommon) (na
 //	+kube:ref:type=core/v1.Service,namespacePath=in // on Backend.Service
 func ServerRefsService() Reference[*api.Server, *corev1.Service] {
 	return newReference(referenceRules[*api.Server, *corev1.Service]{
+		name:     "ServerRefsService",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/Service/49d0a215add2",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -517,6 +526,7 @@ func ServerRefsService() Reference[*api.Server, *corev1.Service] {
 //	+kube:ref:type=core/v1.ServiceAccount // on ServerSpec.Template
 func ServerRefsServiceAccount() Reference[*api.Server, *corev1.ServiceAccount] {
 	return newReference(referenceRules[*api.Server, *corev1.ServiceAccount]{
+		name:     "ServerRefsServiceAccount",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/ServiceAccount/ca2e1c4964bd",
 		names: func(obj *api.Server) (names []types.NamespacedName) {
@@ -568,6 +578,7 @@ func serviceAccountsInPodSpec(obj *corev1.PodSpec) (names []types.NamespacedName
 //	+kube:ref:type=core/v1.Secret,name=TLS,path=metadata.name,when={spec.tls.enabled,!spec.tls.secretName}
 func ServerRefsTLS() Reference[*api.Server, *corev1.Secret] {
 	return newReference(referenceRules[*api.Server, *corev1.Secret]{
+		name:     "ServerRefsTLS",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/TLS/d9776a696576",
 		conditional: []conditionalNames[*api.Server]{{
@@ -611,6 +622,7 @@ func ServerRefsTLS() Reference[*api.Server, *corev1.Secret] {
 //	+kube:ref:type=core/v1.Secret,name=Token,namespacePath=tokenNamespace // on ServerSpec.TokenRef
 func ServerRefsToken() Reference[*api.Server, *corev1.Secret] {
 	return newReference(referenceRules[*api.Server, *corev1.Secret]{
+		name:     "ServerRefsToken",
 		referrer: serverKind,
 		index:    "predicate-gen/ref/Token/fc5ca344bd2b",
 		names: func(obj *api.Server) (names []types.NamespacedName) {

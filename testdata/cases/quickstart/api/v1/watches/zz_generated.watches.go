@@ -98,9 +98,9 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 	return newReference(referenceRules[*apiv1.Widget, *corev1.Secret]{
 		name:     "WidgetRefsSecret",
 		referrer: widgetKind,
-		index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
+		index:    "predicate-gen/ref/Secret/000acae88620",
 		names: func(obj *apiv1.Widget) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
+			names = append(names, splitName(obj.Spec.TLSSecret))
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{

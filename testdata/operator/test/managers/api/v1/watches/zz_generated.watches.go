@@ -175,9 +175,9 @@ func MachineRefsSecret() Reference[*apiv1.Machine, *corev1.Secret] {
 	return newReference(referenceRules[*apiv1.Machine, *corev1.Secret]{
 		name:     "MachineRefsSecret",
 		referrer: machineKind,
-		index:    "predicate-gen/ref/Secret/b431be126e27",
+		index:    "predicate-gen/ref/Secret/4dde65bc96ee",
 		names: func(obj *apiv1.Machine) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Status.Secret})
+			names = append(names, splitName(obj.Status.Secret))
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
@@ -337,9 +337,9 @@ func RackRefsMachine() Reference[*apiv1.Rack, *apiv1.Machine] {
 	return newReference(referenceRules[*apiv1.Rack, *apiv1.Machine]{
 		name:     "RackRefsMachine",
 		referrer: rackKind,
-		index:    "predicate-gen/ref/Machine/50ff218b112d",
+		index:    "predicate-gen/ref/Machine/d56532254405",
 		names: func(obj *apiv1.Rack) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Machine})
+			names = append(names, splitName(obj.Machine))
 			return names
 		},
 		target: predicateRules[*apiv1.Machine]{
@@ -364,9 +364,9 @@ func RackRefsSecret() Reference[*apiv1.Rack, *corev1.Secret] {
 	return newReference(referenceRules[*apiv1.Rack, *corev1.Secret]{
 		name:     "RackRefsSecret",
 		referrer: rackKind,
-		index:    "predicate-gen/ref/Secret/f343555b479f",
+		index:    "predicate-gen/ref/Secret/885b0819cef0",
 		names: func(obj *apiv1.Rack) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Secret})
+			names = append(names, splitName(obj.Secret))
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{

@@ -68,9 +68,9 @@ func AppRefsProfile() Reference[*relationsv1.App, *relationsv1.Profile] {
 	return newReference(referenceRules[*relationsv1.App, *relationsv1.Profile]{
 		name:     "AppRefsProfile",
 		referrer: appKind,
-		index:    "predicate-gen/ref/Profile/8cc4be7ba4ff",
+		index:    "predicate-gen/ref/Profile/287106a987a9",
 		names: func(obj *relationsv1.App) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Profile})
+			names = append(names, splitName(obj.Profile))
 			return names
 		},
 		target: predicateRules[*relationsv1.Profile]{
