@@ -288,6 +288,24 @@ func PodByNodeName() Index[*corev1.Pod] {
 	}
 }
 
+// SecretManagedPredicate passes every step in the deletion of a Secret, its
+// creation, and every update. All this holds only while
+// metadata.labels["example.com/managed"] is present, and for the updates that
+// start or end that. Every event of any other Secret is dropped.
+//
+//	+kube:predicate:for=core/v1.Secret,name=Managed,everyUpdate=true,only=metadata.labels["example.com/managed"]?
+func SecretManagedPredicate() Predicate[*corev1.Secret] {
+	return newPredicate(predicateRules[*corev1.Secret]{
+		kind: secretKind,
+		only: fieldTests[*corev1.Secret]{
+			{inMetadata: true, holds: func(obj *corev1.Secret) bool {
+				return hasMapKey(obj.ObjectMeta.Labels, "example.com/managed")
+			}},
+		},
+		everyUpdate: true,
+	})
+}
+
 // appPredicateChanges compares metadata.labels, metadata.annotations and spec
 // of an App for AppPredicate and 2 other functions.
 func appPredicateChanges(a, b *api.App, changes changeSet) changeSet {

@@ -68,9 +68,9 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	return newReference(referenceRules[*api.App, *corev1.Secret]{
 		name:     "AppRefsSecret",
 		referrer: appKind,
-		index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
+		index:    "predicate-gen/ref/Secret/000acae88620",
 		names: func(obj *api.App) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
+			names = append(names, splitName(obj.Spec.TLSSecret))
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
@@ -94,9 +94,9 @@ func AppRefsTLS() Reference[*api.App, *corev1.Secret] {
 	return newReference(referenceRules[*api.App, *corev1.Secret]{
 		name:     "AppRefsTLS",
 		referrer: appKind,
-		index:    "predicate-gen/ref/TLS/ed9fd3e9a8f2",
+		index:    "predicate-gen/ref/TLS/000acae88620",
 		names: func(obj *api.App) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
+			names = append(names, splitName(obj.Spec.TLSSecret))
 			return names
 		},
 		target: predicateRules[*corev1.Secret]{
