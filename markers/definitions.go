@@ -14,6 +14,7 @@ var language = []Args{
 	Normalize{},
 	Owns{},
 	Ref{},
+	Selects{},
 	Reads{},
 	Index{},
 	Controller{},

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,52 +18,51 @@ import (
 	relations "example.com/widget-operator/test/e2e/api/relations/v1/watches"
 )
 
-// appReconciler writes to a journal why it ran, and then what it read.
-type appReconciler struct {
-	client.Client
-	seen journal
-}
-
-func (r *appReconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) error {
-	apps := relations.AppController()
-	r.Client = apps.Client(mgr.GetClient())
-	return apps.Complete(ctx, mgr, r)
-}
-
-func (r *appReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	lines := asLines(relations.Causes(ctx))
-	defer func() { r.seen.add(request.Name, lines...) }()
-
+// readApp reads all that an App depends on, and returns it as lines.
+func readApp(ctx context.Context, reader client.Reader, key client.ObjectKey) (lines []string, _ error) {
 	var app relationsv1.App
-	if err := r.Get(ctx, request.NamespacedName, &app); err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+	if err := reader.Get(ctx, key, &app); err != nil {
+		return nil, client.IgnoreNotFound(err)
 	}
 	if app.BackendNamespace != "" {
 		var grants relationsv1.GrantList
-		if err := r.List(ctx, &grants, client.InNamespace(app.BackendNamespace)); err != nil {
-			return reconcile.Result{}, err
+		if err := reader.List(ctx, &grants, client.InNamespace(app.BackendNamespace), client.MatchingLabels(app.Labels)); err != nil {
+			return nil, err
 		}
+		for _, grant := range grants.Items {
+			lines = append(lines, "grant "+grant.Name+" from "+grant.From)
+		}
+		slices.Sort(lines)
 		lines = append(lines, fmt.Sprint("grants: ", len(grants.Items)))
 	}
 	if app.Profile == "" {
-		return reconcile.Result{}, nil
+		return lines, nil
 	}
 	var profile relationsv1.Profile
-	if err := r.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: app.Profile}, &profile); err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+	if err := reader.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: app.Profile}, &profile); err != nil {
+		return lines, client.IgnoreNotFound(err)
 	}
 	var secret corev1.Secret
-	if err := r.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: profile.Secret}, &secret); err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+	if err := reader.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: profile.Secret}, &secret); err != nil {
+		return lines, client.IgnoreNotFound(err)
 	}
-	lines = append(lines, "password: "+string(secret.Data["password"]))
-	return reconcile.Result{}, nil
+	return append(lines, "password: "+string(secret.Data["password"])), nil
 }
 
+// startApps runs a controller that notes its causes, and what it read.
 func startApps(t *testing.T, namespaces ...string) (_ *journal, stop func()) {
-	mgr, reconciler := kube.NewManager(t, kube.Config, ctrl.Options{Cache: within(namespaces...)}), &appReconciler{}
-	must(t, reconciler.SetupWithManager(t.Context(), mgr))
-	return &reconciler.seen, cluster.Run(t, mgr)
+	return startAppsWith(t, relations.AppController(), namespaces...)
+}
+
+func startAppsWith(t *testing.T, apps *relations.Controller[*relationsv1.App], namespaces ...string) (_ *journal, stop func()) {
+	mgr, seen := kube.NewManager(t, kube.Config, ctrl.Options{Cache: within(namespaces...)}), &journal{}
+	reader := apps.Client(mgr.GetClient())
+	must(t, apps.Complete(t.Context(), mgr, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		lines, err := readApp(ctx, reader, request.NamespacedName)
+		seen.add(request.Name, append(asLines(relations.Causes(ctx)), lines...)...)
+		return reconcile.Result{}, err
+	})))
+	return seen, cluster.Run(t, mgr)
 }
 
 func passwordSecret(namespace, name, password string) *corev1.Secret {
@@ -102,6 +102,7 @@ func TestReadsFollowsASecondHop(t *testing.T) {
 	// The reconcile that this causes starts after the last one has replaced the subscriptions.
 	setPassword(t, second, "b2")
 	seen.await(t, "app", "password: b2")
+	seen.await(t, "app", "update Secret "+namespace+"/second (data)")
 	seen.take("app")
 
 	setPassword(t, first, "a3")
@@ -132,6 +133,7 @@ func TestReadsWakesAnAppWhenAGrantAppearsWhereItListed(t *testing.T) {
 	seen.await(t, "local", "grants: 1")
 	grant := create(t, &relationsv1.Grant{ObjectMeta: named(backend, "grant"), From: namespace})
 	seen.await(t, "route", "grants: 1")
+	seen.await(t, "route", "create Grant "+backend+"/grant")
 	wantNoLine(t, seen, "route", "elsewhere")
 
 	remove(t, grant)
@@ -157,6 +159,7 @@ func TestReadsWakesAClusterIssuerWhenItsSecretAppears(t *testing.T) {
 	seen.await(t, issuer.Name, "password: .")
 	secret := create(t, passwordSecret(namespace, "ca", "1"))
 	seen.await(t, issuer.Name, "password: 1.")
+	seen.await(t, issuer.Name, "create Secret")
 
 	// The predicate drops this deletion, so no reconcile ends the subscription.
 	remove(t, issuer)

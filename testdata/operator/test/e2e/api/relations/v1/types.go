@@ -27,6 +27,27 @@ type App struct {
 	BackendNamespace string `json:"backendNamespace,omitempty"`
 }
 
+// Rollout selects Namespaces, and in its status the ConfigMaps that it has published.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kube:controller:rbac=true
+type Rollout struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +kube:selects:type=core/v1.Namespace,fields=status.phase
+	Namespaces *metav1.LabelSelector `json:"namespaces,omitempty"`
+
+	Status RolloutStatus `json:"status,omitempty"`
+}
+
+// RolloutStatus holds a selector that the predicate of a Rollout does not watch.
+type RolloutStatus struct {
+	// +kube:selects:type=core/v1.ConfigMap,metadataOnly=true
+	Published map[string]string `json:"published,omitempty"`
+}
+
 // Profile names a Secret.
 //
 // +kubebuilder:object:root=true
@@ -101,10 +122,21 @@ type ClusterIssuerList struct {
 	Items []ClusterIssuer `json:"items"`
 }
 
+// RolloutList is a list of Rollouts.
+//
+// +kubebuilder:object:root=true
+type RolloutList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Rollout `json:"items"`
+}
+
 // AddToScheme adds this package's types to a scheme.
 func AddToScheme(scheme *runtime.Scheme) error {
 	version := schema.GroupVersion{Group: "relations.example.com", Version: "v1"}
-	scheme.AddKnownTypes(version, &App{}, &AppList{}, &Profile{}, &ProfileList{}, &Grant{}, &GrantList{}, &ClusterIssuer{}, &ClusterIssuerList{})
+	scheme.AddKnownTypes(version, &App{}, &AppList{}, &Profile{}, &ProfileList{}, &Grant{}, &GrantList{},
+		&Rollout{}, &RolloutList{}, &ClusterIssuer{}, &ClusterIssuerList{})
 	metav1.AddToGroupVersion(scheme, version)
 	return nil
 }

@@ -5,11 +5,19 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	relationsv1 "example.com/widget-operator/test/e2e/api/relations/v1"
 )
+
+func equalLabelSelectorRequirement(a, b *metav1.LabelSelectorRequirement) bool {
+	return a.Key == b.Key &&
+		a.Operator == b.Operator &&
+		slices.Equal(a.Values, b.Values)
+}
 
 func equalOwnerReference(a, b *metav1.OwnerReference) bool {
 	return a.APIVersion == b.APIVersion &&
@@ -37,6 +45,17 @@ var (
 		newFields: true,
 		newStatus: true,
 	}
+	rolloutPredicateGuard = &staleGuard[*relationsv1.Rollout]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"namespaces", []string{"Namespaces"}}},
+		newFields: true,
+	}
+	rolloutSelectsConfigMapGuard = &staleGuard[*corev1.ConfigMap]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}},
+		newFields: true,
+		newStatus: true,
+	}
 )
 
 // generatedLayouts lists the fields that each compared struct had when this
@@ -44,8 +63,12 @@ var (
 var generatedLayouts = structLayouts{
 	"example.com/widget-operator/test/e2e/api/relations/v1.App":           {"TypeMeta", "ObjectMeta", "Profile", "BackendNamespace"},
 	"example.com/widget-operator/test/e2e/api/relations/v1.ClusterIssuer": {"TypeMeta", "ObjectMeta", "Secret"},
+	"example.com/widget-operator/test/e2e/api/relations/v1.Rollout":       {"TypeMeta", "ObjectMeta", "Namespaces", "Status"},
+	"k8s.io/api/core/v1.ConfigMap":                                        {"TypeMeta", "ObjectMeta", "Immutable", "Data", "BinaryData"},
 	"k8s.io/api/core/v1.Secret":                                           {"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1":                       comparedWhole,
+	"k8s.io/apimachinery/pkg/apis/meta/v1.LabelSelector":                  {"MatchLabels", "MatchExpressions"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.LabelSelectorRequirement":       {"Key", "Operator", "Values"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry":             {"Manager", "Operation", "APIVersion", "Time", "FieldsType", "FieldsV1", "Subresource"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta":                     {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference":                 {"APIVersion", "Kind", "Name", "UID", "Controller", "BlockOwnerDeletion"},

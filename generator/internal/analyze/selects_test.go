@@ -1,0 +1,7 @@
+package analyze
+
+import "testing"
+
+func TestCanonicalSelectorPartHoldsEveryField(t *testing.T) {
+	checkEveryField(t, canonicalSelectorPart)
+}

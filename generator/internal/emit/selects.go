@@ -1,0 +1,65 @@
+package emit
+
+import (
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
+)
+
+func init() { register((*file).selection) }
+
+func (f *file) selection(s *plan.Subject, selection *plan.Selection) {
+	var parts []jen.Code
+	for _, part := range selection.Parts {
+		fields := withFlag(f.withTests(nil, "when", s.Kind, part.When), "all", part.Form == plan.SelectAll)
+		if part.Form != plan.SelectAll {
+			fields = append(fields, keyed("selectors", f.selectors(s.Kind, part)))
+		}
+		parts = append(parts, onLines(fields...))
+	}
+	fields := []jen.Code{keyed("referrer", f.kind(s.Kind)), keyed("index", jen.Lit(selection.Index))}
+	fields = withFlag(fields, "crossNamespace", selection.Scope == plan.EveryNamespace)
+	code := relationCode{
+		supportType: "Selection", rulesField: "target",
+		fields: append(fields, keyed("parts", jen.Index().Add(f.generic("selectorPart", s.Kind)).Values(parts...))),
+	}
+	code.which, code.notes = selectionDoc(s, selection)
+	f.relation(s, &selection.Relation, code)
+}
+
+// selectors returns the function that finds an object's selectors in one place.
+func (f *file) selectors(kind *plan.Kind, part plan.SelectorPart) jen.Code {
+	labelSelector := f.qualified(plan.SelectorPackage, "LabelSelector")
+	visit := func(selector operand) (jen.Code, []term) {
+		switch part.Form {
+		case plan.LabelMap:
+			return jen.Id("selectors").Op("=").Add(f.support("appendLabelMap")).Call(jen.Id("selectors"), selector.value()), nil
+		case plan.DefinedLabelSelector:
+			return appendTo("selectors", jen.Add(labelSelector).Call(selector.value())), nil
+		default:
+			return appendTo("selectors", selector.value()), nil
+		}
+	}
+	return f.collector(kind, "selectors", labelSelector, f.walk(pointee("obj"), part.Steps, nil, visitor{visit: visit, zeroIsAbsent: part.Form == plan.LabelMap}))
+}
+
+func selectionDoc(s *plan.Subject, selection *plan.Selection) (which, notes string) {
+	var ways []string
+	for _, part := range selection.Parts {
+		way := "those that " + part.Path + " matches"
+		if part.Form == plan.SelectAll {
+			way = "every " + selection.Rules.Kind.Name
+		}
+		if len(part.When) > 0 {
+			way += " if " + allOf(part.When)
+		}
+		ways = append(ways, way)
+	}
+	where := map[plan.SelectionScope]string{plan.OwnNamespace: " in its own namespace", plan.EveryNamespace: " in any namespace"}
+	if !selection.Rules.EveryUpdate {
+		notes = " A change of labels always counts."
+	}
+	return "that it selects" + where[selection.Scope], notes + " " + exported(one(s.Kind.Name)) + " selects " + strings.Join(ways, ", and ") + "."
+}
