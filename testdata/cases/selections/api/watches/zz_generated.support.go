@@ -3158,9 +3158,16 @@ type referenceRules[R, T client.Object] struct {
 	optional     bool
 	index        string
 	metadataOnly bool
-	// names returns the references as they are written, empty ones too.
-	names  func(R) []types.NamespacedName
-	target predicateRules[T]
+	// names returns the references as they are written, empty ones too. It is nil if all are conditional.
+	names       func(R) []types.NamespacedName
+	conditional []conditionalNames[R]
+	target      predicateRules[T]
+}
+
+// conditionalNames is the references of a marker with when=.
+type conditionalNames[R client.Object] struct {
+	when  fieldTests[R]
+	names func(R) []types.NamespacedName
 }
 
 func newReference[R, T client.Object](rules referenceRules[R, T]) Reference[R, T] {
@@ -3168,11 +3175,24 @@ func newReference[R, T client.Object](rules referenceRules[R, T]) Reference[R, T
 }
 
 // Targets returns the distinct objects that referrer names, sorted.
-func (r Reference[R, T]) Targets(referrer R) (targets []types.NamespacedName) {
+func (r Reference[R, T]) Targets(referrer R) []types.NamespacedName {
+	return r.targetsOf(referrer, false)
+}
+
+func (r Reference[R, T]) targetsOf(referrer R, metadataOnly bool) (targets []types.NamespacedName) {
 	if isNilObject(referrer) {
 		return nil
 	}
-	for _, target := range r.rules.names(referrer) {
+	var names []types.NamespacedName
+	if r.rules.names != nil {
+		names = r.rules.names(referrer)
+	}
+	for _, part := range r.rules.conditional {
+		if part.when.hold(referrer, metadataOnly) {
+			names = append(names, part.names(referrer)...)
+		}
+	}
+	for _, target := range names {
 		if !r.rules.target.kind.namespaced {
 			target.Namespace = ""
 		} else if target.Namespace = cmp.Or(target.Namespace, referrer.GetNamespace()); target.Namespace == "" && !r.rules.referrer.namespaced {
@@ -3280,8 +3300,8 @@ func (r Reference[R, T]) definition() indexDefinition {
 }
 
 func (r Reference[R, T]) untypedTargets(obj client.Object) []types.NamespacedName {
-	referrer, _, _ := objectAs[R](r.rules.referrer, obj)
-	return r.Targets(referrer)
+	referrer, metadataOnly, _ := objectAs[R](r.rules.referrer, obj)
+	return r.targetsOf(referrer, metadataOnly)
 }
 
 func (r Reference[R, T]) referrers(ctx context.Context, reader client.Reader, target types.NamespacedName, opts ...client.ListOption) ([]R, error) {
@@ -3342,6 +3362,14 @@ func (r Reference[R, T]) wire(reader client.Reader) *relationWiring {
 			return !slices.Equal(r.untypedTargets(before), r.untypedTargets(after))
 		},
 	}
+}
+
+// splitName reads a reference that is written name or namespace/name.
+func splitName(text string) types.NamespacedName {
+	if namespace, name, found := strings.Cut(text, "/"); found {
+		return types.NamespacedName{Namespace: namespace, Name: name}
+	}
+	return types.NamespacedName{Name: text}
 }
 
 // Relation is a watch on other objects than a controller's own: the value of

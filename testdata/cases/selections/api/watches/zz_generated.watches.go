@@ -93,9 +93,9 @@ func MonitorRefsProfile() Reference[*api.Monitor, *api.Profile] {
 	return newReference(referenceRules[*api.Monitor, *api.Profile]{
 		name:     "MonitorRefsProfile",
 		referrer: monitorKind,
-		index:    "predicate-gen/ref/Profile/a706b19fa395",
+		index:    "predicate-gen/ref/Profile/3bcaab98948e",
 		names: func(obj *api.Monitor) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.Spec.Profile})
+			names = append(names, splitName(obj.Spec.Profile))
 			return names
 		},
 		target: predicateRules[*api.Profile]{

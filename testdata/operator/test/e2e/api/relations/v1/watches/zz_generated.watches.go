@@ -203,6 +203,124 @@ func ClusterIssuerReadsSecret() Reading[*relationsv1.ClusterIssuer, *corev1.Secr
 	})
 }
 
+// +kubebuilder:rbac:groups=relations.example.com,resources=rollouts,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
+
+// RolloutController sets up a controller that reconciles a Rollout when
+// RolloutPredicate, or one of the relations below, passes an event.
+//
+//	+kube:controller:rbac=true
+func RolloutController() *Controller[*relationsv1.Rollout] {
+	return &Controller[*relationsv1.Rollout]{
+		primary: RolloutPredicate(),
+		relations: []Relation{
+			RolloutSelectsConfigMap(),
+			RolloutSelectsNamespace(),
+		},
+	}
+}
+
+// RolloutPredicate passes every step in the deletion of a Rollout, its
+// creation, and each update that changes metadata.labels, metadata.annotations,
+// namespaces, its finalizers or its owners.
+//
+//	+kube:controller:rbac=true
+func RolloutPredicate() Predicate[*relationsv1.Rollout] {
+	return newPredicate(predicateRules[*relationsv1.Rollout]{
+		marker: "+kube:predicate",
+		kind:   rolloutKind,
+		fields: func(a, b *relationsv1.Rollout, changes changeSet) changeSet {
+			changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.check("namespaces", (a.Namespaces != nil) == (b.Namespaces != nil))
+			if a.Namespaces != nil && b.Namespaces != nil {
+				changes.check("namespaces.matchExpressions", equalList(a.Namespaces.MatchExpressions, b.Namespaces.MatchExpressions, equalLabelSelectorRequirement))
+				changes.check("namespaces.matchLabels", maps.Equal(a.Namespaces.MatchLabels, b.Namespaces.MatchLabels))
+			}
+			return changes
+		},
+		ifStale: rolloutPredicateGuard,
+	})
+}
+
+// RolloutSelectsConfigMap enqueues a Rollout when a ConfigMap that it selects
+// in its own namespace is created, updated or deleted. Every update passes,
+// whatever it changes. A Rollout selects those that status.published matches.
+// Only metadata is watched. Read the ConfigMap as PartialObjectMetadata, or
+// through mgr.GetAPIReader(): a typed read through the cached client uses a
+// second informer, which may lag and return the old data.
+//
+//	+kube:selects:type=core/v1.ConfigMap,metadataOnly=true // on RolloutStatus.Published
+func RolloutSelectsConfigMap() Selection[*relationsv1.Rollout, *corev1.ConfigMap] {
+	return newSelection(selectionRules[*relationsv1.Rollout, *corev1.ConfigMap]{
+		name:     "RolloutSelectsConfigMap",
+		referrer: rolloutKind,
+		index:    "predicate-gen/selects/ConfigMap/9df5daa74e69",
+		parts: []selectorPart[*relationsv1.Rollout]{{
+			selectors: func(obj *relationsv1.Rollout) (selectors []metav1.LabelSelector) {
+				selectors = appendLabelMap(selectors, obj.Status.Published)
+				return selectors
+			},
+		}},
+		metadataOnly: true,
+		target: predicateRules[*corev1.ConfigMap]{
+			kind:        configMapKind,
+			everyUpdate: true,
+			fields: func(a, b *corev1.ConfigMap, changes changeSet) changeSet {
+				changes.check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
+				changes.check("data", maps.Equal(a.Data, b.Data))
+				changes.check("immutable", equalPointer(a.Immutable, b.Immutable))
+				changes.check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+				changes.check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+				changes.check("metadata.deletionGracePeriodSeconds", equalPointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.check("metadata.deletionTimestamp", equalOptional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+				changes.check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+				changes.check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+				changes.check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
+				changes.check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+				changes.check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+				changes.check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+				changes.check("metadata.ownerReferences", equalList(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+				changes.check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
+				return changes
+			},
+			ifStale: rolloutSelectsConfigMapGuard,
+		},
+	})
+}
+
+// RolloutSelectsNamespace enqueues a Rollout when a Namespace that it selects
+// is created or deleted, or changes status.phase, its finalizers or its owners.
+// A change of labels always counts. A Rollout selects those that namespaces
+// matches.
+//
+//	+kube:selects:type=core/v1.Namespace,fields=status.phase // on Rollout.Namespaces
+func RolloutSelectsNamespace() Selection[*relationsv1.Rollout, *corev1.Namespace] {
+	return newSelection(selectionRules[*relationsv1.Rollout, *corev1.Namespace]{
+		name:     "RolloutSelectsNamespace",
+		referrer: rolloutKind,
+		index:    "predicate-gen/selects/Namespace/9d648bfb130d",
+		parts: []selectorPart[*relationsv1.Rollout]{{
+			selectors: func(obj *relationsv1.Rollout) (selectors []metav1.LabelSelector) {
+				if obj.Namespaces != nil {
+					selectors = append(selectors, *obj.Namespaces)
+				}
+				return selectors
+			},
+		}},
+		target: predicateRules[*corev1.Namespace]{
+			marker: "+kube:selects:type=core/v1.Namespace,fields=status.phase",
+			kind:   namespaceKind,
+			fields: func(a, b *corev1.Namespace, changes changeSet) changeSet {
+				changes.check("status.phase", a.Status.Phase == b.Status.Phase)
+				return changes
+			},
+		},
+	})
+}
+
 var appKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "relations.example.com", Version: "v1", Kind: "App"},
 	namespaced: true,
@@ -217,6 +335,13 @@ var clusterIssuerKind = &objectKind{
 	list:       nil,
 }
 
+var configMapKind = &objectKind{
+	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "ConfigMap"},
+	namespaced: true,
+	object:     &corev1.ConfigMap{},
+	list:       &corev1.ConfigMapList{},
+}
+
 var grantKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "relations.example.com", Version: "v1", Kind: "Grant"},
 	namespaced: true,
@@ -224,11 +349,25 @@ var grantKind = &objectKind{
 	list:       nil,
 }
 
+var namespaceKind = &objectKind{
+	gvk:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Namespace"},
+	namespaced: false,
+	object:     &corev1.Namespace{},
+	list:       &corev1.NamespaceList{},
+}
+
 var profileKind = &objectKind{
 	gvk:        schema.GroupVersionKind{Group: "relations.example.com", Version: "v1", Kind: "Profile"},
 	namespaced: true,
 	object:     &relationsv1.Profile{},
 	list:       nil,
+}
+
+var rolloutKind = &objectKind{
+	gvk:        schema.GroupVersionKind{Group: "relations.example.com", Version: "v1", Kind: "Rollout"},
+	namespaced: true,
+	object:     &relationsv1.Rollout{},
+	list:       &relationsv1.RolloutList{},
 }
 
 var secretKind = &objectKind{
