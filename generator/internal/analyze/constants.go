@@ -59,7 +59,7 @@ func (a *analyzer) valueOf(in argument, value markers.Value, t *apitype.Type, wh
 	// Markers from before there were constants have bare values that start with $.
 	canBeText := t.IsString() || t.Scalar == plan.IntOrString || t.Scalar == plan.Bytes
 	if _, err := a.findConstant(in, value.Text); err != nil && canBeText {
-		a.warnf(in.pos+token.Pos(value.Offset), "%s is compared as text, because it names no constant; write %[1]q if you mean the text: %v", value.Text, err)
+		a.warnf(in.pos+token.Pos(value.Offset), "%s is compared as text, because it names no constant: %v; if you mean the text, write %[1]q", value.Text, err)
 		return markers.Value{Text: value.Text, Offset: value.Offset}, true
 	}
 	return a.keyOf(in, value, t, what)

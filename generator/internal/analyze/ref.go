@@ -2,7 +2,9 @@ package analyze
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
 )
@@ -41,4 +43,77 @@ func (a *analyzer) references(s *subject) {
 		s.add(reference)
 		s.references = append(s.references, namingSites{plan.Targets{Paths: reference.Paths(), Of: &reference.Func}, watched})
 	}
+}
+
+// refSites plans how to read the targets' names from the place that a +kube:ref is about.
+// It also returns the other routes that those names depend on.
+func (a *analyzer) refSites(s *subject, target *kind, at site) (sites []plan.RefSite, inputs []apitype.Route) {
+	args, path := at.marker.Args.(markers.Ref), ""
+	var route apitype.Route
+	if at.route == nil {
+		sites, path = a.funcSites(s, at), funcName(args.Func)+"()"
+	} else {
+		route = intoReference(at.route)
+		sites, path = a.fieldSites(s, target, at, route), route.String()
+	}
+	if args.AnyGroup && sites != nil && (route == nil || refMember(route.End(), "group", "apiGroup", "apiVersion") == nil) {
+		a.warnf(at.marker.At("anyGroup", 0, 0), "%s has no group, apiGroup or apiVersion field, so anyGroup has no effect; remove it", path)
+	}
+
+	when := a.conditions(s.kind, at.marker, "when", args.When)
+	a.checkConsistent(when)
+	for _, c := range when {
+		inputs = append(inputs, c.route)
+	}
+	var namespaceFrom *plan.OuterText
+	if namespace := a.namespaceRoute(s, target, at.marker, route); namespace != nil {
+		namespaceFrom, inputs = a.outerText(at.marker, route, namespace), append(inputs, namespace)
+	}
+	for i := range sites {
+		sites[i].Path, sites[i].When, sites[i].NamespaceFrom = path, testsOf(when), namespaceFrom
+	}
+	return sites, inputs
+}
+
+func (a *analyzer) funcSites(s *subject, at site) []plan.RefSite {
+	switch function, result := a.userFunc(s, at.marker, at.marker.Args.(markers.Ref).Func, namesResult, stringsResult); result {
+	case namesResult:
+		return []plan.RefSite{{Func: function}}
+	case stringsResult:
+		return []plan.RefSite{{Func: function, Steps: []plan.Step{{Kind: plan.StepEach, Var: "name"}}, Splits: true}}
+	default:
+		return nil
+	}
+}
+
+// fieldSites returns the sites for the value at the end of a route, or nil after reporting that it is no reference.
+func (a *analyzer) fieldSites(s *subject, target *kind, at site, route apitype.Route) []plan.RefSite {
+	t, pos := route.End(), at.marker.At("path", 0, 0)
+	needsNamespace := target.Namespaced && !at.marker.Has("namespacePath")
+	if isPodShaped(t, target) {
+		if needsNamespace {
+			a.checkNamespaceless(s, target, route, pos)
+		}
+		return a.podSites(target, at, route)
+	}
+	name := memberNamed(slices.Concat(t.Members(), a.model.HiddenMembers(t)), "name")
+	if !t.IsString() && name == nil {
+		a.errorf(pos, "%s has type %s, and a reference is a string or a struct with a name field; %s", route, t, adviceOnNameless(t, target))
+		return nil
+	}
+	a.warnOfPodPartName(target, route, name, pos)
+	planned := a.namedSite(target, at, route)
+	if planned.Steps = route.Steps(); t.IsString() {
+		a.warnOfSelector(route, pos)
+		planned.Splits = canHoldSlash(route)
+	}
+	if needsNamespace && planned.Namespace == nil {
+		a.checkNamespaceless(s, target, route, pos)
+	}
+	return []plan.RefSite{planned}
+}
+
+// canHoldSlash reports whether the API server allows a / in the string at a route from an object.
+func canHoldSlash(route apitype.Route) bool {
+	return !route.InMetadata() || strings.HasPrefix(route.String(), "metadata.annotations")
 }

@@ -88,6 +88,14 @@ func namespaceBeside(route apitype.Route, target *kind) (_ apitype.Route, advice
 	if route.InMetadata() {
 		return nil, ""
 	}
+	// A Pod finds what it names in its own namespace, so there a field that says where things go does count.
+	if isPodShaped(route.End(), target) {
+		for _, name := range []string{"namespace", "targetNamespace"} {
+			if near, _ := memberNear(route, name); near != nil && near.Dereferenced().End().IsString() {
+				return near, "to read it, add namespacePath=" + name
+			}
+		}
+	}
 	name := route.LastField().JSONName
 	holder, around := holderOf(route)
 	sibling := namespaceOf(name, around, target)

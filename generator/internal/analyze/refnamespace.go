@@ -25,7 +25,7 @@ func (a *analyzer) namespaceRoute(s *subject, target *kind, marker *load.Marker,
 	if path, err := markers.ParsePath(text); err == nil && len(path) == 1 && !strings.HasPrefix(text, ".") && ref != nil {
 		var names []string
 		if route, names = memberNear(ref, text); route == nil && s.kind.object.Member(text) == nil {
-			a.errorf(pos, "there is no field %q beside %s; write a sibling's JSON name or a path from %s: %s", text, ref, s.name, markers.Suggest(text, names))
+			a.errorf(pos, "namespacePath is a sibling's JSON name or a path from %s, and there is no field %q beside %s; %s", s.name, text, ref, markers.Suggest(text, names))
 			return nil
 		}
 	}

@@ -17,6 +17,7 @@ import (
 
 	widgetv1 "example.com/widget-operator/api/v1"
 	"example.com/widget-operator/test/cluster"
+	sitev1 "example.com/widget-operator/test/e2e/api/references/v1"
 	relationsv1 "example.com/widget-operator/test/e2e/api/relations/v1"
 	gadgetv1 "example.com/widget-operator/test/e2e/api/v1"
 )
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 	var err error
 	kube, err = cluster.Start(cluster.Options{
 		CRDDirs:     []string{moduleRoot + "/config/crd/bases", "crd"},
-		AddToScheme: []func(*runtime.Scheme) error{widgetv1.AddToScheme, gadgetv1.AddToScheme, relationsv1.AddToScheme},
+		AddToScheme: []func(*runtime.Scheme) error{widgetv1.AddToScheme, gadgetv1.AddToScheme, relationsv1.AddToScheme, sitev1.AddToScheme},
 	})
 	code := 1
 	if err == nil {
