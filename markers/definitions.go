@@ -18,6 +18,7 @@ var language = []Args{
 	Reads{},
 	Index{},
 	Controller{},
+	Cache{},
 	Resource{},
 	Watch{},
 	Ignore{},

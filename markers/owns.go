@@ -17,7 +17,7 @@ func (Owns) definition() definition {
 		name: "owns", places: onSubject, generates: "WidgetOwns<Name>()",
 		summary:    "Generates the watch, index, lookup and cleanup for one kind of child. A change to a child enqueues its owner.",
 		example:    `:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase`,
-		isRelation: true, without: []string{"MetadataOnly"},
+		isRelation: true,
 		arguments: []argument{
 			{
 				field: "Via", holds: goName, example: "{apps/v1.Deployment,apps/v1.ReplicaSet}",

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -16,6 +17,13 @@ import (
 
 // ownerChain is the links from an owner down to a child. A direct relation has one.
 type ownerChain []ownerLink
+
+// asMetadata returns the same kind, with objects and lists that hold only metadata.
+func (k *objectKind) asMetadata() *objectKind {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(k.gvk.GroupVersion().WithKind(k.gvk.Kind + "List"))
+	return &objectKind{gvk: k.gvk, namespaced: k.namespaced, object: k.newMetadata(), list: list}
+}
 
 func (c ownerChain) indexName() string {
 	var kinds []string
@@ -94,7 +102,7 @@ func (c ownerChain) climb(ctx context.Context, reader client.Reader, objects []o
 		}
 		owners = nil
 		for _, id := range withoutRepeats(objects) {
-			obj := link.child.newObject()
+			obj := link.watched.newObject()
 			switch err := reader.Get(ctx, id.key, obj); {
 			case isOutsideCache(err): // No link in that namespace is ours to see.
 			case client.IgnoreNotFound(err) != nil:
@@ -121,7 +129,7 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 			if link.recordKey == "" {
 				within = client.InNamespace(parent.key.Namespace)
 			}
-			children, err := listIndexed[client.Object](ctx, reader, link.child, index, chain.indexKey(level, parent.key), within)
+			children, err := listIndexed[client.Object](ctx, reader, link.watched, index, chain.indexKey(level, parent.key), within)
 			if err != nil {
 				return nil, err
 			}
@@ -135,8 +143,8 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 				seen[key] = true
 				if level < len(chain)-1 {
 					next = append(next, chain[level+1].idOf(child))
-				} else {
-					descendants = append(descendants, child.(C))
+				} else if typed, _, ok := objectAs[C](link.child, child); ok {
+					descendants = append(descendants, typed)
 				}
 			}
 		}

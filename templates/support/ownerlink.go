@@ -16,6 +16,8 @@ import (
 // ownerLink is one step of ownership: how a child of one kind names an owner of another.
 type ownerLink struct {
 	owner, child *objectKind
+	// watched is child in the form in which the cache is asked for it.
+	watched *objectKind
 	// anyOwner accepts owners that are not the child's controller.
 	anyOwner bool
 	// recordKey is the annotation that names the owner where an

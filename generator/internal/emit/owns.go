@@ -30,5 +30,11 @@ func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
 			" names it in a label and an annotation. The garbage collector does not follow those, so a finalizer has to call Cleanup."
 	}
 	code.fields = withFlag(withFlag(code.fields, "anyOwner", ownership.AnyOwner), "recorded", ownership.Recorded)
+	if ownership.MetadataOnly {
+		code.notes += " List returns objects that hold only metadata."
+	}
+	if ownership.Cache != nil {
+		code.fields = append(code.fields, keyed("label", jen.Id(cacheLabelName)))
+	}
 	f.relation(s, &ownership.Relation, code)
 }

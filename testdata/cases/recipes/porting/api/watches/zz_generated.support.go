@@ -2605,7 +2605,7 @@ func (d indexDefinition) register(ctx context.Context, indexer client.FieldIndex
 	}
 	// A cache of several namespaces stops at the first that has the index
 	// already, so two registrations at once could leave a namespace out.
-	turn, done := indexTurn{kind: d.kind, name: d.name}, make(chan struct{})
+	turn, done := indexTurn{kind: reflect.TypeOf(d.kind.object), name: d.name}, make(chan struct{})
 	if reflect.ValueOf(indexer).Comparable() {
 		turn.indexer = indexer
 	}
@@ -2633,7 +2633,7 @@ func (d indexDefinition) register(ctx context.Context, indexer client.FieldIndex
 // indexTurn is the registration of one index in one cache.
 type indexTurn struct {
 	indexer client.FieldIndexer
-	kind    *objectKind
+	kind    reflect.Type
 	name    string
 }
 
@@ -3059,6 +3059,13 @@ func (s *controllerState) isKind(t objectType, kind *objectKind) bool {
 // ownerChain is the links from an owner down to a child. A direct relation has one.
 type ownerChain []ownerLink
 
+// asMetadata returns the same kind, with objects and lists that hold only metadata.
+func (k *objectKind) asMetadata() *objectKind {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(k.gvk.GroupVersion().WithKind(k.gvk.Kind + "List"))
+	return &objectKind{gvk: k.gvk, namespaced: k.namespaced, object: k.newMetadata(), list: list}
+}
+
 func (c ownerChain) indexName() string {
 	var kinds []string
 	for _, link := range c {
@@ -3136,7 +3143,7 @@ func (c ownerChain) climb(ctx context.Context, reader client.Reader, objects []o
 		}
 		owners = nil
 		for _, id := range withoutRepeats(objects) {
-			obj := link.child.newObject()
+			obj := link.watched.newObject()
 			switch err := reader.Get(ctx, id.key, obj); {
 			case isOutsideCache(err): // No link in that namespace is ours to see.
 			case client.IgnoreNotFound(err) != nil:
@@ -3163,7 +3170,7 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 			if link.recordKey == "" {
 				within = client.InNamespace(parent.key.Namespace)
 			}
-			children, err := listIndexed[client.Object](ctx, reader, link.child, index, chain.indexKey(level, parent.key), within)
+			children, err := listIndexed[client.Object](ctx, reader, link.watched, index, chain.indexKey(level, parent.key), within)
 			if err != nil {
 				return nil, err
 			}
@@ -3177,8 +3184,8 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 				seen[key] = true
 				if level < len(chain)-1 {
 					next = append(next, chain[level+1].idOf(child))
-				} else {
-					descendants = append(descendants, child.(C))
+				} else if typed, _, ok := objectAs[C](link.child, child); ok {
+					descendants = append(descendants, typed)
 				}
 			}
 		}
@@ -3191,6 +3198,8 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 // ownerLink is one step of ownership: how a child of one kind names an owner of another.
 type ownerLink struct {
 	owner, child *objectKind
+	// watched is child in the form in which the cache is asked for it.
+	watched *objectKind
 	// anyOwner accepts owners that are not the child's controller.
 	anyOwner bool
 	// recordKey is the annotation that names the owner where an
@@ -3335,6 +3344,7 @@ type Ownership[O, C client.Object] struct {
 	name      string
 	chain     ownerChain
 	predicate Predicate[C]
+	label     childLabeller
 	optional  bool
 	delay     time.Duration
 }
@@ -3350,7 +3360,20 @@ type ownershipRules[O, C client.Object] struct {
 	// recorded says that the owner's own children may be beyond the reach of an ownerReference.
 	recorded bool
 	optional bool
-	child    predicateRules[C]
+	// metadataOnly holds for the child and for each kind in via.
+	metadataOnly bool
+	// label is nil unless the package has a +kube:cache marker.
+	label childLabeller
+	child predicateRules[C]
+}
+
+// childLabeller is the label by which the manager's cache holds children.
+type childLabeller interface {
+	// request returns the form in which to ask the cache for the children that an owner index holds.
+	request(watched *objectKind, index string) *objectKind
+	// check returns an error if child would not pass the label on to the objects that it makes.
+	check(owner *objectKind, child client.Object) error
+	set(child client.Object)
 }
 
 func newOwnership[O, C client.Object](rules ownershipRules[O, C]) Ownership[O, C] {
@@ -3366,12 +3389,21 @@ func newOwnership[O, C client.Object](rules ownershipRules[O, C]) Ownership[O, C
 			rules.child.sameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
 		}
 	}
+	for i := range chain {
+		link := &chain[i]
+		if link.watched = link.child; rules.metadataOnly {
+			link.watched = link.child.asMetadata()
+		}
+		if rules.label != nil {
+			link.watched = rules.label.request(link.watched, chain.indexName())
+		}
+	}
 	// Only the rules of another kind's predicate could drop a change of owners.
 	if child := &rules.child; child.only != nil || child.when != nil || child.skip != nil || child.ignoreOwnerReferences {
 		last := &chain[len(chain)-1]
 		child.relinked = func(a, b client.Object) bool { return !last.sameOwners(a, b) }
 	}
-	return Ownership[O, C]{name: rules.name, chain: chain, predicate: newPredicate(rules.child), optional: rules.optional}
+	return Ownership[O, C]{name: rules.name, chain: chain, predicate: newPredicate(rules.child), label: rules.label, optional: rules.optional}
 }
 
 // Handler returns a handler for the events of Cs that enqueues their owners: for
@@ -3439,14 +3471,15 @@ func (o Ownership[O, C]) Register(ctx context.Context, indexer client.FieldIndex
 
 func (o Ownership[O, C]) indexes() (indexes []indexDefinition) {
 	for _, link := range o.chain {
-		indexes = append(indexes, indexDefinition{link.child, o.IndexName(), o.IndexFunc()})
+		indexes = append(indexes, indexDefinition{link.watched, o.IndexName(), o.IndexFunc()})
 	}
 	return indexes
 }
 
 // List returns owner's children, sorted by namespace and name. It goes by UID,
 // so a recreated owner inherits nothing. The reader must be backed by a cache
-// that has the indexes.
+// that has the indexes. With metadataOnly=true each child holds only its
+// metadata, so patch or delete it: an Update would erase the rest.
 func (o Ownership[O, C]) List(ctx context.Context, reader client.Reader, owner O) ([]C, error) {
 	if isNilObject(owner) {
 		return nil, errors.New("listing children: the owner is nil")
@@ -3472,6 +3505,9 @@ func (o Ownership[O, C]) list(ctx context.Context, reader client.Reader, owner o
 // and otherwise in a label and an annotation. Give the child its name and
 // namespace first. SetOwner refuses a child that another controller has, and
 // takes one over from a predecessor of the same name.
+//
+// With a +kube:cache marker it also sets that marker's label, and refuses a
+// workload whose template lacks the label, if a via= needs what it makes.
 func (o Ownership[O, C]) SetOwner(owner O, child C) error {
 	link, err := o.directLink("SetOwner", owner)
 	if err != nil {
@@ -3480,10 +3516,25 @@ func (o Ownership[O, C]) SetOwner(owner O, child C) error {
 	if isNilObject(child) {
 		return errors.New("SetOwner: the child is nil")
 	}
-	if err := link.setOwner(owner, child); err != nil {
+	if err := o.setOwner(link, owner, child); err != nil {
 		return fmt.Errorf("%s %s cannot own %s %s: %w", link.owner.gvk.Kind, indexKeyOf(client.ObjectKeyFromObject(owner)),
 			link.child.gvk.Kind, indexKeyOf(client.ObjectKeyFromObject(child)), err)
 	}
+	return nil
+}
+
+// setOwner changes nothing if it fails.
+func (o Ownership[O, C]) setOwner(link *ownerLink, owner O, child C) error {
+	if o.label == nil {
+		return link.setOwner(owner, child)
+	}
+	if err := o.label.check(link.owner, child); err != nil {
+		return err
+	}
+	if err := link.setOwner(owner, child); err != nil {
+		return err
+	}
+	o.label.set(child)
 	return nil
 }
 
@@ -3539,7 +3590,7 @@ func (o Ownership[O, C]) wire(reader client.Reader) *relationWiring {
 		stated:      []*objectKind{owner, child},
 		optional:    o.optional,
 		indexes:     o.indexes(),
-		watches:     []*kindWatch{{object: child.newObject(), router: o.chain.router(reader).delayed(o.delay), filter: o.predicate}},
+		watches:     []*kindWatch{{object: o.chain[last].watched.newObject(), router: o.chain.router(reader).delayed(o.delay), filter: o.predicate}},
 	}
 	// A child's event leads nowhere while a link above it is not cached yet,
 	// or is gone. That link's own creation or deletion wakes the owner instead.
@@ -3554,7 +3605,7 @@ func (o Ownership[O, C]) wire(reader client.Reader) *relationWiring {
 		}
 		wiring.stated = append(wiring.stated, link.child)
 		wiring.watches = append(wiring.watches, &kindWatch{
-			object:  link.child.newObject(),
+			object:  link.watched.newObject(),
 			router:  o.chain[:i+1].router(reader).delayed(o.delay),
 			filter:  plainFilter{relinked, paths},
 			between: true,

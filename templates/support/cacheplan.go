@@ -1,0 +1,106 @@
+package support
+
+//support:needs cacheadopt cacheclient narrowedcache
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+)
+
+// CachePlan narrows a manager's cache to what the markers need. It is immutable and safe for concurrent use.
+type CachePlan struct {
+	label *childLabel
+	// metadataOnly lists the kinds that are only watched as metadata.
+	metadataOnly []*objectKind
+	chains       []ownerChain
+}
+
+var errNoCachePlan = errors.New("the CachePlan is empty; get it from ManagerCache()")
+
+// Apply makes a manager that is built from options use the plan. Call it before
+// ctrl.NewManager, and after you set NewCache or NewClient, which it wraps. It
+// keeps the namespaces, selectors and transforms in options.Cache. If it cannot,
+// it changes nothing, and the error names the kind.
+//
+// The manager's client and cache then answer as they would without the plan:
+// they ask the API server for what the cache leaves out.
+func (p CachePlan) Apply(options *manager.Options) error {
+	switch {
+	case p.label == nil:
+		return errNoCachePlan
+	case options == nil:
+		return errors.New("applying the cache plan: the options are nil")
+	}
+	if _, err := p.kindsUnder(options.Cache); err != nil {
+		return err
+	}
+	if err := p.checkClient(options.Client); err != nil {
+		return err
+	}
+
+	newCache, newClient := options.NewCache, options.NewClient
+	if newCache == nil {
+		newCache = cache.New
+	}
+	if newClient == nil {
+		newClient = client.New
+	}
+	// Nothing is narrowed until here, so the selectors cannot outlive the reads that make up for them.
+	options.NewCache = func(config *rest.Config, options cache.Options) (cache.Cache, error) {
+		return p.newCache(config, options, newCache)
+	}
+	options.NewClient = func(config *rest.Config, options client.Options) (client.Client, error) {
+		if err := p.checkClient(options); err != nil {
+			return nil, err
+		}
+		inner, err := newClient(config, options)
+		if err != nil || len(p.label.kinds) == 0 || options.Cache == nil || options.Cache.Reader == nil {
+			return inner, err
+		}
+		return labelCheckingClient{inner, p, options.Cache.Reader}, nil
+	}
+	return nil
+}
+
+// Labels returns the marker's label in a new map. SetOwner gives it to a child.
+// Put it in Pod templates yourself, but not in selectors, which cannot change.
+func (p CachePlan) Labels() map[string]string {
+	if p.label == nil {
+		return map[string]string{}
+	}
+	return p.label.asSet()
+}
+
+// narrowed lists the kinds that are not cached whole. One may stand twice.
+func (p CachePlan) narrowed() []*objectKind {
+	return slices.Concat(p.label.kinds, p.metadataOnly)
+}
+
+// watchedForm returns a narrowed kind as the markers watch it.
+func (p CachePlan) watchedForm(kind *objectKind) *objectKind {
+	if slices.Contains(p.metadataOnly, kind) {
+		return kind.asMetadata()
+	}
+	return kind
+}
+
+// checkClient refuses a client that waits for the cache to hold each object that it writes.
+func (p CachePlan) checkClient(options client.Options) error {
+	narrowed := p.narrowed()
+	if options.Cache == nil || len(narrowed) == 0 {
+		return nil
+	}
+	const option = "EnableReadYourWritesConsistency" // Older versions of controller-runtime lack it.
+	if set := reflect.Indirect(reflect.ValueOf(*options.Cache).FieldByName(option)); set.Kind() == reflect.Bool && set.Bool() {
+		return fmt.Errorf("cannot narrow the cache of %s: with Client.Cache.%s, a read waits for objects that the cache leaves out; turn that off, or %s",
+			narrowed[0].gvk.Kind, option, exceptAdvice(narrowed[0]))
+	}
+	return nil
+}

@@ -1,0 +1,13 @@
+// Package narrowed holds the markers on which +kube:cache is tested. The owner is a
+// ServiceAccount, which needs no CRD. The label is the example operator's too.
+package narrowed
+
+// +kube:cache:label="app.kubernetes.io/managed-by=widget-operator"
+
+// +kube:controller:for=core/v1.ServiceAccount
+// +kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,everyUpdate=true
+// +kube:owns:for=core/v1.ServiceAccount,type=core/v1.Secret,crossNamespace=true,metadataOnly=true,everyUpdate=true
+// +kube:owns:for=core/v1.ServiceAccount,type=apps/v1.Deployment,crossNamespace=true,everyUpdate=true
+// +kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,metadataOnly=true,everyUpdate=true
+// +kube:owns:for=core/v1.ServiceAccount,type=example.com/widget-operator/test/managers/api/v1.Addon,optional=true,everyUpdate=true
+// +kube:reads:for=core/v1.ServiceAccount,type=core/v1.LimitRange,metadataOnly=true,everyUpdate=true
