@@ -2377,7 +2377,7 @@ func (d indexDefinition) register(ctx context.Context, indexer client.FieldIndex
 	}
 	// A cache of several namespaces stops at the first that has the index
 	// already, so two registrations at once could leave a namespace out.
-	turn, done := indexTurn{kind: d.kind, name: d.name}, make(chan struct{})
+	turn, done := indexTurn{kind: reflect.TypeOf(d.kind.object), name: d.name}, make(chan struct{})
 	if reflect.ValueOf(indexer).Comparable() {
 		turn.indexer = indexer
 	}
@@ -2405,7 +2405,7 @@ func (d indexDefinition) register(ctx context.Context, indexer client.FieldIndex
 // indexTurn is the registration of one index in one cache.
 type indexTurn struct {
 	indexer client.FieldIndexer
-	kind    *objectKind
+	kind    reflect.Type
 	name    string
 }
 
