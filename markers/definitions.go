@@ -17,6 +17,7 @@ var language = []Args{
 	Selects{},
 	Reads{},
 	Index{},
+	Hash{},
 	Controller{},
 	Cache{},
 	Resource{},

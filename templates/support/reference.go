@@ -1,6 +1,6 @@
 package support
 
-//support:needs fieldtests listing mapping
+//support:needs fieldtests listing mapping referenceget
 
 import (
 	"cmp"

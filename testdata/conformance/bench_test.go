@@ -100,7 +100,12 @@ func benchmarkUpdate[S any](b *testing.B, p predicate.Predicate, update event.Up
 		func() bool { return !p.Update(update) },
 		func() bool { return equality.Semantic.DeepEqual(before, after) },
 		func() bool { return reflect.DeepEqual(before, after) })
-	for i, peer := range []string{"semantic", "reflect"} {
+	reportPeers(b, times, "semantic", "reflect")
+}
+
+// reportPeers reports the times of timeInTurns, in which ours come first.
+func reportPeers(b *testing.B, times [][]float64, peers ...string) {
+	for i, peer := range peers {
 		var ratios []float64
 		for turn, ours := range times[0] {
 			ratios = append(ratios, times[i+1][turn]/ours)

@@ -24,7 +24,7 @@ type kind struct {
 	importPath, name, groupVersion string
 }
 
-// TestEveryKind generates a predicate for each kind, and runs testdata/kinds on them.
+// TestEveryKind generates a predicate and a hash for each kind, and runs testdata/kinds on them.
 func TestEveryKind(t *testing.T) {
 	t.Parallel()
 	kinds := findKinds(t, "k8s.io/api/...", "sigs.k8s.io/gateway-api/apis/...", "sigs.k8s.io/gateway-api/apisx/...")
@@ -33,7 +33,8 @@ func TestEveryKind(t *testing.T) {
 	var markers, calls strings.Builder
 	for _, k := range kinds {
 		fmt.Fprintf(&markers, "// +kube:predicate:for=%s.%s,name=%s,fields=*\n", k.importPath, k.name, k.groupVersion)
-		fmt.Fprintf(&calls, "add(watches.%s%sPredicate)\n", k.name, k.groupVersion)
+		fmt.Fprintf(&markers, "// +kube:hash:for=%s.%s,name=%s,fields=*\n", k.importPath, k.name, k.groupVersion)
+		fmt.Fprintf(&calls, "add(watches.%s%sPredicate, watches.%[1]s%[2]sHash())\n", k.name, k.groupVersion)
 	}
 	dir := newScratch(t, "kinds")
 	writeFile(t, filepath.Join(dir, "markers.go"), "package kinds\n\n"+markers.String())

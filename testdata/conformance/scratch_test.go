@@ -26,15 +26,20 @@ func newScratch(t testing.TB, name string) string {
 	return dir
 }
 
-// generate runs the binary that PREDICATE_GEN names, or else builds one.
+// tool returns the binary that PREDICATE_GEN names, or else builds one.
+func tool(t testing.TB) string {
+	t.Helper()
+	path := os.Getenv("PREDICATE_GEN")
+	if path == "" {
+		path = filepath.Join(t.TempDir(), "predicate-gen")
+		run(t, "../..", "go", "build", "-o", path, "./cmd/predicate-gen")
+	}
+	return path
+}
+
 func generate(t testing.TB, dir string, args ...string) {
 	t.Helper()
-	tool := os.Getenv("PREDICATE_GEN")
-	if tool == "" {
-		tool = filepath.Join(t.TempDir(), "predicate-gen")
-		run(t, "../..", "go", "build", "-o", tool, "./cmd/predicate-gen")
-	}
-	run(t, dir, tool, args...)
+	run(t, dir, tool(t), args...)
 }
 
 // runTests runs the tests of the package in dir.

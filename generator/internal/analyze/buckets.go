@@ -17,7 +17,7 @@ func bucketing(list *apitype.Type, items scope) *plan.Hash {
 		path = path.Then(items.parts[0]...) // Items that are equal are so in each part.
 	}
 	// With a path such as [*].name, that one field will do.
-	if _, inItem := path.Cut(func(hop apitype.Hop) bool { return hop.Kind != plan.StepDeref }); len(inItem) > 0 {
+	if derefs, inItem := path.Cut(func(hop apitype.Hop) bool { return hop.Kind != plan.StepDeref }); len(inItem) == 1 || len(inItem) > 1 && len(derefs) == 0 {
 		if field := inItem[0].Field; field != nil && !inItem[0].From.IsMessage() && !isInexact(field) &&
 			len(inexactFields(field.Type, inItem[1:], items.modifiers)) == 0 {
 			return &plan.Hash{Keys: []string{field.Var.Name()}}
@@ -59,6 +59,9 @@ func inexactFields(t *apitype.Type, path apitype.Route, modifiers []modifier) []
 		case hop.Field != nil:
 			siblings := slices.DeleteFunc(slices.Clone(hop.From.Fields), func(field *apitype.Field) bool { return field == hop.Field })
 			fields = append(fields, siblings...)
+		case hop.Kind == plan.StepDeref && path[i:].Dereferenced()[1:].CanBeAbsent():
+			// A nil pointer here equals one further on.
+			fields = append(fields, path[:i].LastField())
 		case hop.Kind != plan.StepDeref && hop.Kind != plan.StepEach:
 			// The path takes only some of a list or a map.
 			fields = append(fields, path[:i].LastField())

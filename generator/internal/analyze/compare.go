@@ -52,7 +52,7 @@ func (a *analyzer) compare(t *apitype.Type, s scope) plan.Comparison {
 	switch {
 	case s.isIgnored():
 		return nil
-	case len(s.rest) == 0 && s.parts != nil:
+	case s.parts != nil && s.rest.IsSingle():
 		return a.compareParts(t, s)
 	case len(s.rest) > 0 && s.rest[0].IsSingle():
 		var hops apitype.Route
@@ -111,6 +111,9 @@ func appendComparison(all plan.All, c plan.Comparison) plan.All {
 	if at, ok := c.(plan.At); c == nil || ok && at.Then == plan.Unwatched && len(at.Steps) == 1 && at.Steps[0].Kind == plan.StepField {
 		return all
 	}
+	if more, ok := c.(plan.All); ok {
+		return append(all, more...)
+	}
 	return append(all, c)
 }
 
@@ -125,11 +128,11 @@ func (a *analyzer) compareAt(hops apitype.Route, s scope) plan.Comparison {
 			s.modifiers = append(s.modifiers, modifier{apitype.Derefs(hop.To), true, marker.Pos})
 		}
 	}
-	if field := hops[len(hops)-1].Field; len(s.rest) == 0 && s.parts == nil && hasMarker[markers.Compare](field) {
+	if field := hops[len(hops)-1].Field; len(s.rest) == 0 && hasMarker[markers.Compare](field) {
 		a.used[markerOn[markers.Compare](field)] = true
 		return plan.At{Steps: hops.Steps(), Then: a.customComparison(field)}
 	}
-	if hops.CanBeAbsent() && len(s.rest) == 0 && s.parts == nil {
+	if hops.CanBeAbsent() && len(s.rest) == 0 {
 		// A nil pointer at the end is as absent as one on the way.
 		for _, hop := range apitype.Derefs(hops.End()) {
 			hops, s = hops.Then(hop), s.enter(hop)

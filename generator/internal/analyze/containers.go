@@ -99,7 +99,12 @@ func (a *analyzer) compareMaps(t *apitype.Type, s scope) plan.Comparison {
 // compareEntries compares the entries of a map that keys leads to, except those that a narrower exception picks.
 func (a *analyzer) compareEntries(t *apitype.Type, keys apitype.Hop, s scope) plan.Comparison {
 	if keys.Kind == plan.StepKey {
-		return a.compareAt(apitype.Route{keys}, s)
+		// The wider path that this key is an exception to sees the key come and go, whatever its value.
+		then := a.compare(t.Elem, s.enter(keys))
+		if then == nil {
+			return nil
+		}
+		return plan.At{Steps: apitype.Route{keys}.Steps(), Then: then}
 	}
 	entries := plan.Map{Elem: a.compare(t.Elem, s.enter(keys)), Type: a.speller.Spell(t.Elem), KeyType: a.speller.Spell(t.Key), Prefix: keys.Key}
 	for _, exception := range s.exceptions(keys) {

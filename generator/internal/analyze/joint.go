@@ -66,6 +66,8 @@ func (w *watchList) partner(route, other apitype.Route) apitype.Route {
 			return nil
 		case len(other) <= last && items.Same(route):
 			return nil
+		case len(other) <= last && isIgnored(items[len(other):]):
+			return nil // other does not reach this list.
 		case len(other) <= last:
 			// other watches the whole list, except for a marked field that route names.
 			return items
@@ -155,16 +157,20 @@ func groupByFirstHop(routes []apitype.Route) [][]apitype.Route {
 	return groups.groups()
 }
 
-// compareParts compares several parts of one value.
+// compareParts compares several parts of one value. Each follows the scope's rest
+// for itself, since a nil pointer on the way is no different from one in the part.
 func (a *analyzer) compareParts(t *apitype.Type, s scope) plan.Comparison {
 	var all plan.All
+	var ifNoneCanFail plan.Comparison // It stays nil if every part is ignored.
 	for _, group := range groupByFirstHop(s.parts) {
 		inner := scopeOfParts(group)
-		inner.modifiers, inner.field = s.modifiers, s.field
-		all = appendComparison(all, a.compare(t, inner))
+		inner.rest, inner.modifiers, inner.field = s.rest.Then(inner.rest...), s.modifiers, s.field
+		if part := a.compare(t, inner); part != nil {
+			all, ifNoneCanFail = appendComparison(all, part), plan.Unwatched
+		}
 	}
 	if all == nil {
-		return plan.Unwatched
+		return ifNoneCanFail
 	}
 	return all
 }

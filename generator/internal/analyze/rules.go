@@ -22,16 +22,9 @@ func (a *analyzer) rules(w *watchList, complete bool) *plan.Rules {
 	}
 	finalizers, owners := w.metadata("finalizers"), w.metadata("ownerReferences")
 	rules.IgnoreFinalizers, rules.IgnoreOwnerReferences = w.ignores(finalizers), w.ignores(owners)
-	for _, m := range w.modifiers {
-		if !m.unordered {
-			rules.Ignored = append(rules.Ignored, m.route.String())
-		}
-		if complete {
-			a.checkModifier(w, m, finalizers, owners)
-		}
-	}
+	rules.Ignored = w.ignoredPaths()
 	if complete {
-		a.warnOfBlindFields(w)
+		a.checkPaths(w, finalizers, owners)
 	}
 	w.dropImpliedGeneration()
 
@@ -53,6 +46,15 @@ func sortedLines(lines []plan.Line) []plan.Line {
 	})
 	slices.SortStableFunc(lines, func(x, y plan.Line) int { return cmp.Compare(x.Path, y.Path) })
 	return lines
+}
+
+// checkPaths reports the paths that contradict others, or that have no effect.
+// lifecycle lists the fields whose changes pass although they are not watched.
+func (a *analyzer) checkPaths(w *watchList, lifecycle ...apitype.Route) {
+	for _, m := range w.modifiers {
+		a.checkModifier(w, m, lifecycle...)
+	}
+	a.warnOfBlindFields(w)
 }
 
 // checkModifier reports an ignore= or unordered= path that contradicts the others, or changes nothing.

@@ -54,6 +54,15 @@ func (w *watchList) unignoredSummary() []string {
 	return slices.DeleteFunc(slices.Clone(w.summary), func(path string) bool { return ignored[path] })
 }
 
+func (w *watchList) ignoredPaths() (paths []string) {
+	for _, m := range w.modifiers {
+		if !m.unordered {
+			paths = append(paths, m.route.String())
+		}
+	}
+	return paths
+}
+
 func (w *watchList) covers(route apitype.Route) bool {
 	return slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.route.Covers(route) })
 }
@@ -109,10 +118,15 @@ func (a *analyzer) watchDesiredState(w *watchList) {
 	if !a.hasPlainMetadata(w) {
 		return
 	}
-	w.open = true
 	for _, name := range []string{"labels", "annotations"} {
 		w.add(watchedPath{route: w.metadata(name), pos: w.at}, "metadata."+name)
 	}
+	a.watchContent(w)
+}
+
+// watchContent watches the top-level fields that isContent accepts.
+func (a *analyzer) watchContent(w *watchList) {
+	w.open = true
 	for _, member := range w.kind.object.Members() {
 		if isContent(member) {
 			a.watchUnlessIgnored(w, member.Route, member.Route.String())

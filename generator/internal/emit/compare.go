@@ -44,12 +44,7 @@ func (f *file) equal(c plan.Comparison, a, b operand) jen.Code {
 	case *plan.Helper:
 		return f.helper(c).Call(f.address(a), f.address(b))
 	case plan.All:
-		all := jen.Add(f.equal(c[0], a, b))
-		for _, part := range c[1:] {
-			f.multiline = true
-			all.Op("&&").Line().Add(f.equal(part, a, b))
-		}
-		return all
+		return f.equalAll(c, a, b)
 	case plan.At:
 		return f.equalAt(c, a, b)
 	case plan.Pointer:
@@ -61,6 +56,38 @@ func (f *file) equal(c plan.Comparison, a, b operand) jen.Code {
 	default:
 		return f.literal(nil, jen.Bool(), f.body(c, a, b)).Call()
 	}
+}
+
+// equalAll checks only once that a value is present in both or in neither, since go vet reports a repeat.
+func (f *file) equalAll(c plan.All, a, b operand) jen.Code {
+	all := new(jen.Statement)
+	var checked [][]plan.Step
+	for i, part := range c {
+		if i > 0 {
+			f.multiline = true
+			all.Op("&&").Line()
+		}
+		at, _ := part.(plan.At)
+		optional := optionalSteps(at.Steps)
+		if optional != nil && slices.ContainsFunc(checked, func(steps []plan.Step) bool { return slices.Equal(steps, optional) }) {
+			all.Add(f.equalIfPresent(at, a, b))
+			continue
+		}
+		if all.Add(f.equal(part, a, b)); optional != nil {
+			checked = append(checked, optional)
+		}
+	}
+	return all
+}
+
+// optionalSteps returns the steps up to the last that may lead to no value, or nil.
+func optionalSteps(steps []plan.Step) []plan.Step {
+	for i, step := range slices.Backward(steps) {
+		if step.Kind != plan.StepField && !step.Known {
+			return steps[:i+1]
+		}
+	}
+	return nil
 }
 
 // helper returns a helper's name, and makes sure that the helper is emitted.
@@ -130,17 +157,24 @@ func (f *file) equalAt(c plan.At, a, b operand) jen.Code {
 	if call := f.entryShortcut(c, a, b); call != nil {
 		return call
 	}
-	a, inA, _ := f.follow(a, c.Steps)
-	b, inB, _ := f.follow(b, c.Steps)
+	valueA, inA, _ := f.follow(a, c.Steps)
+	valueB, inB, _ := f.follow(b, c.Steps)
 	if len(inA) == 0 {
-		return f.equal(c.Then, a, b)
+		return f.equal(c.Then, valueA, valueB)
 	}
 	bothOrNeither := asOperand(inA).Op("==").Add(asOperand(inB))
 	if c.Then == plan.Unwatched {
 		return bothOrNeither
 	}
 	f.multiline = true
-	return bothOrNeither.Op("&&").Line().Parens(jen.Add(anyFails(inA)).Op("||").Add(f.equal(c.Then, a, b)))
+	return bothOrNeither.Op("&&").Line().Add(f.equalIfPresent(c, a, b))
+}
+
+// equalIfPresent is equalAt where the value is known to be present in both or in neither.
+func (f *file) equalIfPresent(c plan.At, a, b operand) jen.Code {
+	a, inA, _ := f.follow(a, c.Steps)
+	b, _, _ = f.follow(b, c.Steps)
+	return jen.Parens(jen.Add(anyFails(inA)).Op("||").Add(f.equal(c.Then, a, b)))
 }
 
 func (f *file) equalPointers(c plan.Pointer, a, b operand) jen.Code {

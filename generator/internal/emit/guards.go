@@ -9,23 +9,14 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
-// guards declares the guards against stale output, and the table that they read. Functions that watch the same share a guard.
+// guards declares the guards against stale output, and the table that they read.
 func (f *file) guards() {
 	var layouts plan.Layouts
 	var declarations []jen.Code
-	declared := map[*plan.Kind][]*plan.Rules{}
 	eachRules(f.plan, func(_ string, rules *plan.Rules) {
-		if rules.Guard == nil {
-			return
+		if rules.Guard != nil {
+			layouts, declarations = rules.Guard.Layouts, append(declarations, jen.Id(f.names.guards[rules]).Op("=").Add(f.guard(rules)))
 		}
-		declaration, earlier := jen.Id(f.names.guards[rules]).Op("="), declared[rules.Kind]
-		if at := slices.IndexFunc(earlier, func(other *plan.Rules) bool { return sameGuard(other.Guard, rules.Guard) }); at >= 0 {
-			declaration.Id(f.names.guards[earlier[at]])
-		} else {
-			declaration.Add(f.guard(rules))
-			declared[rules.Kind] = append(earlier, rules)
-		}
-		layouts, declarations = rules.Guard.Layouts, append(declarations, declaration)
 	})
 	if declarations == nil {
 		return
@@ -42,11 +33,6 @@ func (f *file) guards() {
 	}
 	f.declare(wrap(layoutsName+" lists the fields that each compared struct had when this file was generated."),
 		jen.Var().Id(layoutsName).Op("=").Add(f.support("structLayouts")).Add(onLines(rows...)))
-}
-
-func sameGuard(a, b *plan.Guard) bool {
-	return a.NewFields == b.NewFields && a.NewStatus == b.NewStatus &&
-		slices.EqualFunc(a.Watched, b.Watched, func(x, y plan.WatchedValue) bool { return x.Path == y.Path && slices.Equal(x.Fields, y.Fields) })
 }
 
 func (f *file) guard(rules *plan.Rules) jen.Code {

@@ -73,6 +73,10 @@ func (f filler) fill(v reflect.Value) {
 		for i := range v.NumField() {
 			f.fill(v.Field(i))
 		}
+	case kind == reflect.Array:
+		for i := range v.Len() {
+			f.fill(v.Index(i))
+		}
 	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
 		if size := f.size(); size > 0 {
 			f.fillContainer(v, size)

@@ -67,7 +67,7 @@ func walkInside(v reflect.Value, path string, visit func(Edit) bool) {
 			}
 			walk(v.Field(i), fieldPath, visit)
 		}
-	case reflect.Slice:
+	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
 			walk(v.Index(i), path, visit)
 		}

@@ -107,7 +107,12 @@ var (
 		newFields: true,
 		newStatus: true,
 	}
-	routeRefsLayerGuard         = routeRefsConfigMapGuard
+	routeRefsLayerGuard = &staleGuard[*corev1.ConfigMap]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}},
+		newFields: true,
+		newStatus: true,
+	}
 	routeRefsParentServiceGuard = &staleGuard[*corev1.Service]{
 		layouts:   generatedLayouts,
 		watched:   []watchedValue{{"metadata", []string{"ObjectMeta"}}, {"spec", []string{"Spec"}}, {"status", []string{"Status"}}},
@@ -127,7 +132,11 @@ var (
 		watched:   []watchedValue{{"spec", []string{"Spec"}}},
 		newFields: true,
 	}
-	taskPredicateGuard           = taskMix00PredicateGuard
+	taskPredicateGuard = &staleGuard[*events.Task]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
 	taskConditionsPredicateGuard = &staleGuard[*events.Task]{
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"status.conditions", []string{"Status", "Conditions"}}},

@@ -12,6 +12,7 @@ import (
 )
 
 // +kube:predicate:for=apps/v1.Deployment
+// +kube:hash:for=apps/v1.Deployment,name=Template,fields=spec.template
 
 // Widget is a small custom resource.
 // +kubebuilder:object:generate=true

@@ -22,6 +22,7 @@ type kind struct {
 	goType  reflect.Type
 	changed func(a, b client.Object) bool
 	changes func(a, b client.Object) []string
+	hash    func(client.Object) string
 }
 
 func (k kind) String() string     { return k.goType.PkgPath() + "." + k.goType.Name() }
@@ -32,7 +33,7 @@ var (
 	logged []string
 )
 
-func add[T client.Object](newPredicate func() watches.Predicate[T]) {
+func add[T client.Object](newPredicate func() watches.Predicate[T], hasher watches.Hasher[T]) {
 	if kinds == nil {
 		logf.SetLogger(funcr.New(func(_, line string) { logged = append(logged, line) }, funcr.Options{}))
 	}
@@ -41,6 +42,7 @@ func add[T client.Object](newPredicate func() watches.Predicate[T]) {
 		reflect.TypeFor[T]().Elem(),
 		func(a, b client.Object) bool { return p.Changed(a.(T), b.(T)) },
 		func(a, b client.Object) []string { return p.Changes(a.(T), b.(T)) },
+		func(obj client.Object) string { return hasher.Sum(obj.(T)) },
 	})
 }
 
@@ -79,20 +81,24 @@ func TestEachEdit(t *testing.T) {
 	t.Logf("%d edits of %d kinds", edits, len(kinds))
 }
 
+// randomPair returns an object, and a copy with half of the neutral edits and about one other.
+func (k kind) randomPair(seed uint64) (before, after client.Object) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	before = k.new()
+	leaves.FillRandomly(before, random)
+	after = before.DeepCopyObject().(client.Object)
+	edits := 0
+	leaves.Walk(after, func(leaves.Edit) bool { edits++; return false })
+	leaves.Walk(after, func(edit leaves.Edit) bool { return edit.Neutral && random.IntN(2) == 0 || random.IntN(edits) == 0 })
+	return before, after
+}
+
 func TestAgreesWithSemanticDeepEqual(t *testing.T) {
 	const rounds = 50
 	verdicts := map[bool]int{}
 	for _, k := range kinds {
 		for seed := range uint64(rounds) {
-			random := rand.New(rand.NewPCG(seed, 0))
-			before := k.new()
-			leaves.FillRandomly(before, random)
-			after := before.DeepCopyObject().(client.Object)
-			edits := 0
-			leaves.Walk(after, func(leaves.Edit) bool { edits++; return false })
-			// Keep half of the neutral edits, and about one other.
-			leaves.Walk(after, func(edit leaves.Edit) bool { return edit.Neutral && random.IntN(2) == 0 || random.IntN(edits) == 0 })
-
+			before, after := k.randomPair(seed)
 			changed := k.changed(before, after)
 			verdicts[changed]++
 			if changed == equality.Semantic.DeepEqual(watchedPart(before), watchedPart(after)) {

@@ -87,7 +87,7 @@ func TestGainedFields(t *testing.T) {
 	check(t, watches.BarePredicate, `{'spec':'#'}`, true)
 
 	slices.Sort(logged)
-	want := []string{"api.Common", "api.Item", "api.OwnSpec", "api.Top", "api.Wrapped",
+	want := []string{"api.Common", "api.Item", "api.Items", "api.OwnSpec", "api.Top", "api.Wrapped",
 		"dependency.Template", "struct", "struct", "v1.ObjectMeta", "v1.OwnerReference"}
 	if !slices.Equal(logged, want) {
 		t.Errorf("logged %q, want %q", logged, want)

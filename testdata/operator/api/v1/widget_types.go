@@ -2,6 +2,8 @@ package v1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// +kube:hash:for=core/v1.Secret,fields=data
+
 // +kube:predicate:when=!spec.paused
 // +kube:normalize
 // +kube:owns:type=apps/v1.Deployment,fields=spec

@@ -17,8 +17,8 @@ import (
 	"example.com/widget-operator/api/v1/watches"
 )
 
-// TLSVersionAnnotation holds the Secret's resourceVersion in the Pod template, so that a new one restarts the Pods.
-const TLSVersionAnnotation = "example.com/tls-version"
+// TLSHashAnnotation holds a hash of the Secret's data in the Pod template, so that new data restarts the Pods.
+const TLSHashAnnotation = "example.com/tls-hash"
 
 func (r *WidgetReconciler) applyChildren(ctx context.Context, widget *widgetv1.Widget) error {
 	dashboard := client.ObjectKey{Namespace: r.DashboardNamespace, Name: widget.Namespace + "." + widget.Name}
@@ -54,7 +54,8 @@ func (r *WidgetReconciler) applyBudget(ctx context.Context, widget *widgetv1.Wid
 }
 
 func (r *WidgetReconciler) applyDeployment(ctx context.Context, widget *widgetv1.Widget) error {
-	tlsVersion, err := r.tlsVersion(ctx, widget)
+	// Only the metadata of Secrets is cached, so their data comes from the API server.
+	secrets, err := watches.WidgetRefsSecret().Get(ctx, r.APIReader, widget)
 	if err != nil {
 		return err
 	}
@@ -64,21 +65,11 @@ func (r *WidgetReconciler) applyDeployment(ctx context.Context, widget *widgetv1
 		deployment.Spec.Selector = &metav1.LabelSelector{MatchLabels: podLabels(widget)}
 		template := &deployment.Spec.Template
 		template.Labels = podLabels(widget)
-		metav1.SetMetaDataAnnotation(&template.ObjectMeta, TLSVersionAnnotation, tlsVersion)
+		metav1.SetMetaDataAnnotation(&template.ObjectMeta, TLSHashAnnotation, watches.SecretHash().Sum(secrets...))
 		setPodSpec(&template.Spec, widget)
 		return watches.WidgetOwnsDeployment().SetOwner(widget, deployment)
 	})
 	return err
-}
-
-// tlsVersion is empty while there is no Secret. It reads only metadata, so no Secret's data is ever cached.
-func (r *WidgetReconciler) tlsVersion(ctx context.Context, widget *widgetv1.Widget) (string, error) {
-	if widget.Spec.TLSSecret == "" {
-		return "", nil
-	}
-	secret := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
-	err := r.Get(ctx, client.ObjectKey{Namespace: widget.Namespace, Name: widget.Spec.TLSSecret}, secret)
-	return secret.ResourceVersion, client.IgnoreNotFound(err)
 }
 
 // setPodSpec keeps the API server's defaults, so that an unchanged Widget needs no patch.

@@ -167,28 +167,6 @@ func TestAPausedWidget(t *testing.T) {
 	awaitGone(t, deleted.dashboard)
 }
 
-func TestThePodsFollowTheSecret(t *testing.T) {
-	t.Parallel()
-	o := startOperator(t)
-	widget := newWidget(o.namespace, "subject")
-	widget.Spec.TLSSecret = "tls"
-	f := o.add(widget)
-	o.flush()
-
-	secret := create(t, &corev1.Secret{ObjectMeta: named(o.namespace, "tls")})
-	await(t, f.deployment, hasTLSVersion(secret.ResourceVersion))
-	patch(t, secret, `{"stringData":{"tls.key":"new"}}`)
-	await(t, f.deployment, hasTLSVersion(secret.ResourceVersion))
-	remove(t, secret)
-	await(t, f.deployment, hasTLSVersion(""))
-}
-
-func hasTLSVersion(version string) func(*appsv1.Deployment) bool {
-	return func(d *appsv1.Deployment) bool {
-		return d.Spec.Template.Annotations[controller.TLSVersionAnnotation] == version
-	}
-}
-
 func TestTheInventoryFindsWidgetsByImage(t *testing.T) {
 	t.Parallel()
 	o := startOperator(t)

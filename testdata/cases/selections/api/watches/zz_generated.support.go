@@ -3364,6 +3364,26 @@ func (r Reference[R, T]) wire(reader client.Reader) *relationWiring {
 	}
 }
 
+// Get reads the objects that referrer names, sorted by namespace and name. It
+// leaves out those that do not exist. After any other error it returns no
+// objects, so that a failed read is not mistaken for a deletion.
+//
+// It reads whole objects. With metadataOnly, pass the manager's API reader: the
+// cached client would start a second informer, which may lag behind the watch.
+func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer R) (targets []T, err error) {
+	kind := r.rules.target.kind
+	for _, key := range r.Targets(referrer) {
+		target := kind.newObject().(T)
+		switch err := reader.Get(ctx, key, target); {
+		case err == nil:
+			targets = append(targets, target)
+		case !apierrors.IsNotFound(err):
+			return nil, fmt.Errorf("get %s %s: %w", kind.gvk.Kind, key, err)
+		}
+	}
+	return targets, nil
+}
+
 // splitName reads a reference that is written name or namespace/name.
 func splitName(text string) types.NamespacedName {
 	if namespace, name, found := strings.Cut(text, "/"); found {
@@ -4464,27 +4484,6 @@ func (l structLayouts) findStale(t reflect.Type, place, path string, seen map[re
 	return found
 }
 
-// layoutName returns a type's key in the layouts. place is the key for a type without a name.
-func layoutName(t reflect.Type, place string) string {
-	return cmp.Or(qualifiedName(t), place)
-}
-
-func derefType(t reflect.Type) reflect.Type {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	return t
-}
-
-// qualifiedName returns a type's import path and name, without type arguments.
-func qualifiedName(t reflect.Type) string {
-	if t.Name() == "" {
-		return ""
-	}
-	name, _, _ := strings.Cut(t.Name(), "[")
-	return t.PkgPath() + "." + name
-}
-
 func logStaleType(t reflect.Type, path string) {
 	if _, logged := loggedStaleTypes.LoadOrStore(t, true); !logged {
 		logf.Log.WithName("predicate-gen").Error(errors.New("generated code is stale"),
@@ -4785,4 +4784,25 @@ func (t *subscriptionTable) movesBetweenLists(before, after client.Object) (move
 		t.eachListOf(pair[0], func(topic *readTopic) { moves = moves || !topic.selector.Matches(k8slabels.Set(pair[1].GetLabels())) })
 	}
 	return moves
+}
+
+func derefType(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t
+}
+
+// qualifiedName returns a type's import path and name, without type arguments.
+func qualifiedName(t reflect.Type) string {
+	if t.Name() == "" {
+		return ""
+	}
+	name, _, _ := strings.Cut(t.Name(), "[")
+	return t.PkgPath() + "." + name
+}
+
+// layoutName returns a type's key in a generated table. place is the key for a type without a name.
+func layoutName(t reflect.Type, place string) string {
+	return cmp.Or(qualifiedName(t), place)
 }

@@ -45,6 +45,21 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 	})
 }
 
+// DeploymentTemplateHash hashes spec.template of a Deployment.
+//
+//	+kube:hash:for=apps/v1.Deployment,name=Template,fields=spec.template
+func DeploymentTemplateHash() Hasher[*appsv1.Deployment] {
+	return Hasher[*appsv1.Deployment]{rules: rulesOfDeploymentTemplateHash}
+}
+
+var rulesOfDeploymentTemplateHash = &hashRules{
+	object: hashRule{only: true, parts: []hashRule{
+		{name: "spec", only: true, parts: []hashRule{
+			{name: "template"},
+		}},
+	}},
+}
+
 // MeshPredicate passes every step in the deletion of a Mesh, its creation, and
 // each update that changes metadata.labels, metadata.annotations, spec,
 // optional, byName, set, its finalizers or its owners.

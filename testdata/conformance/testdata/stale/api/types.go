@@ -16,6 +16,9 @@ import (
 // +kube:predicate:name=Spec,fields=spec
 // +kube:predicate:name=Narrow,fields=spec.name
 // +kube:predicate:name=Most,fields=*,ignore=status
+// +kube:hash
+// +kube:hash:name=All,fields=*
+// +kube:hash:name=Narrow,fields=spec.name
 type Own struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -32,6 +35,7 @@ type OwnSpec struct {
 
 // Foreign uses a type of another package.
 // +kube:predicate
+// +kube:hash
 type Foreign struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -44,6 +48,7 @@ type Foreign struct {
 
 // Anonymous has an anonymous struct that comes to look like another.
 // +kube:predicate
+// +kube:hash
 type Anonymous struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -68,6 +73,7 @@ type Rows []struct {
 
 // Nested has an anonymous struct inside a named one.
 // +kube:predicate
+// +kube:hash
 type Nested struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -88,6 +94,8 @@ type NestedSpec struct {
 // +kube:predicate
 // +kube:predicate:name=Selected,fields=list[name=a]
 // +kube:predicate:name=Key,fields=byName["a"]
+// +kube:hash
+// +kube:hash:name=Selected,fields=list[name=a]
 type Items struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -96,17 +104,22 @@ type Items struct {
 	// +kube:unordered
 	Set    []Item          `json:"set"`
 	ByName map[string]Item `json:"byName"`
-	Status Status          `json:"status"`
+	// later: Spare *Item `json:"spare"`
+	// later: Free  any   `json:"free"`
+	Status Status `json:"status"`
 }
 
 // Item gains a field.
 type Item struct {
 	Name string `json:"name"`
+	// +kube:ignore
+	Note string `json:"note"`
 	// later: Added []string `json:"added"`
 }
 
 // Top gains fields beside its spec.
 // +kube:predicate
+// +kube:hash
 type Top struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -140,6 +153,7 @@ type Common struct {
 
 // Wrapped has its spec and status in an inline struct.
 // +kube:predicate
+// +kube:hash
 type Wrapped struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -164,6 +178,7 @@ type Body struct {
 
 // Bare gains a status, which its predicate would not watch.
 // +kube:predicate
+// +kube:hash
 type Bare struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`

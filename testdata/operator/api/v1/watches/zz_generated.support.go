@@ -10,11 +10,16 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
+	"math/big"
 	"reflect"
 	"slices"
 	"strconv"
@@ -22,6 +27,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
@@ -32,6 +39,7 @@ import (
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -2594,6 +2602,834 @@ func (h *routingHandler[O]) Update(ctx context.Context, e event.TypedUpdateEvent
 	h.router.route(ctx, EventUpdate, e.ObjectOld, e.ObjectNew, queue)
 }
 
+// hashedKeys is the entries of a map that one rule is about. encode is nil if they do not count.
+type hashedKeys struct {
+	key      string
+	isPrefix bool
+	// always says that the key counts, even if the value is absent.
+	always bool
+	encode hashEncoder
+}
+
+// hashedEntry is room for one entry of a map, which has no address of its own.
+type hashedEntry struct {
+	key, value reflect.Value
+}
+
+// mapEncoder writes the entries that count, sorted by key.
+func (b hashBuilder) mapEncoder(t reflect.Type, name string, rule hashRule) hashEncoder {
+	rules, ifEmpty := b.keyRules(t.Elem(), name, rule)
+	entries := &sync.Pool{New: func() any { return &hashedEntry{reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()} }}
+	return func(w *hashWriter, value reflect.Value) hashState {
+		state, first, entry := ifEmpty, len(w.parts), entries.Get().(*hashedEntry)
+		w.put('{')
+		for each := value.MapRange(); each.Next(); {
+			entry.key.SetIterKey(each)
+			key := scalarText(entry.key)
+			at := slices.IndexFunc(rules, func(r hashedKeys) bool { return key == r.key || r.isPrefix && strings.HasPrefix(key, r.key) })
+			if at < 0 || rules[at].encode == nil {
+				continue
+			}
+			entry.value.SetIterValue(each)
+			start := len(w.text)
+			w.putString(key)
+			if encodeOrNull(w, rules[at].encode, entry.value) == hashAbsent && !rules[at].always {
+				w.text = w.text[:start]
+				continue
+			}
+			state = hashSet
+			w.endPart(key, start)
+		}
+		w.sortParts(first)
+		w.put('}')
+		entries.Put(entry)
+		return state
+	}
+}
+
+// keyRules returns the rules for a map's keys, the narrowest first, and the state of a map in which no entry counts.
+func (b hashBuilder) keyRules(elem reflect.Type, name string, rule hashRule) (rules []hashedKeys, ifEmpty hashState) {
+	ifEmpty = rule.ifEmpty()
+	for _, part := range rule.parts {
+		var keys hashedKeys
+		keys.key, keys.isPrefix = strings.CutSuffix(part.name, "*")
+		if !part.ignored {
+			keys.always, keys.encode = keys.isPrefix || part.withKey || !rule.only, b.encoder(elem, name, part)
+			if keys.isPrefix {
+				ifEmpty = hashUnset
+			}
+		}
+		rules = append(rules, keys)
+	}
+	if !rule.only {
+		rules = append(rules, hashedKeys{isPrefix: true, always: true, encode: b.encoder(elem, name, hashRule{})})
+	}
+	narrowness := func(keys hashedKeys) int {
+		if keys.isPrefix {
+			return len(keys.key)
+		}
+		return len(keys.key) + 1
+	}
+	slices.SortStableFunc(rules, func(x, y hashedKeys) int { return narrowness(y) - narrowness(x) })
+	return rules, ifEmpty
+}
+
+// listEncoder writes a list. If a path has a selector on it, it writes an object, with the items of each selector.
+func (b hashBuilder) listEncoder(t reflect.Type, name string, rule hashRule) hashEncoder {
+	parts := rule.parts
+	if parts == nil {
+		parts = []hashRule{{}}
+	}
+	if len(parts) == 1 && parts[0].where == "" {
+		return b.itemsEncoder(t, name, parts[0], rule.unordered)
+	}
+
+	labels, encoders := make([]string, len(parts)), map[string]hashEncoder{}
+	for i, part := range parts {
+		if labels[i] = part.where + "=" + part.is; part.where == "" {
+			labels[i] = "*"
+		}
+		encoders[labels[i]] = b.itemsEncoder(t, name, part, rule.unordered)
+	}
+	slices.Sort(labels)
+	return func(w *hashWriter, value reflect.Value) hashState {
+		state := hashUnset
+		w.put('{')
+		for _, label := range labels {
+			start := len(w.text)
+			w.putString(label)
+			if encoders[label](w, value) == hashSet {
+				state = hashSet
+			} else {
+				w.text = w.text[:start]
+			}
+		}
+		w.put('}')
+		return state
+	}
+}
+
+// hashedItems is the items of a list that one rule is about. encode is nil if they do not count.
+type hashedItems struct {
+	// selects is nil for all items.
+	selects func(item reflect.Value) bool
+	encode  hashEncoder
+}
+
+// itemsEncoder writes the items that one rule selects.
+func (b hashBuilder) itemsEncoder(t reflect.Type, name string, rule hashRule, unordered bool) hashEncoder {
+	items := b.items(t.Elem(), name, rule)
+	var exceptions []hashedItems
+	for _, exception := range rule.except {
+		exceptions = append(exceptions, b.items(t.Elem(), name, exception))
+	}
+	// An array always has its items, so it is unset if they all are.
+	isArray := t.Kind() == reflect.Array
+	return func(w *hashWriter, value reflect.Value) hashState {
+		state, first := hashUnset, len(w.parts)
+		w.put('[')
+		for i := range value.Len() {
+			item, start := value.Index(i), len(w.text)
+			encode := items.encode
+			if at := slices.IndexFunc(exceptions, func(other hashedItems) bool { return other.selects(item) }); at >= 0 {
+				encode = exceptions[at].encode
+			}
+			if encode == nil || items.selects != nil && !items.selects(item) {
+				continue
+			}
+			if encodeOrNull(w, encode, item) == hashSet || !isArray {
+				state = hashSet
+			}
+			if unordered {
+				w.endPart("", start)
+			}
+		}
+		w.sortParts(first)
+		w.put(']')
+		return state
+	}
+}
+
+func (b hashBuilder) items(elem reflect.Type, name string, rule hashRule) hashedItems {
+	var items hashedItems
+	if !rule.ignored {
+		items.encode = b.encoder(elem, name, rule)
+	}
+	if rule.where == "" {
+		return items
+	}
+	var index []int
+	for _, member := range b.members(derefType(elem), "") {
+		if member.name == rule.where {
+			index = member.index
+		}
+	}
+	items.selects = func(item reflect.Value) bool {
+		if item = reflect.Indirect(item); !item.IsValid() || index == nil {
+			return false
+		}
+		field, err := item.FieldByIndexErr(index)
+		field = reflect.Indirect(field)
+		return err == nil && field.IsValid() && scalarText(field) == rule.is
+	}
+	return items
+}
+
+// scalarText returns a string, an integer or a boolean as text.
+func scalarText(value reflect.Value) string {
+	switch {
+	case value.Kind() == reflect.Bool:
+		return strconv.FormatBool(value.Bool())
+	case value.CanInt():
+		return strconv.FormatInt(value.Int(), 10)
+	case value.CanUint():
+		return strconv.FormatUint(value.Uint(), 10)
+	default:
+		return value.String()
+	}
+}
+
+// Hasher hashes some fields of a T. The hash depends on their JSON names and
+// values only, so it is safe to store: it stays the same across processes,
+// platforms and upgrades. A Hasher is immutable and safe for concurrent use.
+type Hasher[T client.Object] struct {
+	rules *hashRules
+	// key is nil for a plain hash.
+	key []byte
+}
+
+// Sum returns the hash of some objects, as 32 hex digits, which fit in a label.
+// Their order counts. A nil object is absent, and differs from an empty one.
+func (h Hasher[T]) Sum(objects ...T) string {
+	encode := h.rules.encoderFor(reflect.TypeFor[T]())
+	w := hashWriters.Get().(*hashWriter)
+	defer hashWriters.Put(w)
+
+	w.text, w.parts = append(w.text[:0], '['), w.parts[:0]
+	for _, obj := range objects {
+		if value := reflect.ValueOf(obj); value.IsNil() {
+			w.put('n')
+		} else {
+			encode(w, value.Elem())
+		}
+	}
+	w.put(']')
+
+	var sum [sha256.Size]byte
+	if h.key == nil {
+		sum = sha256.Sum256(w.text)
+	} else {
+		mac := hmac.New(sha256.New, h.key)
+		mac.Write(w.text)
+		copy(sum[:], mac.Sum(nil))
+	}
+	return hex.EncodeToString(sum[:16])
+}
+
+// Keyed returns a copy that uses HMAC-SHA-256 with key. Use it where people who
+// may not read a Secret can read its hash: with a plain hash they could test
+// guesses of a password. Another key gives other hashes.
+func (h Hasher[T]) Keyed(key []byte) Hasher[T] {
+	h.key = append([]byte{}, key...)
+	return h
+}
+
+// leafHashEncoder returns the encoder of a type that is hashed as a whole, or nil.
+func leafHashEncoder(t reflect.Type) hashEncoder {
+	const meta, extensions = "k8s.io/apimachinery/pkg/apis/meta/v1.", "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/"
+	switch qualifiedName(t) {
+	case "time.Time":
+		return hashTime
+	case meta + "Time", meta + "MicroTime":
+		return hashInField(t, "Time", hashTime)
+	case meta + "Duration":
+		return hashInField(t, "Duration", hashInt)
+	case "k8s.io/apimachinery/pkg/api/resource.Quantity":
+		return hashQuantity
+	case "k8s.io/apimachinery/pkg/util/intstr.IntOrString":
+		return hashIntOrString
+	case "math/big.Int":
+		return hashBigInt
+	case "encoding/json.RawMessage", "encoding/json/jsontext.Value":
+		return hashRawJSON
+	case extensions + "v1.JSON", extensions + "v1beta1.JSON":
+		return hashInField(t, "Raw", hashRawJSON)
+	case "k8s.io/apimachinery/pkg/runtime.RawExtension":
+		return hashRawExtension
+	}
+	switch zero, kind := reflect.Zero(t), t.Kind(); {
+	case kind == reflect.String:
+		return hashString
+	case kind == reflect.Bool:
+		return hashBool
+	case zero.CanInt():
+		return hashInt
+	case zero.CanUint():
+		return hashUint
+	case zero.CanFloat():
+		return hashFloat
+	case kind == reflect.Slice && t.Elem() == reflect.TypeFor[byte]():
+		return hashBytes
+	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Array,
+		kind == reflect.Map && hashableKey(t.Key()),
+		kind == reflect.Struct && (len(apiFields(t)) == t.NumField() || !hasHiddenState(t)):
+		return nil
+	default:
+		return hashMarshaled
+	}
+}
+
+func hashableKey(t reflect.Type) bool {
+	zero := reflect.Zero(t)
+	return t.Kind() == reflect.String || zero.CanInt() || zero.CanUint()
+}
+
+// hashInField hashes a struct as the one field that it wraps.
+func hashInField(t reflect.Type, name string, encode hashEncoder) hashEncoder {
+	field, _ := t.FieldByName(name)
+	return func(w *hashWriter, value reflect.Value) hashState { return encode(w, value.FieldByIndex(field.Index)) }
+}
+
+func hashString(w *hashWriter, value reflect.Value) hashState {
+	text := value.String()
+	w.putString(text)
+	return hashSetIf(text != "")
+}
+
+func hashBytes(w *hashWriter, value reflect.Value) hashState {
+	w.putBytes(value.Bytes())
+	return hashSetIf(value.Len() > 0)
+}
+
+func hashBool(w *hashWriter, value reflect.Value) hashState {
+	w.putBool(value.Bool())
+	return hashSetIf(value.Bool())
+}
+
+func hashInt(w *hashWriter, value reflect.Value) hashState {
+	start := w.startNumber()
+	w.text = strconv.AppendInt(w.text, value.Int(), 10)
+	w.endNumber(start, 0)
+	return hashSetIf(value.Int() != 0)
+}
+
+func hashUint(w *hashWriter, value reflect.Value) hashState {
+	start := w.startNumber()
+	w.text = strconv.AppendUint(w.text, value.Uint(), 10)
+	w.endNumber(start, 0)
+	return hashSetIf(value.Uint() != 0)
+}
+
+// hashFloat writes the shortest decimal that reads back as the same float, as encoding/json does.
+func hashFloat(w *hashWriter, value reflect.Value) hashState {
+	number := value.Float()
+	text := json.Number(strconv.FormatFloat(number, 'e', -1, value.Type().Bits()))
+	if !math.IsNaN(number) && !math.IsInf(number, 0) {
+		text = canonicalNumber(text)
+	}
+	w.putNumber(text)
+	return hashSetIf(number != 0)
+}
+
+func hashBigInt(w *hashWriter, value reflect.Value) hashState {
+	number, start := value.Addr().Interface().(*big.Int), w.startNumber()
+	w.text = number.Append(w.text, 10)
+	w.endNumber(start, 0)
+	return hashSetIf(number.Sign() != 0)
+}
+
+func hashQuantity(w *hashWriter, value reflect.Value) hashState {
+	amount, start := value.Addr().Interface().(*resource.Quantity), w.startNumber()
+	var exponent int32
+	if !amount.IsZero() {
+		w.text, exponent = amount.AsCanonicalBytes(w.text)
+	}
+	w.endNumber(start, int64(exponent))
+	return hashSetIf(!amount.IsZero())
+}
+
+func hashIntOrString(w *hashWriter, value reflect.Value) hashState {
+	either := value.Addr().Interface().(*intstr.IntOrString)
+	if either.Type == intstr.Int {
+		return hashInt(w, reflect.ValueOf(&either.IntVal).Elem())
+	}
+	w.putString(either.StrVal)
+	return hashSet
+}
+
+func hashTime(w *hashWriter, value reflect.Value) hashState {
+	instant := value.Addr().Interface().(*time.Time)
+	var buffer [len(time.RFC3339Nano)]byte
+	w.putBytes(instant.UTC().AppendFormat(buffer[:0], time.RFC3339Nano))
+	return hashSetIf(!instant.IsZero())
+}
+
+func hashRawJSON(w *hashWriter, value reflect.Value) hashState {
+	w.putRawJSON(value.Bytes())
+	return hashSetIf(value.Len() > 0)
+}
+
+func hashRawExtension(w *hashWriter, value reflect.Value) hashState {
+	extension := value.Addr().Interface().(*k8sruntime.RawExtension)
+	if len(extension.Raw) == 0 && extension.Object != nil {
+		return hashMarshaled(w, reflect.ValueOf(&extension.Object).Elem())
+	}
+	w.putRawJSON(extension.Raw)
+	return hashSetIf(len(extension.Raw) > 0)
+}
+
+// hashMarshaled hashes a value as raw JSON. It serves FieldsV1, a RawExtension's
+// Object, and a field added after generation whose type the generator would refuse.
+func hashMarshaled(w *hashWriter, value reflect.Value) hashState {
+	data, err := json.Marshal(value.Addr().Interface())
+	if err != nil {
+		data = []byte(err.Error()) // No API server could store this value.
+	}
+	w.putRawJSON(data)
+	return hashSetIf(!value.IsZero())
+}
+
+// hashRules is a +kube:hash marker, as data. It lists only where the hash differs
+// from one of everything. The rest comes from the types at run time, so a field
+// that is added after generation is hashed just as it would be by fresh output.
+type hashRules struct {
+	object  hashRule
+	markers hashMarkers
+
+	once    sync.Once
+	encoder hashEncoder
+}
+
+// hashRule says what counts of one value. With the zero rule, all of it does.
+type hashRule struct {
+	// name picks the value in a struct or a map. It is a JSON name, a key, or a
+	// prefix of keys and a *.
+	name string
+	// where and is pick the items of a list: those whose field where has the
+	// value is. Without them, the rule is about all items.
+	where, is string
+
+	ignored, unordered bool
+	// only says that nothing counts but the parts.
+	only bool
+	// withKey says that a map's key counts even if no path is present in its value.
+	withKey bool
+
+	// parts holds the rules for fields, entries or items. One that names a field overrules its +kube:ignore.
+	parts []hashRule
+	// except holds rules that replace this one for some of its items.
+	except []hashRule
+}
+
+// hashMarkers holds the field markers of each struct, by JSON name. An anonymous
+// struct goes by where it stands, or by the name of its list or map type.
+type hashMarkers map[string]map[string]hashRule
+
+// structName returns S's key in hashMarkers.
+func structName[S any]() string {
+	return qualifiedName(reflect.TypeFor[S]())
+}
+
+// hashEncoder writes a value, which must be addressable.
+type hashEncoder func(w *hashWriter, value reflect.Value) hashState
+
+// hashState tells the value around whether it can leave a value out.
+type hashState uint8
+
+const (
+	// hashAbsent is a nil pointer, or a value in which every path meets a nil pointer or a missing key.
+	hashAbsent hashState = iota
+	// hashUnset says that the value is the zero value of its type.
+	hashUnset
+	hashSet
+)
+
+func hashSetIf(isSet bool) hashState {
+	if isSet {
+		return hashSet
+	}
+	return hashUnset
+}
+
+// and returns the state of a value that has two parts.
+func (s hashState) and(other hashState) hashState {
+	if other > s {
+		return other
+	}
+	return s
+}
+
+// ifEmpty returns the state of a struct or a map before any of its parts is written.
+func (r hashRule) ifEmpty() hashState {
+	if r.only {
+		return hashAbsent
+	}
+	return hashUnset
+}
+
+func (r *hashRules) encoderFor(object reflect.Type) hashEncoder {
+	r.once.Do(func() {
+		builder := hashBuilder{markers: r.markers, named: map[hashedType]*hashEncoder{}}
+		r.encoder = builder.encoder(object.Elem(), "", r.object)
+	})
+	return r.encoder
+}
+
+// hashBuilder makes encoders.
+type hashBuilder struct {
+	markers hashMarkers
+	// named holds the encoder for all of each named type. It is nil while it is being made.
+	named map[hashedType]*hashEncoder
+}
+
+// hashedType is all of a type, which if it is a list may be unordered.
+type hashedType struct {
+	goType    reflect.Type
+	unordered bool
+}
+
+// encoder returns the encoder for a type. place is the type's name in the markers if it has none of its own.
+func (b hashBuilder) encoder(t reflect.Type, place string, rule hashRule) hashEncoder {
+	if t.Name() == "" || rule.only || rule.parts != nil {
+		return b.newEncoder(t, layoutName(t, place), rule)
+	}
+	key := hashedType{t, rule.unordered}
+	shared := b.named[key]
+	if shared == nil {
+		shared = new(hashEncoder)
+		b.named[key] = shared
+		*shared = b.newEncoder(t, qualifiedName(t), rule)
+	}
+	if *shared == nil { // The type contains itself.
+		return func(w *hashWriter, value reflect.Value) hashState { return (*shared)(w, value) }
+	}
+	return *shared
+}
+
+func (b hashBuilder) newEncoder(t reflect.Type, name string, rule hashRule) hashEncoder {
+	if encode := leafHashEncoder(t); encode != nil {
+		return encode
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return pointerHashEncoder(b.encoder(t.Elem(), name, rule))
+	case reflect.Struct:
+		return b.structEncoder(t, name, rule)
+	case reflect.Map:
+		return b.mapEncoder(t, name, rule)
+	default:
+		return b.listEncoder(t, name, rule)
+	}
+}
+
+// pointerHashEncoder counts a pointer to a zero value as set.
+func pointerHashEncoder(encode hashEncoder) hashEncoder {
+	return func(w *hashWriter, value reflect.Value) hashState {
+		if value.IsNil() {
+			w.put('n')
+			return hashAbsent
+		}
+		if encode(w, value.Elem()) == hashAbsent {
+			return hashAbsent
+		}
+		return hashSet
+	}
+}
+
+// encodeOrNull writes an item or a map's value, which is null if it is absent.
+func encodeOrNull(w *hashWriter, encode hashEncoder, value reflect.Value) hashState {
+	start := len(w.text)
+	state := encode(w, value)
+	if state == hashAbsent {
+		w.text = append(w.text[:start], 'n')
+	}
+	return state
+}
+
+// hashMember is a field of a struct's JSON form, which may come from an inline struct.
+type hashMember struct {
+	name   string
+	tagged bool
+	goType reflect.Type
+	index  []int
+	// place is the name of goType in the markers, if it has none of its own.
+	place string
+	// marker is what the field's markers say.
+	marker hashRule
+}
+
+// hashedMember is a member that counts.
+type hashedMember struct {
+	// label is the name, as it is written.
+	label  []byte
+	index  []int
+	encode hashEncoder
+	// whole says that the rule takes all of the member, so that a nil map is unset and not absent.
+	whole bool
+}
+
+// structEncoder writes the members that are set.
+func (b hashBuilder) structEncoder(t reflect.Type, name string, rule hashRule) hashEncoder {
+	var members []hashedMember
+	for _, member := range b.members(t, name) {
+		part := member.marker
+		if at := slices.IndexFunc(rule.parts, func(part hashRule) bool { return part.name == member.name }); at >= 0 {
+			part = rule.parts[at]
+			part.unordered = part.unordered || member.marker.unordered
+		} else if rule.only {
+			continue
+		}
+		if !part.ignored {
+			members = append(members, b.hashed(member, part))
+		}
+	}
+	ifEmpty := rule.ifEmpty()
+	return func(w *hashWriter, value reflect.Value) hashState {
+		state := ifEmpty
+		w.put('{')
+		for i := range members {
+			state = state.and(members[i].write(w, value))
+		}
+		w.put('}')
+		return state
+	}
+}
+
+func (b hashBuilder) hashed(member hashMember, rule hashRule) hashedMember {
+	var w hashWriter
+	w.putString(member.name)
+	return hashedMember{label: w.text, index: member.index, encode: b.encoder(member.goType, member.place, rule), whole: !rule.only}
+}
+
+func (m *hashedMember) write(w *hashWriter, in reflect.Value) hashState {
+	value := in.Field(m.index[0])
+	if len(m.index) > 1 {
+		var err error
+		if value, err = in.FieldByIndexErr(m.index); err != nil {
+			return hashAbsent
+		}
+	}
+	// Most fields are unset or are strings, so it pays to deal with those here.
+	switch kind := value.Kind(); {
+	case kind == reflect.Pointer && value.IsNil():
+		return hashAbsent
+	case kind == reflect.Slice && value.Len() == 0, kind == reflect.Bool && !value.Bool(), kind == reflect.Map && m.whole && value.IsNil():
+		return hashUnset
+	case kind == reflect.String:
+		text := value.String()
+		if text != "" {
+			w.text = append(w.text, m.label...)
+			w.putString(text)
+		}
+		return hashSetIf(text != "")
+	}
+	start := len(w.text)
+	w.text = append(w.text, m.label...)
+	state := m.encode(w, value)
+	if state != hashSet {
+		w.text = w.text[:start]
+	}
+	return state
+}
+
+// members returns the fields that encoding/json reads, sorted by name. Of several
+// with one name, it takes the shallowest, and among those the one with a tag.
+// If that still leaves two, it takes neither.
+func (b hashBuilder) members(t reflect.Type, name string) (members []hashMember) {
+	rank := func(x, y hashMember) int {
+		untagged := map[bool]int{false: 1}
+		return cmp.Or(strings.Compare(x.name, y.name), len(x.index)-len(y.index), untagged[x.tagged]-untagged[y.tagged])
+	}
+	all := b.candidates([]reflect.Type{t}, name, hashMember{})
+	slices.SortFunc(all, rank)
+	for i, member := range all {
+		if (i == 0 || all[i-1].name != member.name) && (i == len(all)-1 || rank(member, all[i+1]) != 0) {
+			members = append(members, member)
+		}
+	}
+	return members
+}
+
+// candidates returns the fields of the last of structs, each of which is inline
+// in the one before. outer is the field that holds it.
+func (b hashBuilder) candidates(structs []reflect.Type, name string, outer hashMember) (all []hashMember) {
+	for _, field := range apiFields(structs[len(structs)-1]) {
+		tag := jsonTagName(field)
+		member := hashMember{name: cmp.Or(tag, field.Name), tagged: tag != "", goType: field.Type, index: slices.Concat(outer.index, field.Index)}
+		member.place, member.marker = name+"."+member.name, b.markers[name][member.name]
+		member.marker.ignored = member.marker.ignored || outer.marker.ignored
+
+		inner := field.Type
+		if field.Anonymous {
+			inner = derefType(inner)
+		}
+		isInline := field.Anonymous && tag == "" && inner.Kind() == reflect.Struct && len(apiFields(inner)) > 0
+		if isInline && !slices.Contains(structs, inner) {
+			all = append(all, b.candidates(append(structs, inner), layoutName(inner, member.place), member)...)
+		} else if !isInline && field.IsExported() {
+			all = append(all, member)
+		}
+	}
+	return all
+}
+
+// jsonTagName returns the name in a field's json tag, or "" if there is none that encoding/json accepts.
+func jsonTagName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	if strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
+	}) {
+		return ""
+	}
+	return name
+}
+
+// hashWriter builds the text that is hashed. Users store these hashes, so the
+// text for a value must never change. Its grammar is:
+//
+//	n  t  f          null, true and false
+//	#15e-1;          a number
+//	3:abc            a string, after its length in bytes
+//	[ ... ]          a list
+//	{ 1:a ... }      an object, sorted by name
+//	j ...  x3:abc    raw JSON, and raw JSON that counts as bytes
+type hashWriter struct {
+	text []byte
+	// parts holds the entries and items that are written, and not yet sorted.
+	parts []hashPart
+}
+
+// hashPart is where an entry of a map, or an item of a list, stands in the text.
+type hashPart struct {
+	key        string
+	start, end int
+}
+
+var hashWriters = sync.Pool{New: func() any { return &hashWriter{} }}
+
+func (w *hashWriter) put(symbol byte) {
+	w.text = append(w.text, symbol)
+}
+
+func (w *hashWriter) putLength(length int) {
+	switch {
+	case length < 10: // Nearly all strings are short, and this is much faster than strconv.
+		w.text = append(w.text, '0'+byte(length), ':')
+	case length < 100:
+		w.text = append(w.text, '0'+byte(length/10), '0'+byte(length%10), ':')
+	default:
+		w.text = append(strconv.AppendInt(w.text, int64(length), 10), ':')
+	}
+}
+
+func (w *hashWriter) putString(text string) {
+	w.putLength(len(text))
+	w.text = append(w.text, text...)
+}
+
+func (w *hashWriter) putBytes(data []byte) {
+	w.putLength(len(data))
+	w.text = append(w.text, data...)
+}
+
+func (w *hashWriter) putBool(value bool) {
+	if value {
+		w.put('t')
+	} else {
+		w.put('f')
+	}
+}
+
+// startNumber is followed by the digits of an integer, and by endNumber.
+func (w *hashWriter) startNumber() (start int) {
+	w.put('#')
+	return len(w.text)
+}
+
+// endNumber multiplies the integer by a power of ten, and spells the result as canonicalNumber does.
+func (w *hashWriter) endNumber(start int, exponent int64) {
+	significant := bytes.TrimRight(w.text[start:], "0")
+	if len(significant) == 0 {
+		w.text = append(w.text[:start], "0;"...)
+		return
+	}
+	end := start + len(significant)
+	exponent += int64(len(w.text) - end)
+	w.text = append(strconv.AppendInt(append(w.text[:end], 'e'), exponent, 10), ';')
+}
+
+// putNumber writes a number that is in its canonical spelling already.
+func (w *hashWriter) putNumber(number json.Number) {
+	w.text = append(append(append(w.text, '#'), number...), ';')
+}
+
+// putRawJSON writes the same text for two documents exactly if equalRawJSON finds them equal.
+func (w *hashWriter) putRawJSON(data []byte) {
+	if document, ok := decodeExactJSON(data); ok {
+		w.put('j')
+		w.putDocument(document)
+	} else {
+		w.put('x')
+		w.putBytes(data)
+	}
+}
+
+func (w *hashWriter) putDocument(document any) {
+	switch document := document.(type) {
+	case bool:
+		w.putBool(document)
+	case string:
+		w.putString(document)
+	case json.Number:
+		w.putNumber(document)
+	case []any:
+		w.put('[')
+		for _, item := range document {
+			w.putDocument(item)
+		}
+		w.put(']')
+	case map[any]any:
+		names := make([]string, 0, len(document))
+		for name := range document {
+			names = append(names, name.(string))
+		}
+		slices.Sort(names)
+		w.put('{')
+		for _, name := range names {
+			w.putString(name)
+			w.putDocument(document[name])
+		}
+		w.put('}')
+	default:
+		w.put('n')
+	}
+}
+
+// endPart notes that the text from start on is one entry or item.
+func (w *hashWriter) endPart(key string, start int) {
+	w.parts = append(w.parts, hashPart{key, start, len(w.text)})
+}
+
+// sortParts sorts the parts from first on, which end the text, by their keys and then by their text.
+func (w *hashWriter) sortParts(first int) {
+	parts := w.parts[first:]
+	w.parts = w.parts[:first]
+	if len(parts) < 2 {
+		return
+	}
+	start, end := parts[0].start, len(w.text)
+	slices.SortFunc(parts, func(a, b hashPart) int {
+		if a.key != b.key {
+			return strings.Compare(a.key, b.key)
+		}
+		return bytes.Compare(w.text[a.start:a.end], w.text[b.start:b.end])
+	})
+	for _, part := range parts {
+		w.text = append(w.text, w.text[part.start:part.end]...)
+	}
+	w.text = append(w.text[:start], w.text[end:]...)
+}
+
 // Index finds cached Ts by the value of a field. It is immutable and safe for concurrent use.
 type Index[T client.Object] struct {
 	kind  *objectKind
@@ -2775,6 +3611,85 @@ func (r indexRunner) Start(ctx context.Context) error {
 	}
 	group.Wait()
 	return nil
+}
+
+// equalRawJSON compares two JSON documents by value, with exact numbers.
+// Anything that is not JSON is compared as bytes.
+func equalRawJSON(a, b []byte) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	valueA, okA := decodeExactJSON(a)
+	valueB, okB := decodeExactJSON(b)
+	return okA && okB && reflect.DeepEqual(valueA, valueB)
+}
+
+func equalRawExtension(a, b *k8sruntime.RawExtension) bool {
+	return equalRawJSON(a.Raw, b.Raw) && (len(a.Raw) > 0 || reflect.DeepEqual(a.Object, b.Object))
+}
+
+// decodeExactJSON decodes data so that equal documents are deeply equal. It
+// fails where decoding could make different documents alike.
+func decodeExactJSON(data []byte) (value any, ok bool) {
+	if !json.Valid(data) {
+		return nil, false
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return nextExactJSON(decoder)
+}
+
+func nextExactJSON(decoder *json.Decoder) (value any, ok bool) {
+	token, err := decoder.Token()
+	switch token := token.(type) {
+	case json.Number:
+		return canonicalNumber(token), true
+	case string:
+		// The decoder turns all broken text into this one rune.
+		return token, !strings.ContainsRune(token, utf8.RuneError)
+	case json.Delim:
+		// These are an array's items, or an object's keys and values in turn.
+		var items []any
+		for decoder.More() {
+			if value, ok = nextExactJSON(decoder); !ok {
+				return nil, false
+			}
+			items = append(items, value)
+		}
+		if _, err := decoder.Token(); err != nil || token == '[' {
+			return items, err == nil
+		}
+		members := make(map[any]any, len(items)/2)
+		for i := 1; i < len(items); i += 2 {
+			members[items[i-1]] = items[i]
+		}
+		// Readers disagree on what a repeated key means.
+		return members, 2*len(members) == len(items)
+	}
+	return token, err == nil
+}
+
+// canonicalNumber spells a number as its significant digits and an exponent,
+// so that 1.50 and 15e-1 are alike. It works on the text: no digit is rounded
+// away, and a huge exponent costs nothing.
+func canonicalNumber(number json.Number) json.Number {
+	mantissa, exponentText, hasExponent := strings.Cut(strings.ToLower(string(number)), "e")
+	exponent, err := strconv.ParseInt(exponentText, 10, 32)
+	if hasExponent && err != nil {
+		return number
+	}
+	sign := ""
+	if unsigned, negative := strings.CutPrefix(mantissa, "-"); negative {
+		sign, mantissa = "-", unsigned
+	}
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	digits := strings.TrimLeft(whole+fraction, "0")
+	significant := strings.TrimRight(digits, "0")
+	if significant == "" {
+		return "0"
+	}
+	exponent += int64(len(digits) - len(significant) - len(fraction))
+	return json.Number(sign + significant + "e" + strconv.FormatInt(exponent, 10))
 }
 
 // indexKeyOf is the key under which an index holds the objects that point at another.
@@ -4452,6 +5367,26 @@ func (r Reference[R, T]) wire(reader client.Reader) *relationWiring {
 	}
 }
 
+// Get reads the objects that referrer names, sorted by namespace and name. It
+// leaves out those that do not exist. After any other error it returns no
+// objects, so that a failed read is not mistaken for a deletion.
+//
+// It reads whole objects. With metadataOnly, pass the manager's API reader: the
+// cached client would start a second informer, which may lag behind the watch.
+func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer R) (targets []T, err error) {
+	kind := r.rules.target.kind
+	for _, key := range r.Targets(referrer) {
+		target := kind.newObject().(T)
+		switch err := reader.Get(ctx, key, target); {
+		case err == nil:
+			targets = append(targets, target)
+		case !apierrors.IsNotFound(err):
+			return nil, fmt.Errorf("get %s %s: %w", kind.gvk.Kind, key, err)
+		}
+	}
+	return targets, nil
+}
+
 // splitName reads a reference that is written name or namespace/name.
 func splitName(text string) types.NamespacedName {
 	if namespace, name, found := strings.Cut(text, "/"); found {
@@ -5181,27 +6116,6 @@ func (l structLayouts) findStale(t reflect.Type, place, path string, seen map[re
 	return found
 }
 
-// layoutName returns a type's key in the layouts. place is the key for a type without a name.
-func layoutName(t reflect.Type, place string) string {
-	return cmp.Or(qualifiedName(t), place)
-}
-
-func derefType(t reflect.Type) reflect.Type {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	return t
-}
-
-// qualifiedName returns a type's import path and name, without type arguments.
-func qualifiedName(t reflect.Type) string {
-	if t.Name() == "" {
-		return ""
-	}
-	name, _, _ := strings.Cut(t.Name(), "[")
-	return t.PkgPath() + "." + name
-}
-
 func logStaleType(t reflect.Type, path string) {
 	if _, logged := loggedStaleTypes.LoadOrStore(t, true); !logged {
 		logf.Log.WithName("predicate-gen").Error(errors.New("generated code is stale"),
@@ -5246,4 +6160,25 @@ func (v watchedValue) in(obj client.Object) any {
 		}
 	}
 	return readable.Addr().Interface()
+}
+
+func derefType(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t
+}
+
+// qualifiedName returns a type's import path and name, without type arguments.
+func qualifiedName(t reflect.Type) string {
+	if t.Name() == "" {
+		return ""
+	}
+	name, _, _ := strings.Cut(t.Name(), "[")
+	return t.PkgPath() + "." + name
+}
+
+// layoutName returns a type's key in a generated table. place is the key for a type without a name.
+func layoutName(t reflect.Type, place string) string {
+	return cmp.Or(qualifiedName(t), place)
 }

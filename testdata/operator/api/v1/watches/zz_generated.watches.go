@@ -22,6 +22,19 @@ import (
 	apiv1 "example.com/widget-operator/api/v1"
 )
 
+// SecretHash hashes data of a Secret.
+//
+//	+kube:hash:for=core/v1.Secret,fields=data
+func SecretHash() Hasher[*corev1.Secret] {
+	return Hasher[*corev1.Secret]{rules: rulesOfSecretHash}
+}
+
+var rulesOfSecretHash = &hashRules{
+	object: hashRule{only: true, parts: []hashRule{
+		{name: "data"},
+	}},
+}
+
 // +kubebuilder:rbac:groups=example.com,resources=widgets,verbs=get;list;watch
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch

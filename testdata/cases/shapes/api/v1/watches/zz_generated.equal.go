@@ -1658,40 +1658,98 @@ var (
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"spec.rules", []string{"Spec", "Rules"}}},
 	}
-	routeEachPointerPredicateGuard = routeEachPredicateGuard
-	routeEachValuePredicateGuard   = &staleGuard[*apiv1.Route]{
+	routeEachPointerPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec.rules", []string{"Spec", "Rules"}}},
+	}
+	routeEachValuePredicateGuard = &staleGuard[*apiv1.Route]{
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"spec.backends", []string{"Spec", "Backends"}}},
 	}
-	routeKeyFieldPredicateGuard = routeEachValuePredicateGuard
-	routeSelectPredicateGuard   = &staleGuard[*apiv1.Route]{
+	routeKeyFieldPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec.backends", []string{"Spec", "Backends"}}},
+	}
+	routeSelectPredicateGuard = &staleGuard[*apiv1.Route]{
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"status.conditions", []string{"Status", "Conditions"}}},
 	}
-	routeShortPredicateGuard       = routeSelectPredicateGuard
-	routeTwoPredicateGuard         = routeEachPredicateGuard
+	routeShortPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"status.conditions", []string{"Status", "Conditions"}}},
+	}
+	routeTwoPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"spec.rules", []string{"Spec", "Rules"}}},
+	}
 	routeIgnoreFieldPredicateGuard = &staleGuard[*apiv1.Route]{
 		layouts:   generatedLayouts,
 		watched:   []watchedValue{{"spec", []string{"Spec"}}},
 		newFields: true,
 	}
-	routeIgnoreInListPredicateGuard = routeIgnoreFieldPredicateGuard
-	routeIgnoreInMapPredicateGuard  = routeIgnoreFieldPredicateGuard
-	routeIgnoreKeysPredicateGuard   = routeIgnoreFieldPredicateGuard
-	routeIgnoreItemsPredicateGuard  = &staleGuard[*apiv1.Route]{
+	routeIgnoreInListPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeIgnoreInMapPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeIgnoreKeysPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeIgnoreItemsPredicateGuard = &staleGuard[*apiv1.Route]{
 		layouts: generatedLayouts,
 		watched: []watchedValue{{"status", []string{"Status"}}},
 	}
-	routeIgnoreForeignPredicateGuard      = routeIgnoreFieldPredicateGuard
-	routeIgnoreRecursivePredicateGuard    = routeIgnoreFieldPredicateGuard
-	routeUnorderedPredicateGuard          = routeIgnoreFieldPredicateGuard
-	routeUnorderedInMapPredicateGuard     = routeIgnoreFieldPredicateGuard
-	routeUnorderedForeignPredicateGuard   = routeIgnoreFieldPredicateGuard
-	routeUnorderedRecursivePredicateGuard = routeIgnoreFieldPredicateGuard
-	routeUnorderedIgnorePredicateGuard    = routeIgnoreFieldPredicateGuard
-	routeUnorderedPartPredicateGuard      = routeSelectPredicateGuard
-	routeUnorderedItemsPredicateGuard     = routeIgnoreItemsPredicateGuard
-	secretPredicateGuard                  = &staleGuard[*corev1.Secret]{
+	routeIgnoreForeignPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeIgnoreRecursivePredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeUnorderedPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeUnorderedInMapPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeUnorderedForeignPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeUnorderedRecursivePredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeUnorderedIgnorePredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts:   generatedLayouts,
+		watched:   []watchedValue{{"spec", []string{"Spec"}}},
+		newFields: true,
+	}
+	routeUnorderedPartPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"status.conditions", []string{"Status", "Conditions"}}},
+	}
+	routeUnorderedItemsPredicateGuard = &staleGuard[*apiv1.Route]{
+		layouts: generatedLayouts,
+		watched: []watchedValue{{"status", []string{"Status"}}},
+	}
+	secretPredicateGuard = &staleGuard[*corev1.Secret]{
 		layouts:   generatedLayouts,
 		newFields: true,
 	}

@@ -1077,27 +1077,6 @@ func (l structLayouts) findStale(t reflect.Type, place, path string, seen map[re
 	return found
 }
 
-// layoutName returns a type's key in the layouts. place is the key for a type without a name.
-func layoutName(t reflect.Type, place string) string {
-	return cmp.Or(qualifiedName(t), place)
-}
-
-func derefType(t reflect.Type) reflect.Type {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	return t
-}
-
-// qualifiedName returns a type's import path and name, without type arguments.
-func qualifiedName(t reflect.Type) string {
-	if t.Name() == "" {
-		return ""
-	}
-	name, _, _ := strings.Cut(t.Name(), "[")
-	return t.PkgPath() + "." + name
-}
-
 func logStaleType(t reflect.Type, path string) {
 	if _, logged := loggedStaleTypes.LoadOrStore(t, true); !logged {
 		logf.Log.WithName("predicate-gen").Error(errors.New("generated code is stale"),
@@ -1142,6 +1121,27 @@ func (v watchedValue) in(obj client.Object) any {
 		}
 	}
 	return readable.Addr().Interface()
+}
+
+func derefType(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t
+}
+
+// qualifiedName returns a type's import path and name, without type arguments.
+func qualifiedName(t reflect.Type) string {
+	if t.Name() == "" {
+		return ""
+	}
+	name, _, _ := strings.Cut(t.Name(), "[")
+	return t.PkgPath() + "." + name
+}
+
+// layoutName returns a type's key in a generated table. place is the key for a type without a name.
+func layoutName(t reflect.Type, place string) string {
+	return cmp.Or(qualifiedName(t), place)
 }
 
 // equalMultiset reports whether two lists hold the same values, each as often.
