@@ -75,7 +75,7 @@ func TestMarkersLeaveTheCRDAlone(t *testing.T) {
 	wantCommitted(t, dir, crdFile)
 }
 
-func TestANewSpecFieldIsAOneLineDiff(t *testing.T) {
+func TestANewSpecFieldAddsOneLineToReview(t *testing.T) {
 	t.Parallel()
 	for name, goType := range map[string]string{"a string": "string", "a struct with a long name": "*metav1.LabelSelector"} {
 		t.Run(name, func(t *testing.T) {

@@ -110,3 +110,15 @@ func TestTheWiringOfALargeOperator(t *testing.T) {
 		s.logs.want(t, 1, "lacks an optional kind")
 	}
 }
+
+func TestAMappingOfMetadata(t *testing.T) {
+	t.Parallel()
+	s, services := newSite(t, kube.Config), &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Service"}}
+	byName := watches.NewMapping(services, func(_ context.Context, _ client.Reader, service *metav1.PartialObjectMetadata) ([]types.NamespacedName, error) {
+		return []types.NamespacedName{client.ObjectKeyFromObject(service)}, nil
+	})
+	must(t, watches.MachineController().Watch(byName).Complete(t.Context(), s.Manager, noting(s, watches.Causes)))
+	s.run()
+	create(t, &corev1.Service{ObjectMeta: s.meta("web"), Spec: corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone}})
+	s.reconciled.await(t, "web: create Service web")
+}
