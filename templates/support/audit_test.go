@@ -62,12 +62,13 @@ func TestChangedPathsHoldNoKeyOrValue(t *testing.T) {
 func TestNeededPaths(t *testing.T) {
 	// Each case maps the paths of some reconciles to how many had an effect, and how many there were.
 	for want, counts := range map[string]map[string][2]int{
-		"restarts terminal": {"jobs restarts": {22, 23}, "jobs terminal": {14, 29}, "jobs": {0, 41}},
-		"restarts jobs":     {"jobs restarts": {22, 23}, "jobs": {2, 41}},
-		"needed":            {"needed rare": {1, 1}, "needed": {5, 6}},
-		"a b":               {"a b time@": {3, 4}},
-		"time@":             {"time@": {1, 1}},
-		"":                  {"a": {0, 9}},
+		"restarts terminal":    {"jobs restarts": {22, 23}, "jobs terminal": {14, 29}, "jobs": {0, 41}},
+		"restarts jobs":        {"jobs restarts": {22, 23}, "jobs": {2, 41}},
+		"needed":               {"needed note": {3, 4}, "note": {0, 2}},
+		"succeeded conditions": {"start@ conditions succeeded": {35, 35}, "start@ conditions": {33, 33}, "conditions": {0, 2}},
+		"a b":                  {"a b time@": {3, 4}},
+		"time@":                {"time@": {1, 1}},
+		"":                     {"a": {0, 9}},
 	} {
 		var outcomes []*auditOutcome
 		for names, count := range counts {

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
@@ -58,7 +59,7 @@ func (a *analyzer) watchReferences(s *subject) {
 	for _, reference := range s.references {
 		if slices.Contains(rules.Skip, "update") {
 			for _, at := range reference.sites {
-				a.warnf(at.marker.Pos, "the controller of %s skips updates, so pointing %s at another object causes no reconcile; remove update from the unnamed predicate's skip", s.name, at.route)
+				a.warnf(at.marker.Pos, "the controller of %s skips updates, so pointing %s at another object causes no reconcile; remove update from the unnamed predicate's skip", s.name, cmp.Or(at.route.String(), "its func="))
 			}
 		} else if slices.ContainsFunc(reference.sites, func(at site) bool { return !s.primary.comparesAll(at.route) }) {
 			rules.Targets = append(rules.Targets, reference.targets)
