@@ -187,6 +187,12 @@ func TestReadsRefusesToStartIfItWouldLoseEvents(t *testing.T) {
 			}
 			return builder.Complete(&journal{})
 		},
+		"call only one of Complete, Builder and Sources": func(ctx context.Context, mgr ctrl.Manager) error {
+			apps := relations.AppController()
+			apps.Client(mgr.GetClient())
+			defer apps.Sources(mgr.GetCache())
+			return apps.Complete(ctx, mgr, &journal{})
+		},
 		"use the controller's Complete, Builder or Sources": func(_ context.Context, mgr ctrl.Manager) error {
 			return ctrl.NewControllerManagedBy(mgr).For(&relationsv1.App{}).WatchesRawSource(relations.AppReadsSecret().Source(mgr.GetCache())).Complete(&journal{})
 		},
