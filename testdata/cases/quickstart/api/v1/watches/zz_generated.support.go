@@ -2190,6 +2190,8 @@ func (s *controllerState) starting(wiring *relationWiring) func(requestQueue) er
 		switch {
 		case wiring == nil || wiring.subscriptions == nil:
 			return nil
+		case !slices.Contains(s.setup.Load().wirings, wiring):
+			return errors.New("the controller was set up again, so this watch would lose every event; call only one of Complete, Builder and Sources, and only once")
 		case !s.hasClient.Load():
 			return errors.New("the controller cannot see what Reconcile reads, so every event would be lost; give Reconcile a client from the controller's Client or Reader")
 		case !s.causes.wanted.Load():
