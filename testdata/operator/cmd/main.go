@@ -14,6 +14,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	widgetv1 "example.com/widget-operator/api/v1"
+	"example.com/widget-operator/api/v1/watches"
 	"example.com/widget-operator/internal/controller"
 	"example.com/widget-operator/internal/inventory"
 )
@@ -40,7 +41,11 @@ func run(ctx context.Context, dashboardNamespace, metricsAddress string) error {
 	if err != nil {
 		return err
 	}
-	mgr, err := ctrl.NewManager(config, ctrl.Options{Scheme: scheme, Metrics: metricsserver.Options{BindAddress: metricsAddress}})
+	options := ctrl.Options{Scheme: scheme, Metrics: metricsserver.Options{BindAddress: metricsAddress}}
+	if err := watches.ManagerCache().Apply(&options); err != nil {
+		return err
+	}
+	mgr, err := ctrl.NewManager(config, options)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 
 //go:generate predicate-gen --header-file ../../hack/boilerplate.go.txt --report ../../WATCHES.md
 
+// +kube:cache:label="app.kubernetes.io/managed-by=widget-operator"
+
 // GroupVersion is the group and version of this package's types.
 var GroupVersion = schema.GroupVersion{Group: "example.com", Version: "v1"}
 

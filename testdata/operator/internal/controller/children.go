@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -64,7 +65,7 @@ func (r *WidgetReconciler) applyDeployment(ctx context.Context, widget *widgetv1
 		deployment.Spec.Replicas = widget.Spec.Replicas
 		deployment.Spec.Selector = &metav1.LabelSelector{MatchLabels: podLabels(widget)}
 		template := &deployment.Spec.Template
-		template.Labels = podLabels(widget)
+		template.Labels = labels.Merge(podLabels(widget), watches.ManagerCache().Labels())
 		metav1.SetMetaDataAnnotation(&template.ObjectMeta, TLSHashAnnotation, watches.SecretHash().Sum(secrets...))
 		setPodSpec(&template.Spec, widget)
 		return watches.WidgetOwnsDeployment().SetOwner(widget, deployment)

@@ -20,6 +20,14 @@ import (
 	narrowed "example.com/widget-operator/test/narrowed/watches"
 )
 
+// wantStartError requires that a manager fails well before its controllers would give up waiting for the cache.
+func wantStartError(t *testing.T, mgr ctrl.Manager, texts ...string) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	wantMention(t, mgr.Start(ctx), texts...)
+}
+
 func TestABlindWatchStopsTheManager(t *testing.T) {
 	t.Parallel()
 	stock := func(s *narrowedSite) *builder.Builder {
@@ -49,9 +57,7 @@ func TestABlindWatchStopsTheManager(t *testing.T) {
 			t.Parallel()
 			s := newNarrowedSite(t).build()
 			must(t, test.setUp(s))
-			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-			defer cancel()
-			wantMention(t, s.mgr.Start(ctx), "except=core/v1."+test.kind, "test/narrowed/watches")
+			wantStartError(t, s.mgr, "except=core/v1."+test.kind, "test/narrowed/watches")
 		})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -25,7 +26,9 @@ import (
 type operator struct {
 	testing.TB
 	namespace, dashboards string
+	user                  *rest.Config
 	mgr                   ctrl.Manager
+	stop                  func()
 	breaker               cluster.Breaker
 
 	reconciles atomic.Int64
@@ -36,20 +39,36 @@ type operator struct {
 // wiring adds the reconciler to a manager.
 type wiring func(*controller.WidgetReconciler, context.Context, ctrl.Manager) error
 
-func startOperator(t testing.TB) *operator {
-	return startOperatorWith(t, (*controller.WidgetReconciler).SetupWithManager)
+func newOperator(t testing.TB) *operator {
+	return &operator{TB: t, namespace: kube.Namespace(t), dashboards: kube.Namespace(t), user: operatorUser(t)}
 }
 
+func operatorUser(t testing.TB) *rest.Config {
+	return kube.User(t, readRole(t, moduleRoot+"/config/rbac/role.yaml").Rules...)
+}
+
+// startOperator starts the operator as cmd/main.go does.
+func startOperator(t testing.TB) *operator {
+	return newOperator(t).start((*controller.WidgetReconciler).SetupWithManager, true)
+}
+
+// startOperatorWith leaves the cache whole, as a stock watch needs it.
 func startOperatorWith(t testing.TB, setup wiring) *operator {
-	o := &operator{TB: t, namespace: kube.Namespace(t), dashboards: kube.Namespace(t)}
-	user := kube.User(t, readRole(t, moduleRoot+"/config/rbac/role.yaml").Rules...)
-	o.mgr = kube.NewManager(t, o.breaker.Wrap(user), ctrl.Options{Cache: within(o.namespace, o.dashboards)})
-	must(t, setup(&controller.WidgetReconciler{
+	return newOperator(t).start(setup, false)
+}
+
+func (o *operator) start(setup wiring, narrowCache bool) *operator {
+	options := ctrl.Options{Cache: within(o.namespace, o.dashboards)}
+	if narrowCache {
+		must(o, watches.ManagerCache().Apply(&options))
+	}
+	o.mgr = kube.NewManager(o, o.breaker.Wrap(o.user), options)
+	must(o, setup(&controller.WidgetReconciler{
 		Client:             observedClient{o.mgr.GetClient(), o},
 		APIReader:          o.mgr.GetAPIReader(),
 		DashboardNamespace: o.dashboards,
-	}, t.Context(), o.mgr))
-	cluster.Run(t, o.mgr)
+	}, o.Context(), o.mgr))
+	o.stop = cluster.Run(o, o.mgr)
 	return o
 }
 
@@ -96,15 +115,7 @@ func (o *operator) familyOf(widget *widgetv1.Widget) family {
 // addPod does the work of the Deployment and ReplicaSet controllers.
 func (o *operator) addPod(f family) (*appsv1.ReplicaSet, *corev1.Pod) {
 	o.Helper()
-	template := f.deployment.Spec.Template
-	replicaSet := &appsv1.ReplicaSet{
-		ObjectMeta: named(o.namespace, f.widget.Name),
-		Spec:       appsv1.ReplicaSetSpec{Selector: f.deployment.Spec.Selector, Template: template},
-	}
-	must(o, ctrl.SetControllerReference(f.deployment, replicaSet, kube.Scheme))
-	pod := &corev1.Pod{ObjectMeta: named(o.namespace, f.widget.Name), Spec: template.Spec}
-	must(o, ctrl.SetControllerReference(create(o, replicaSet), pod, kube.Scheme))
-	return replicaSet, create(o, pod)
+	return below(o, f.deployment, f.deployment.Spec.Template.Labels)
 }
 
 // flush returns once every earlier event of every owned kind has been reconciled.

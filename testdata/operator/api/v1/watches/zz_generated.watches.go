@@ -22,6 +22,46 @@ import (
 	apiv1 "example.com/widget-operator/api/v1"
 )
 
+// ManagerCache narrows a manager's cache to what this package's markers need.
+// Call its Apply before ctrl.NewManager.
+//
+//	+kube:cache:label="app.kubernetes.io/managed-by=widget-operator"
+//
+// A read of what the cache leaves out goes to the API server. A kind that is
+// not listed here is cached whole.
+//   - ConfigMap: those with the label.
+//   - Deployment: those with the label.
+//   - Pod: those with the label.
+//   - PodDisruptionBudget: those with the label.
+//   - ReplicaSet: those with the label.
+//   - Secret: all, as metadata only, for the +kube:ref of WidgetRefsSecret.
+//   - Widget: all, for the +kube:controller of WidgetController.
+func ManagerCache() CachePlan {
+	return CachePlan{
+		label:        managerCacheLabel,
+		metadataOnly: []*objectKind{secretKind},
+		chains: []ownerChain{
+			WidgetOwnsDeployment().chain,
+			WidgetOwnsPodDisruptionBudget().chain,
+			WidgetOwnsConfigMap().chain,
+			WidgetOwnsPod().chain,
+		},
+	}
+}
+
+// managerCacheLabel is the label that SetOwner gives each child, the kinds that
+// are cached by it, and the templates that must have it.
+var managerCacheLabel = &childLabel{
+	key:   "app.kubernetes.io/managed-by",
+	value: "widget-operator",
+	kinds: []*objectKind{configMapKind, deploymentKind, podKind, podDisruptionBudgetKind, replicaSetKind},
+	templates: []labelledTemplate{
+		newLabelledTemplate(widgetKind, podKind, "spec.template", func(obj *appsv1.Deployment) map[string]string {
+			return obj.Spec.Template.Labels
+		}),
+	},
+}
+
 // SecretHash hashes data of a Secret.
 //
 //	+kube:hash:for=core/v1.Secret,fields=data
@@ -110,6 +150,7 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	return newOwnership(ownershipRules[*apiv1.Widget, *appsv1.Deployment]{
 		name:  "WidgetOwnsDeployment",
 		owner: widgetKind,
+		label: managerCacheLabel,
 		child: predicateRules[*appsv1.Deployment]{
 			marker: "+kube:owns:type=apps/v1.Deployment,fields=spec",
 			kind:   deploymentKind,
@@ -138,6 +179,7 @@ func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisru
 	return newOwnership(ownershipRules[*apiv1.Widget, *policyv1.PodDisruptionBudget]{
 		name:  "WidgetOwnsPodDisruptionBudget",
 		owner: widgetKind,
+		label: managerCacheLabel,
 		child: predicateRules[*policyv1.PodDisruptionBudget]{
 			marker: "+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec",
 			kind:   podDisruptionBudgetKind,
@@ -165,6 +207,7 @@ func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 		name:     "WidgetOwnsConfigMap",
 		owner:    widgetKind,
 		recorded: true,
+		label:    managerCacheLabel,
 		child: predicateRules[*corev1.ConfigMap]{
 			marker: "+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
 			kind:   configMapKind,
@@ -188,6 +231,7 @@ func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 		name:  "WidgetOwnsPod",
 		owner: widgetKind,
 		via:   []*objectKind{deploymentKind, replicaSetKind},
+		label: managerCacheLabel,
 		child: predicateRules[*corev1.Pod]{
 			marker: "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase",
 			kind:   podKind,
