@@ -36,15 +36,19 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	k8sfields "k8s.io/apimachinery/pkg/fields"
+	k8slabels "k8s.io/apimachinery/pkg/labels"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	k8sselection "k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -1090,6 +1094,464 @@ func sleepFor(ctx context.Context, delay time.Duration) bool {
 	}
 }
 
+// blindInformer holds only the objects with the label, and was asked for by someone
+// who may want all. It takes no handler, which fails a watch at once: an error from
+// GetInformer would be retried until the controller gave up, with another message.
+type blindInformer struct {
+	cache.Informer
+	refusal error
+}
+
+func refuseWatches(informer cache.Informer, kind *objectKind, label *childLabel) cache.Informer {
+	refusal := fmt.Errorf("the cache holds a %s only if it has the label %s, so this watch would miss the others; %s; "+
+		"a watch that needs only children can use the Source of their +kube:owns, or give the object that it watches the label", kind.gvk.Kind, label, exceptAdvice(kind))
+	return withHandlerOptions(blindInformer{informer, refusal}, optionsOfInformer{Informer: informer}.AddEventHandlerWithOptions)
+}
+
+func (b blindInformer) AddEventHandler(toolscache.ResourceEventHandler) (toolscache.ResourceEventHandlerRegistration, error) {
+	return nil, b.refusal
+}
+
+func (b blindInformer) AddEventHandlerWithResyncPeriod(toolscache.ResourceEventHandler, time.Duration) (toolscache.ResourceEventHandlerRegistration, error) {
+	return nil, b.refusal
+}
+
+// optionsOfInformer has the informer's AddEventHandlerWithOptions. Older versions of
+// controller-runtime have none, nor the type that it takes. There the deeper method
+// of missingHandlerOptions takes its place, so this code compiles with both.
+type optionsOfInformer struct {
+	cache.Informer
+	handlerOptionsFallback
+}
+
+type handlerOptionsFallback struct {
+	missingHandlerOptions
+}
+
+type missingHandlerOptions struct{}
+
+func (missingHandlerOptions) AddEventHandlerWithOptions(toolscache.ResourceEventHandler, missingHandlerOptions) (toolscache.ResourceEventHandlerRegistration, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// withHandlerOptions adds AddEventHandlerWithOptions to b, with the type O that the informer's own takes.
+func withHandlerOptions[O any](b blindInformer, _ func(toolscache.ResourceEventHandler, O) (toolscache.ResourceEventHandlerRegistration, error)) cache.Informer {
+	return any(blindInformerWithOptions[O]{b}).(cache.Informer)
+}
+
+type blindInformerWithOptions[O any] struct {
+	blindInformer
+}
+
+func (b blindInformerWithOptions[O]) AddEventHandlerWithOptions(toolscache.ResourceEventHandler, O) (toolscache.ResourceEventHandlerRegistration, error) {
+	return nil, b.refusal
+}
+
+// Adopt gives the label to each child that lacks it, and to each object below a
+// child that a via= needs in the cache. It is for those from before the marker.
+// It changes no template, so no Pod restarts. An object that it fails to patch
+// does not hold up the others, and it may be called again.
+//
+// live must read from the API server, as mgr.GetAPIReader() does. Adopt lists
+// all namespaces; for one, pass a client.NewNamespacedClient.
+func (p CachePlan) Adopt(ctx context.Context, live client.Reader, writer client.Writer) (labelled int, err error) {
+	switch {
+	case p.label == nil:
+		return 0, errNoCachePlan
+	case live == nil || writer == nil:
+		return 0, errors.New("adopting children: the live reader or the writer is nil")
+	}
+	for _, chain := range p.chains {
+		if readsFromCache(ctx, live, chain[0].child, metav1.NamespaceDefault) {
+			return 0, errors.New("adopting children: the live reader answers from a cache; pass mgr.GetAPIReader()")
+		}
+	}
+	list := func(kind *objectKind, visit func(client.Object) error) error {
+		_, err := cacheView{kind: kind}.each(ctx, live, kind.asMetadata().list, client.ListOptions{}, visit)
+		return err
+	}
+	var failure error
+	for _, chain := range p.chains {
+		listErr := p.eachDescendant(chain, list, func(level int, obj client.Object) {
+			if kind := chain[level].child; !p.label.isOn(obj) && (level == 0 || p.label.narrows(kind)) && ctx.Err() == nil {
+				switch err := p.label.patch(ctx, writer, obj); {
+				case err == nil:
+					labelled++
+				case failure == nil && client.IgnoreNotFound(err) != nil:
+					failure = fmt.Errorf("labelling %s %s: %w", kind.gvk.Kind, indexKeyOf(client.ObjectKeyFromObject(obj)), err)
+				}
+			}
+		})
+		failure = cmp.Or(failure, listErr)
+	}
+	return labelled, cmp.Or(failure, ctx.Err())
+}
+
+// patch adds the label to a stored object. The UID keeps it off a successor of the same name.
+func (l *childLabel) patch(ctx context.Context, writer client.Writer, obj client.Object) error {
+	type change struct {
+		UID    types.UID         `json:"uid,omitempty"`
+		Labels map[string]string `json:"labels"`
+	}
+	text, err := json.Marshal(map[string]change{"metadata": {obj.GetUID(), l.asSet()}})
+	if err != nil {
+		return err
+	}
+	return writer.Patch(ctx, obj, client.RawPatch(types.MergePatchType, text))
+}
+
+// kindLister calls visit with the metadata of each object of a kind.
+type kindLister func(kind *objectKind, visit func(client.Object) error) error
+
+// eachDescendant visits the children of all the owners at the top of a chain, and
+// then what those own, as far down as the label matters. It lists each kind once.
+func (p CachePlan) eachDescendant(chain ownerChain, list kindLister, visit func(level int, obj client.Object)) error {
+	for len(chain) > 1 && !p.label.narrows(chain[len(chain)-1].child) {
+		chain = chain[:len(chain)-1]
+	}
+	var parents map[types.UID]bool
+	for level := 0; level < len(chain) && (level == 0 || len(parents) > 0); level++ {
+		link, found := &chain[level], map[types.UID]bool{}
+		err := list(link.child, func(obj client.Object) error {
+			if slices.ContainsFunc(link.appendOwners(nil, obj), func(owner ownerID) bool { return level == 0 || parents[owner.uid] }) {
+				found[obj.GetUID()] = true
+				visit(level, obj)
+			}
+			return nil
+		})
+		// A kind whose CRD is missing has no objects.
+		if err != nil && !apimeta.IsNoMatchError(err) {
+			return fmt.Errorf("listing %s: %w", link.child.gvk.Kind, err)
+		}
+		parents = found
+	}
+	return nil
+}
+
+// chainScan is the one search for a chain's objects that had no label when the manager started.
+type chainScan struct {
+	turn chan struct{}
+	done atomic.Bool
+}
+
+func newChainScans(count int) []chainScan {
+	scans := make([]chainScan, count)
+	for i := range scans {
+		scans[i].turn = make(chan struct{}, 1)
+	}
+	return scans
+}
+
+// scanFor completes the rosters for the chains that have an index on a kind. Only the first call costs requests.
+func (c *narrowedCache) scanFor(ctx context.Context, k *plannedKind, index string) error {
+	for i, chain := range c.plan.chains {
+		if c.scans[i].done.Load() || !slices.ContainsFunc(chain, func(link ownerLink) bool { return link.child == k.kind }) || chain.indexName() != index {
+			continue
+		}
+		if err := c.scan(ctx, chain, &c.scans[i]); err != nil {
+			return fmt.Errorf("looking for children without the label %s: %w", c.plan.label, err)
+		}
+	}
+	return nil
+}
+
+func (c *narrowedCache) scan(ctx context.Context, chain ownerChain, scan *chainScan) error {
+	select {
+	case scan.turn <- struct{}{}:
+		defer func() { <-scan.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if scan.done.Load() {
+		return nil
+	}
+	list := func(kind *objectKind, visit func(client.Object) error) error {
+		_, err := c.kinds[kind.gvk].each(ctx, c.live, kind.asMetadata().list, client.ListOptions{}, visit)
+		return err
+	}
+	err := c.plan.eachDescendant(chain, list, func(level int, obj client.Object) { c.kinds[chain[level].child.gvk].roster.add(obj) })
+	scan.done.Store(err == nil)
+	return err
+}
+
+// addUnlabelled completes a list of one owner's cached children with those that only the roster has.
+func (c *narrowedCache) addUnlabelled(ctx context.Context, k *plannedKind, list, empty client.ObjectList, owner indexTerm, namespace string) error {
+	if err := c.scanFor(ctx, k, owner.name); err != nil {
+		return err
+	}
+	items, err := apimeta.ExtractList(list)
+	if err != nil {
+		return err
+	}
+	missing := keysMissingFrom(items, k.roster.childrenOf(rosterOwner{owner.name, owner.key}, namespace))
+	if len(missing) == 0 {
+		return nil
+	}
+	found, err := k.lookUp(ctx, c.live, empty, missing...)
+	if err != nil {
+		return err
+	}
+	for _, obj := range found {
+		if owner.matches(obj) {
+			items = append(items, obj)
+		}
+	}
+	return apimeta.SetList(list, items)
+}
+
+func keysMissingFrom(items []k8sruntime.Object, keys []types.NamespacedName) []types.NamespacedName {
+	present := make(map[types.NamespacedName]bool, len(items))
+	for _, item := range items {
+		present[client.ObjectKeyFromObject(item.(client.Object))] = true
+	}
+	return slices.DeleteFunc(keys, func(key types.NamespacedName) bool { return present[key] })
+}
+
+const rosterCheckInterval = 5 * time.Minute
+
+// checkRosters forgets the deleted children that nobody has listed, and logs those that stay without the label.
+func (c *narrowedCache) checkRosters(ctx context.Context) {
+	for _, kind := range c.plan.label.kinds {
+		log := logf.FromContext(ctx).WithName("predicate-gen").WithValues("kind", kind.gvk.Kind)
+		switch unlabelled, err := c.unlabelledOnRoster(ctx, c.kinds[kind.gvk]); {
+		case ctx.Err() != nil:
+		case err != nil:
+			log.Error(err, "Failed to check the children that have left the cache")
+		case len(unlabelled) > 0:
+			log.Error(errors.New("the label "+c.plan.label.String()+" is missing"),
+				"Some children are outside the cache, so their changes wake no owner; call SetOwner on them and write them, or call Adopt",
+				"count", len(unlabelled), "example", client.ObjectKeyFromObject(unlabelled[0]))
+		}
+	}
+}
+
+func (c *narrowedCache) unlabelledOnRoster(ctx context.Context, k *plannedKind) ([]client.Object, error) {
+	keys := k.roster.all()
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	empty := c.plan.watchedForm(k.kind).list
+	cached := empty.DeepCopyObject().(client.ObjectList)
+	// The selector keeps the cache of another plan, inside this one, from asking the API server.
+	if err := c.Cache.List(ctx, cached, client.MatchingLabels(c.plan.Labels()), client.UnsafeDisableDeepCopy); err != nil {
+		return nil, err
+	}
+	items, err := apimeta.ExtractList(cached)
+	if err != nil {
+		return nil, err
+	}
+	found, err := k.lookUp(ctx, c.live, empty, keysMissingFrom(items, keys)...)
+	return slices.DeleteFunc(found, c.plan.label.isOn), err
+}
+
+// labelCheckingClient notices a child that is created without the label. No watch
+// would report it, and a reconciler that lists its children would create it again.
+type labelCheckingClient struct {
+	client.Client
+	plan  CachePlan
+	cache client.Reader
+}
+
+func (c labelCheckingClient) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
+	if err := c.Client.Create(ctx, obj, opts...); err != nil || c.plan.label.isOn(obj) {
+		return err
+	}
+	gvk, _ := c.GroupVersionKindFor(obj) // Create has found it.
+	at := slices.IndexFunc(c.plan.chains, func(chain ownerChain) bool {
+		return chain[0].child.gvk == gvk && c.plan.label.narrows(chain[0].child) && len(chain[0].appendOwners(nil, obj)) > 0
+	})
+	if at < 0 {
+		return nil
+	}
+	// A Get that finds a child on the API server puts it on the cache's roster.
+	key := client.ObjectKeyFromObject(obj)
+	err := c.cache.Get(ctx, key, c.plan.watchedForm(c.plan.chains[at][0].child).newObject())
+	logf.FromContext(ctx).WithName("predicate-gen").Error(errors.Join(errors.New("the label "+c.plan.label.String()+" is missing"), client.IgnoreNotFound(err)),
+		"A child was created without the cache's label, so its changes wake no owner; set its owner with SetOwner", "kind", gvk.Kind, "object", key)
+	return nil
+}
+
+// ownerIndexHint is an annotation on the empty object with which an Ownership
+// asks a cache for a kind. It is never stored. Each output package has its own
+// types, so the object is all that one package can show to the cache of another.
+const ownerIndexHint = "predicate-gen/owner-index"
+
+// childLabel is the label of a +kube:cache marker.
+type childLabel struct {
+	key, value string
+	// kinds lists the kinds that are cached by the label.
+	kinds     []*objectKind
+	templates []labelledTemplate
+}
+
+// labelledTemplate is a template in a child that must have the label, because a via= needs the objects that are made from it.
+type labelledTemplate struct {
+	owner, made *objectKind
+	path        string
+	// labelsOf reports false for a child of another kind.
+	labelsOf func(child client.Object) (map[string]string, bool)
+}
+
+func newLabelledTemplate[C client.Object](owner, made *objectKind, path string, labelsOf func(C) map[string]string) labelledTemplate {
+	return labelledTemplate{owner, made, path, func(child client.Object) (map[string]string, bool) {
+		if typed, ok := child.(C); ok {
+			return labelsOf(typed), true
+		}
+		return nil, false
+	}}
+}
+
+func (l *childLabel) String() string {
+	return l.key + "=" + l.value
+}
+
+func (l *childLabel) asSet() k8slabels.Set {
+	return k8slabels.Set{l.key: l.value}
+}
+
+func (l *childLabel) isOn(obj client.Object) bool {
+	return obj.GetLabels()[l.key] == l.value
+}
+
+// isRequiredBy reports whether a selector, which may be nil, matches only objects that have the label.
+func (l *childLabel) isRequiredBy(selector k8slabels.Selector) bool {
+	if selector == nil {
+		return false
+	}
+	value, exact := selector.RequiresExactMatch(l.key)
+	return exact && value == l.value
+}
+
+func (l *childLabel) narrows(kind *objectKind) bool {
+	return slices.ContainsFunc(l.kinds, func(narrowed *objectKind) bool { return narrowed.gvk == kind.gvk })
+}
+
+func (l *childLabel) request(watched *objectKind, index string) *objectKind {
+	if !l.narrows(watched) {
+		return watched
+	}
+	labelled := *watched
+	labelled.object = watched.newObject()
+	labelled.object.SetLabels(l.asSet())
+	labelled.object.SetAnnotations(map[string]string{ownerIndexHint: index})
+	return &labelled
+}
+
+func (l *childLabel) check(owner *objectKind, child client.Object) error {
+	for _, template := range l.templates {
+		if labels, applies := template.labelsOf(child); applies && template.owner == owner && labels[l.key] != l.value {
+			return fmt.Errorf("%s.metadata.labels lacks %s, so the cache would hold no %s that is made from it; "+
+				"add ManagerCache().Labels() there before you call SetOwner, or %s", template.path, l, template.made.gvk.Kind, exceptAdvice(template.made))
+		}
+	}
+	return nil
+}
+
+// set replaces the map, because callers often share one with a selector.
+func (l *childLabel) set(child client.Object) {
+	labels := make(map[string]string, len(child.GetLabels())+1)
+	maps.Copy(labels, child.GetLabels())
+	labels[l.key] = l.value
+	child.SetLabels(labels)
+}
+
+// exceptAdvice says how to have a kind cached whole.
+func exceptAdvice(kind *objectKind) string {
+	return fmt.Sprintf("add except=%s to the +kube:cache marker that generates %s",
+		markerTypeName(reflect.TypeOf(kind.object).Elem()), reflect.TypeFor[childLabel]().PkgPath())
+}
+
+// CachePlan narrows a manager's cache to what the markers need. It is immutable and safe for concurrent use.
+type CachePlan struct {
+	label *childLabel
+	// metadataOnly lists the kinds that are only watched as metadata.
+	metadataOnly []*objectKind
+	chains       []ownerChain
+}
+
+var errNoCachePlan = errors.New("the CachePlan is empty; get it from ManagerCache()")
+
+// Apply makes a manager that is built from options use the plan. Call it before
+// ctrl.NewManager, and after you set NewCache or NewClient, which it wraps. It
+// keeps the namespaces, selectors and transforms in options.Cache. If it cannot,
+// it changes nothing, and the error names the kind.
+//
+// The manager's client and cache then answer as they would without the plan:
+// they ask the API server for what the cache leaves out.
+func (p CachePlan) Apply(options *manager.Options) error {
+	switch {
+	case p.label == nil:
+		return errNoCachePlan
+	case options == nil:
+		return errors.New("applying the cache plan: the options are nil")
+	}
+	if _, err := p.kindsUnder(options.Cache); err != nil {
+		return err
+	}
+	if err := p.checkClient(options.Client); err != nil {
+		return err
+	}
+
+	newCache, newClient := options.NewCache, options.NewClient
+	if newCache == nil {
+		newCache = cache.New
+	}
+	if newClient == nil {
+		newClient = client.New
+	}
+	// Nothing is narrowed until here, so the selectors cannot outlive the reads that make up for them.
+	options.NewCache = func(config *rest.Config, options cache.Options) (cache.Cache, error) {
+		return p.newCache(config, options, newCache)
+	}
+	options.NewClient = func(config *rest.Config, options client.Options) (client.Client, error) {
+		if err := p.checkClient(options); err != nil {
+			return nil, err
+		}
+		inner, err := newClient(config, options)
+		if err != nil || len(p.label.kinds) == 0 || options.Cache == nil || options.Cache.Reader == nil {
+			return inner, err
+		}
+		return labelCheckingClient{inner, p, options.Cache.Reader}, nil
+	}
+	return nil
+}
+
+// Labels returns the marker's label in a new map. SetOwner gives it to a child.
+// Put it in Pod templates yourself, but not in selectors, which cannot change.
+func (p CachePlan) Labels() map[string]string {
+	if p.label == nil {
+		return map[string]string{}
+	}
+	return p.label.asSet()
+}
+
+// narrowed lists the kinds that are not cached whole. One may stand twice.
+func (p CachePlan) narrowed() []*objectKind {
+	return slices.Concat(p.label.kinds, p.metadataOnly)
+}
+
+// watchedForm returns a narrowed kind as the markers watch it.
+func (p CachePlan) watchedForm(kind *objectKind) *objectKind {
+	if slices.Contains(p.metadataOnly, kind) {
+		return kind.asMetadata()
+	}
+	return kind
+}
+
+// checkClient refuses a client that waits for the cache to hold each object that it writes.
+func (p CachePlan) checkClient(options client.Options) error {
+	narrowed := p.narrowed()
+	if options.Cache == nil || len(narrowed) == 0 {
+		return nil
+	}
+	const option = "EnableReadYourWritesConsistency" // Older versions of controller-runtime lack it.
+	if set := reflect.Indirect(reflect.ValueOf(*options.Cache).FieldByName(option)); set.Kind() == reflect.Bool && set.Bool() {
+		return fmt.Errorf("cannot narrow the cache of %s: with Client.Cache.%s, a read waits for objects that the cache leaves out; turn that off, or %s",
+			narrowed[0].gvk.Kind, option, exceptAdvice(narrowed[0]))
+	}
+	return nil
+}
+
 // isOutsideCache reports whether a read failed because the cache leaves out its namespace.
 // controller-runtime has no error type for this.
 func isOutsideCache(err error) bool {
@@ -1118,6 +1580,223 @@ func notFoundDetails(err error) *metav1.StatusDetails {
 		return nil
 	}
 	return status.Status().Details
+}
+
+// cacheView is what a cache without the plan would hold of one kind. A read from
+// the API server goes through it, and so gives the answer of such a cache.
+type cacheView struct {
+	kind *objectKind
+	// entry is the kind's key in ByObject, or nil.
+	entry client.Object
+	// whole holds the settings if the cache has no list of namespaces, and namespaces if it has.
+	whole      cache.Config
+	namespaces map[string]cache.Config
+}
+
+// newCacheView resolves the defaults in options, in the order that cache.New does.
+func newCacheView(kind *objectKind, options cache.Options) (cacheView, error) {
+	view := cacheView{kind: kind}
+	for obj := range options.ByObject {
+		if reflect.TypeOf(obj) == reflect.TypeOf(kind.object) || !isNilObject(obj) && obj.GetObjectKind().GroupVersionKind() == kind.gvk {
+			if view.entry != nil {
+				return view, errors.New("the options have two entries for it in Cache.ByObject, and a cache would use either; keep one")
+			}
+			view.entry = obj
+		}
+	}
+	byObject := options.ByObject[view.entry]
+	own := cache.Config{LabelSelector: byObject.Label, FieldSelector: byObject.Field, Transform: byObject.Transform}
+	defaults := cache.Config{LabelSelector: options.DefaultLabelSelector, FieldSelector: options.DefaultFieldSelector, Transform: options.DefaultTransform}
+	view.whole = withDefaults(own, defaults)
+
+	namespaces := byObject.Namespaces
+	if namespaces == nil && kind.namespaced {
+		namespaces = options.DefaultNamespaces
+	}
+	if len(namespaces) > 0 {
+		view.namespaces = map[string]cache.Config{}
+	}
+	for namespace, config := range namespaces {
+		view.namespaces[namespace] = withDefaults(config, own, options.DefaultNamespaces[namespace], defaults)
+	}
+	return view, nil
+}
+
+func withDefaults(config cache.Config, defaults ...cache.Config) cache.Config {
+	for _, from := range defaults {
+		config.LabelSelector = cmp.Or(config.LabelSelector, from.LabelSelector)
+		config.FieldSelector = cmp.Or(config.FieldSelector, from.FieldSelector)
+		if config.Transform == nil {
+			config.Transform = from.Transform
+		}
+	}
+	return config
+}
+
+// with returns the view with each of its settings changed.
+func (v cacheView) with(change func(cache.Config) cache.Config) cacheView {
+	if v.namespaces == nil {
+		v.whole = change(v.whole)
+		return v
+	}
+	changed := map[string]cache.Config{}
+	for namespace, config := range v.namespaces {
+		changed[namespace] = change(config)
+	}
+	v.namespaces = changed
+	return v
+}
+
+// writeTo makes the view a kind's entry in ByObject, and keeps the entry's other settings.
+func (v cacheView) writeTo(entries map[client.Object]cache.ByObject) {
+	key := v.entry
+	if key == nil {
+		key = v.kind.newMetadata() // The scheme need not know an optional kind.
+	}
+	entry := entries[key]
+	if v.namespaces == nil {
+		entry.Label, entry.Transform = v.whole.LabelSelector, v.whole.Transform
+	} else {
+		entry.Namespaces = v.namespaces
+	}
+	entries[key] = entry
+}
+
+// configOf returns the settings for a namespace, and reports whether the cache covers it.
+func (v cacheView) configOf(namespace string) (config cache.Config, covered bool) {
+	if v.namespaces == nil {
+		return v.whole, true
+	}
+	if config, covered = v.namespaces[namespace]; !covered {
+		config, covered = v.namespaces[cache.AllNamespaces]
+	}
+	return config, covered
+}
+
+// outside returns the error for a namespace that the cache does not cover, in the cache's own words.
+func (v cacheView) outside(namespace string) error {
+	return fmt.Errorf("unable to read %s in %q because of unknown namespace for the cache", v.kind.gvk.Kind, namespace)
+}
+
+// namespacesFor returns the namespaces to ask the API server about, for a read of one or of all.
+func (v cacheView) namespacesFor(namespace string) (namespaces []string, _ error) {
+	if namespace != cache.AllNamespaces || v.namespaces == nil {
+		if _, covered := v.configOf(namespace); !covered {
+			return nil, v.outside(namespace)
+		}
+		return []string{namespace}, nil
+	}
+	for namespace := range v.namespaces {
+		namespaces = append(namespaces, namespace)
+	}
+	slices.Sort(namespaces)
+	return namespaces, nil
+}
+
+// livePageSize bounds the objects that a read from the API server holds and does not keep.
+const livePageSize = 500
+
+// each visits the objects on the API server that the view and options select.
+// empty is a list to copy. After options.Limit objects it stops, and returns the token to continue with.
+func (v cacheView) each(ctx context.Context, live client.Reader, empty client.ObjectList, options client.ListOptions, visit func(client.Object) error) (next string, _ error) {
+	namespaces, err := v.namespacesFor(options.Namespace)
+	if err != nil {
+		return "", err
+	}
+	var token string
+	if options.Continue != "" {
+		namespace, within, cut := strings.Cut(options.Continue, "/")
+		at := slices.Index(namespaces, namespace)
+		if !cut || at < 0 {
+			return "", fmt.Errorf("the continue token is not from a List of %s with these options", v.kind.gvk.Kind)
+		}
+		namespaces, token = namespaces[at:], within
+	}
+	for visited := int64(0); len(namespaces) > 0; {
+		namespace, size := namespaces[0], int64(livePageSize)
+		if options.Limit > 0 {
+			if size = options.Limit - visited; size <= 0 {
+				return namespace + "/" + token, nil
+			}
+		}
+		config, _ := v.configOf(namespace)
+		page := empty.DeepCopyObject().(client.ObjectList)
+		if labels, selectsAny := bothLabelSelectors(config.LabelSelector, options.LabelSelector); selectsAny {
+			request := &client.ListOptions{
+				Namespace: namespace, LabelSelector: labels, FieldSelector: bothFieldSelectors(config.FieldSelector, options.FieldSelector),
+				Limit: size, Continue: token,
+			}
+			if err := live.List(ctx, page, request); err != nil {
+				return "", err
+			}
+		}
+		err := apimeta.EachListItem(page, func(item k8sruntime.Object) error {
+			obj := item.(client.Object)
+			if _, hasOwn := v.namespaces[obj.GetNamespace()]; hasOwn && obj.GetNamespace() != namespace {
+				return nil // Its namespace has a turn of its own.
+			}
+			visited++
+			obj.GetObjectKind().SetGroupVersionKind(v.kind.gvk)
+			return visit(obj)
+		})
+		if err != nil {
+			return "", err
+		}
+		if token = page.GetContinue(); token == "" {
+			namespaces = namespaces[1:]
+		}
+	}
+	return "", nil
+}
+
+// transformed returns an object from the API server as the cache would hold it.
+func (v cacheView) transformed(obj client.Object) (client.Object, error) {
+	config, _ := v.configOf(obj.GetNamespace())
+	result, err := transformWith(config.Transform, obj)
+	if err != nil {
+		return nil, err
+	}
+	if reflect.TypeOf(result) != reflect.TypeOf(obj) {
+		return nil, fmt.Errorf("the cache's Transform turned a %T into a %T", obj, result)
+	}
+	return result.(client.Object), nil
+}
+
+func transformWith(transform toolscache.TransformFunc, obj any) (any, error) {
+	if transform == nil {
+		return obj, nil
+	}
+	return transform(obj)
+}
+
+// bothLabelSelectors takes two that may be nil. It reports false if one selects
+// nothing, which cannot be said to the API server.
+func bothLabelSelectors(a, b k8slabels.Selector) (both k8slabels.Selector, selectsAny bool) {
+	both = k8slabels.NewSelector()
+	for _, selector := range [...]k8slabels.Selector{a, b} {
+		if selector != nil {
+			requirements, selectable := selector.Requirements()
+			if !selectable {
+				return k8slabels.Nothing(), false
+			}
+			both = both.Add(requirements...)
+		}
+	}
+	return both, true
+}
+
+// bothFieldSelectors takes two that may be nil, and may return nil.
+func bothFieldSelectors(a, b k8sfields.Selector) k8sfields.Selector {
+	switch {
+	case a == nil || a.Empty():
+		a = nil
+	case b != nil && !b.Empty():
+		return k8sfields.AndSelectors(a, b)
+	}
+	if b == nil || b.Empty() {
+		return a
+	}
+	return b
 }
 
 // catchUp stands in for lookups that failed and found no room to be retried. It
@@ -1317,6 +1996,138 @@ func (c *changeSet) record(path string, equal bool) {
 func (c *changeSet) sortedPaths() []string {
 	slices.Sort(c.paths)
 	return slices.Compact(c.paths)
+}
+
+// childRoster names the objects of one kind that belong in an owner index,
+// whether the cache holds them or not. An object that loses the label leaves the
+// cache as a deleted one does, so it stays here until the API server says that it is gone.
+type childRoster struct {
+	places []rosterPlace
+
+	mu sync.Mutex
+	// clock counts the changes.
+	clock   uint64
+	entries map[types.NamespacedName]rosterEntry
+	byOwner map[rosterOwner]map[types.NamespacedName]bool
+}
+
+// rosterPlace is a link of a chain at which the kind is the child.
+type rosterPlace struct {
+	chain ownerChain
+	level int
+	index string
+}
+
+// rosterOwner is a key in an owner index.
+type rosterOwner struct {
+	index, key string
+}
+
+type rosterEntry struct {
+	owners []rosterOwner
+	seen   uint64
+}
+
+func newChildRoster(chains []ownerChain, kind *objectKind) *childRoster {
+	r := &childRoster{entries: map[types.NamespacedName]rosterEntry{}, byOwner: map[rosterOwner]map[types.NamespacedName]bool{}}
+	for _, chain := range chains {
+		for level := range chain {
+			if chain[level].child == kind {
+				r.places = append(r.places, rosterPlace{chain, level, chain.indexName()})
+			}
+		}
+	}
+	return r
+}
+
+// add enters an object that is known to be ours, under the owners that it names now.
+func (r *childRoster) add(obj client.Object) {
+	r.enter(obj, true)
+}
+
+// refresh is add for any object. One that only an object between could make ours,
+// such as a Pod of some ReplicaSet, must be on the roster already.
+func (r *childRoster) refresh(obj client.Object) {
+	r.enter(obj, false)
+}
+
+func (r *childRoster) enter(obj client.Object, ours bool) {
+	var owners []rosterOwner
+	for _, place := range r.places {
+		for _, owner := range place.chain[place.level].appendOwners(nil, obj) {
+			owners, ours = append(owners, rosterOwner{place.index, place.chain.indexKey(place.level, owner.key)}), ours || place.level == 0
+		}
+	}
+	key := client.ObjectKeyFromObject(obj)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, known := r.entries[key]
+	if r.remove(key); len(owners) == 0 || !ours && !known {
+		return
+	}
+	r.clock++
+	r.entries[key] = rosterEntry{owners, r.clock}
+	for _, owner := range owners {
+		if r.byOwner[owner] == nil {
+			r.byOwner[owner] = map[types.NamespacedName]bool{}
+		}
+		r.byOwner[owner][key] = true
+	}
+}
+
+// remove needs the mutex to be held.
+func (r *childRoster) remove(key types.NamespacedName) {
+	for _, owner := range r.entries[key].owners {
+		if delete(r.byOwner[owner], key); len(r.byOwner[owner]) == 0 {
+			delete(r.byOwner, owner)
+		}
+	}
+	delete(r.entries, key)
+}
+
+func (r *childRoster) now() uint64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.clock
+}
+
+// removeUnseenSince removes the objects that a read did not find, unless the cache has seen them since it began.
+func (r *childRoster) removeUnseenSince(start uint64, keys []types.NamespacedName) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, key := range keys {
+		if r.entries[key].seen <= start {
+			r.remove(key)
+		}
+	}
+}
+
+func (r *childRoster) has(key types.NamespacedName) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, known := r.entries[key]
+	return known
+}
+
+// childrenOf returns one owner's objects in a namespace, or in all.
+func (r *childRoster) childrenOf(owner rosterOwner, namespace string) (keys []types.NamespacedName) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key := range r.byOwner[owner] {
+		if namespace == "" || key.Namespace == namespace {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (r *childRoster) all() (keys []types.NamespacedName) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key := range r.entries {
+		keys = append(keys, key)
+	}
+	return keys
 }
 
 // childScope is one list that may hold children.
@@ -3968,6 +4779,236 @@ func (m Mapping[T]) wire(reader client.Reader) *relationWiring {
 	return wiring
 }
 
+// narrowedCache is a cache under a plan. It asks the API server for what it
+// leaves out, and refuses a watch that it would leave blind.
+type narrowedCache struct {
+	cache.Cache
+	plan  CachePlan
+	live  client.Client
+	kinds map[schema.GroupVersionKind]*plannedKind
+	// scans has one element for each of the plan's chains.
+	scans []chainScan
+}
+
+func (p CachePlan) newCache(config *rest.Config, options cache.Options, newInner cache.NewCacheFunc) (cache.Cache, error) {
+	kinds, err := p.kindsUnder(options)
+	if err != nil {
+		return nil, err
+	}
+	live, err := client.New(config, client.Options{HTTPClient: options.HTTPClient, Scheme: options.Scheme, Mapper: options.Mapper})
+	if err != nil {
+		return nil, err
+	}
+	entries := map[client.Object]cache.ByObject{}
+	maps.Copy(entries, options.ByObject)
+	mapper := &patientMapper{RESTMapper: live.RESTMapper(), stated: map[schema.GroupKind]*objectKind{}}
+	for _, kind := range p.narrowed() {
+		if mapper.stated[kind.gvk.GroupKind()] = kind; live.Scheme().Recognizes(kind.gvk) {
+			if err := checkKind(kind, live.Scheme(), live.RESTMapper()); err != nil {
+				return nil, fmt.Errorf("cannot narrow the cache: %w", err)
+			}
+		}
+	}
+	for _, k := range kinds {
+		if k.byLabel || k.metadataOnly {
+			k.narrowedBy(p.label).writeTo(entries)
+		}
+	}
+	options.ByObject, options.Mapper = entries, mapper
+	inner, err := newInner(config, options)
+	if err != nil {
+		return nil, err
+	}
+	mapper.built.Store(true)
+	return &narrowedCache{Cache: inner, plan: p, live: live, kinds: kinds, scans: newChainScans(len(p.chains))}, nil
+}
+
+// patientMapper lets a cache be built before a CRD is installed. cache.New asks for
+// the scope of each kind in ByObject, and gets the one that the source states.
+type patientMapper struct {
+	apimeta.RESTMapper
+	stated map[schema.GroupKind]*objectKind
+	built  atomic.Bool
+}
+
+func (m *patientMapper) RESTMapping(groupKind schema.GroupKind, versions ...string) (*apimeta.RESTMapping, error) {
+	mapping, err := m.RESTMapper.RESTMapping(groupKind, versions...)
+	switch kind := m.stated[groupKind]; {
+	case err == nil || kind == nil || m.built.Load():
+		return mapping, err
+	case kind.namespaced:
+		return &apimeta.RESTMapping{GroupVersionKind: kind.gvk, Scope: apimeta.RESTScopeNamespace}, nil
+	default:
+		return &apimeta.RESTMapping{GroupVersionKind: kind.gvk, Scope: apimeta.RESTScopeRoot}, nil
+	}
+}
+
+// narrowedKindOf returns the kind of an object or of a list's items, or nil if that is cached whole.
+func (c *narrowedCache) narrowedKindOf(obj k8sruntime.Object) *plannedKind {
+	gvk, err := apiutil.GVKForObject(obj, c.live.Scheme())
+	if err != nil {
+		return nil // The inner cache reports it.
+	}
+	if _, isObject := obj.(client.Object); !isObject {
+		gvk.Kind = strings.TrimSuffix(gvk.Kind, "List")
+	}
+	if k := c.kinds[gvk]; k != nil && (k.byLabel || k.metadataOnly) {
+		return k
+	}
+	return nil
+}
+
+// IndexField keeps the function, so that a List from the API server can use it too.
+func (c *narrowedCache) IndexField(ctx context.Context, obj client.Object, field string, keys client.IndexerFunc) error {
+	k := c.narrowedKindOf(obj)
+	if k == nil {
+		return c.Cache.IndexField(ctx, obj, field, keys)
+	}
+	index := fieldIndex{keys: keys, ofChildren: c.plan.label.isOn(obj) && obj.GetAnnotations()[ownerIndexHint] == field}
+	// A cache refuses a second index of one name.
+	if k.indexes.LoadOrStore(fieldIndexID{formOf(obj), field}, index); !k.isCachedAs(obj) {
+		return nil
+	}
+	return c.Cache.IndexField(ctx, obj, field, keys)
+}
+
+func (c *narrowedCache) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
+	informer, err := c.Cache.GetInformer(ctx, obj, opts...)
+	if k := c.narrowedKindOf(obj); err == nil && k != nil && k.byLabel && !c.plan.label.isOn(obj) {
+		return refuseWatches(informer, k.kind, c.plan.label), nil
+	}
+	return informer, err
+}
+
+func (c *narrowedCache) GetInformerForKind(ctx context.Context, gvk schema.GroupVersionKind, opts ...cache.InformerGetOption) (cache.Informer, error) {
+	informer, err := c.Cache.GetInformerForKind(ctx, gvk, opts...)
+	if k := c.kinds[gvk]; err == nil && k != nil && k.byLabel {
+		return refuseWatches(informer, k.kind, c.plan.label), nil
+	}
+	return informer, err
+}
+
+func (c *narrowedCache) Start(ctx context.Context) error {
+	tidying, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		for sleepFor(tidying, rosterCheckInterval) {
+			c.checkRosters(tidying)
+		}
+	}()
+	return c.Cache.Start(ctx)
+}
+
+// Get asks the API server for an object that the cache may have left out.
+func (c *narrowedCache) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
+	k := c.narrowedKindOf(obj)
+	if k == nil {
+		return c.Cache.Get(ctx, key, obj, opts...)
+	}
+	if k.isCachedAs(obj) {
+		if err := c.Cache.Get(ctx, key, obj, opts...); !k.byLabel || !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
+	if !k.kind.namespaced {
+		key.Namespace = ""
+	} else if _, covered := k.configOf(key.Namespace); !covered {
+		return k.outside(key.Namespace)
+	}
+	// This is a cache's error, which names the kind. By that, Cleanup knows this reader for a cache.
+	notFound := apierrors.NewNotFound(schema.GroupResource{Group: k.kind.gvk.Group, Resource: k.kind.gvk.Kind}, key.Name)
+	if key.Name == "" || strings.Contains(key.Name, "/") || k.kind.namespaced && key.Namespace == "" {
+		return notFound
+	}
+	// An Ownership that walks up from an event must not cost a request for each foreign object.
+	if index := obj.GetAnnotations()[ownerIndexHint]; index != "" && k.byLabel && c.plan.label.isOn(obj) {
+		if err := c.scanFor(ctx, k, index); err != nil {
+			return err
+		}
+		if !k.roster.has(key) {
+			return notFound
+		}
+	}
+
+	empty, err := c.emptyList(k, formOf(obj))
+	if err != nil {
+		return err
+	}
+	switch found, err := k.lookUp(ctx, c.live, empty, key); {
+	case err != nil:
+		return err
+	case len(found) == 0:
+		return notFound
+	case reflect.TypeOf(found[0]) != reflect.TypeOf(obj):
+		return fmt.Errorf("read a %T, and a %T was asked for", found[0], obj)
+	default:
+		reflect.ValueOf(obj).Elem().Set(reflect.ValueOf(found[0]).Elem())
+		return nil
+	}
+}
+
+// List asks the API server unless the cache can answer whole.
+func (c *narrowedCache) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	k := c.narrowedKindOf(list)
+	if k == nil {
+		return c.Cache.List(ctx, list, opts...)
+	}
+	options := *(&client.ListOptions{}).ApplyOptions(opts)
+	if k.isCachedAs(list) && (!k.byLabel || c.plan.label.isRequiredBy(options.LabelSelector)) {
+		return c.Cache.List(ctx, list, opts...)
+	}
+	empty, err := c.emptyList(k, formOf(list))
+	if err != nil {
+		return err
+	}
+	terms, rest := k.splitSelector(formOf(list), options.FieldSelector)
+	if k.isCachedAs(list) && len(terms) == 1 && terms[0].ofChildren && rest == nil && options.LabelSelector == nil && options.Limit == 0 {
+		if err := c.Cache.List(ctx, list, opts...); err != nil {
+			return err
+		}
+		return c.addUnlabelled(ctx, k, list, empty, terms[0], options.Namespace)
+	}
+
+	limit := options.Limit
+	if options.FieldSelector = rest; terms != nil {
+		options.Limit = 0 // The API server would count objects that the indexes then drop.
+	}
+	var items []k8sruntime.Object
+	next, err := k.each(ctx, c.live, empty, options, func(obj client.Object) error {
+		obj, err := k.transformed(obj)
+		if err == nil && !slices.ContainsFunc(terms, func(term indexTerm) bool { return !term.matches(obj) }) {
+			items = append(items, obj.DeepCopyObject()) // The item itself would keep its whole page alive.
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if terms != nil && limit > 0 && int64(len(items)) > limit {
+		items, next = items[:limit], "continue-not-supported" // As a cache does.
+	}
+	list.SetContinue(next)
+	return apimeta.SetList(list, items)
+}
+
+func (c *narrowedCache) emptyList(k *plannedKind, form objectForm) (client.ObjectList, error) {
+	gvk := k.kind.gvk.GroupVersion().WithKind(k.kind.gvk.Kind + "List")
+	switch form {
+	case metadataForm:
+		return k.kind.asMetadata().list, nil
+	case unstructuredForm:
+		list := &unstructured.UnstructuredList{}
+		list.SetGroupVersionKind(gvk)
+		return list, nil
+	default:
+		made, err := c.live.Scheme().New(gvk)
+		if list, ok := made.(client.ObjectList); ok || err != nil {
+			return list, err
+		}
+		return nil, fmt.Errorf("%T is not a list", made)
+	}
+}
+
 // NewMapping returns a relation for what no marker can say. It watches the kind
 // of object, which may be unstructured or metadata-only if it has its kind set.
 //
@@ -4801,6 +5842,212 @@ func (o Ownership[O, C]) wire(reader client.Reader) *relationWiring {
 		})
 	}
 	return wiring
+}
+
+// plannedKind is how one cache holds a kind that the plan narrows, or that stands in an owner chain.
+type plannedKind struct {
+	cacheView
+	byLabel, metadataOnly bool
+	roster                *childRoster
+	// indexes holds a fieldIndex for each fieldIndexID.
+	indexes sync.Map
+}
+
+// objectForm is one of the three ways to read a kind. Each has an informer and indexes of its own.
+type objectForm int
+
+const (
+	typedForm objectForm = iota
+	metadataForm
+	unstructuredForm
+)
+
+// formOf returns the form of an object or a list.
+func formOf(obj k8sruntime.Object) objectForm {
+	switch obj.(type) {
+	case *metav1.PartialObjectMetadata, *metav1.PartialObjectMetadataList:
+		return metadataForm
+	case k8sruntime.Unstructured:
+		return unstructuredForm
+	default:
+		return typedForm
+	}
+}
+
+type fieldIndexID struct {
+	form objectForm
+	name string
+}
+
+// fieldIndex is an index that was added to the cache. The API server does not know it.
+type fieldIndex struct {
+	keys client.IndexerFunc
+	// ofChildren is set for an Ownership's index, whose objects are meant to have the label.
+	ofChildren bool
+}
+
+// kindsUnder combines the plan with the options of a cache.
+func (p CachePlan) kindsUnder(options cache.Options) (map[schema.GroupVersionKind]*plannedKind, error) {
+	all := p.narrowed()
+	for _, chain := range p.chains {
+		for _, link := range chain {
+			all = append(all, link.child)
+		}
+	}
+	kinds := map[schema.GroupVersionKind]*plannedKind{}
+	for _, kind := range all {
+		view, err := newCacheView(kind, options)
+		k := &plannedKind{cacheView: view, byLabel: p.label.narrows(kind), metadataOnly: slices.Contains(p.metadataOnly, kind), roster: newChildRoster(nil, kind)}
+		if err == nil && k.byLabel {
+			k.roster = newChildRoster(p.chains, kind)
+			err = k.takeOver(p.label)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot narrow the cache of %s: %w", kind.gvk.Kind, err)
+		}
+		if k.metadataOnly {
+			k.cacheView = k.with(withoutBulkyMetadata)
+		}
+		kinds[kind.gvk] = k
+	}
+	return kinds, nil
+}
+
+// takeOver takes the label out of the view's selectors, where a hand or another
+// plan has put it, so that reads find what lacks it. It fails if one excludes the label.
+func (k *plannedKind) takeOver(label *childLabel) (err error) {
+	k.cacheView = k.with(func(config cache.Config) cache.Config {
+		if config.LabelSelector == nil {
+			return config
+		}
+		requirements, admits := config.LabelSelector.Requirements()
+		rest := k8slabels.NewSelector()
+		for _, requirement := range requirements {
+			if requirement.Key() == label.key {
+				admits = admits && requirement.Matches(label.asSet())
+			}
+			if !label.isRequiredBy(k8slabels.NewSelector().Add(requirement)) {
+				rest = rest.Add(requirement)
+			}
+		}
+		if !admits {
+			err = fmt.Errorf("it has the selector %q already, which no object with the label %s matches; change one of the two, or %s",
+				config.LabelSelector, label, exceptAdvice(k.kind))
+		}
+		config.LabelSelector = rest
+		return config
+	})
+	return err
+}
+
+// narrowedBy returns the settings for the kind's informers.
+func (k *plannedKind) narrowedBy(label *childLabel) cacheView {
+	if !k.byLabel {
+		return k.cacheView
+	}
+	return k.with(func(config cache.Config) cache.Config {
+		config.LabelSelector, _ = bothLabelSelectors(config.LabelSelector, label.asSet().AsSelector())
+		transform := config.Transform
+		// Unlike a handler, a transform runs before the cache changes.
+		config.Transform = func(in any) (any, error) {
+			if obj, ok := in.(client.Object); ok && label.isOn(obj) {
+				k.roster.add(obj)
+			}
+			return transformWith(transform, in)
+		}
+		return config
+	})
+}
+
+// withoutBulkyMetadata drops managedFields, and kubectl's copy of the whole object, which holds a Secret's data.
+func withoutBulkyMetadata(config cache.Config) cache.Config {
+	const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+	transform := config.Transform
+	config.Transform = func(in any) (any, error) {
+		out, err := transformWith(transform, in)
+		if partial, ok := out.(*metav1.PartialObjectMetadata); ok && err == nil {
+			// An informer may transform an object that others read already, so only a real change is written.
+			if partial.ManagedFields != nil {
+				partial.ManagedFields = nil
+			}
+			if _, has := partial.Annotations[lastApplied]; has {
+				delete(partial.Annotations, lastApplied)
+			}
+		}
+		return out, err
+	}
+	return config
+}
+
+// isCachedAs reports whether the cache holds the kind in the form of an object or a list.
+func (k *plannedKind) isCachedAs(obj k8sruntime.Object) bool {
+	return !k.metadataOnly || formOf(obj) == metadataForm
+}
+
+// indexTerm is a part of a field selector that an index answers.
+type indexTerm struct {
+	fieldIndex
+	name, key string
+}
+
+func (t indexTerm) matches(obj client.Object) bool {
+	return slices.Contains(t.keys(obj), t.key)
+}
+
+// splitSelector parts a field selector, which may be nil, into what the indexes know and what is left for the API server.
+func (k *plannedKind) splitSelector(form objectForm, selector k8sfields.Selector) (terms []indexTerm, rest k8sfields.Selector) {
+	if selector == nil {
+		return nil, nil
+	}
+	for _, requirement := range selector.Requirements() {
+		switch index, indexed := k.indexes.Load(fieldIndexID{form, requirement.Field}); {
+		case requirement.Operator == k8sselection.NotEquals:
+			rest = bothFieldSelectors(rest, k8sfields.OneTermNotEqualSelector(requirement.Field, requirement.Value))
+		case indexed:
+			terms = append(terms, indexTerm{index.(fieldIndex), requirement.Field, requirement.Value})
+		default:
+			rest = bothFieldSelectors(rest, k8sfields.OneTermEqualSelector(requirement.Field, requirement.Value))
+		}
+	}
+	return terms, rest
+}
+
+// lookUp reads those of some objects that exist from the API server, and brings
+// the roster up to date. It lists them, since a role that can fill a cache may lack get.
+func (k *plannedKind) lookUp(ctx context.Context, live client.Reader, empty client.ObjectList, keys ...types.NamespacedName) (found []client.Object, _ error) {
+	const mostByName = 16 // For more, one list of their namespace is cheaper.
+	wanted, names := map[types.NamespacedName]bool{}, map[string][]string{}
+	for _, key := range keys {
+		wanted[key], names[key.Namespace] = true, append(names[key.Namespace], key.Name)
+	}
+	var requests []client.ListOptions
+	for namespace, names := range names {
+		if len(names) > mostByName {
+			requests = append(requests, client.ListOptions{Namespace: namespace})
+			continue
+		}
+		for _, name := range names {
+			requests = append(requests, client.ListOptions{Namespace: namespace, FieldSelector: k8sfields.OneTermEqualSelector("metadata.name", name)})
+		}
+	}
+
+	start := k.roster.now()
+	for _, request := range requests {
+		_, err := k.each(ctx, live, empty, request, func(obj client.Object) error {
+			if !wanted[client.ObjectKeyFromObject(obj)] {
+				return nil
+			}
+			k.roster.refresh(obj)
+			obj, err := k.transformed(obj)
+			found = append(found, obj)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	k.roster.removeUnseenSince(start, keys)
+	return found, nil
 }
 
 // Predicate decides which events of a T deserve a reconcile. It implements
