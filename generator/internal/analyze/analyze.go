@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
@@ -72,7 +71,6 @@ func Package(universe *load.Universe, out Output, inputs []*load.Input, diags *d
 	}
 	slices.Sort(a.plan.Sources)
 	a.plan.Sources = slices.Compact(a.plan.Sources)
-	a.plan.Layouts = slices.Sorted(maps.Keys(a.layouts.Spelled))
 	slices.SortFunc(a.plan.Kinds, func(x, y *plan.Kind) int {
 		return cmp.Or(cmp.Compare(x.Name, y.Name), cmp.Compare(x.Type.ImportPath, y.Type.ImportPath))
 	})

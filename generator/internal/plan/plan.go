@@ -15,8 +15,6 @@ type Package struct {
 	Helpers  []*Helper
 	// Imports maps the path of each package that the plan names to that package's name.
 	Imports map[string]string
-	// Layouts spells each struct that a Guard covers, as the support code's layoutOf does.
-	Layouts []string
 }
 
 // Kind is a Kubernetes object type.

@@ -93,7 +93,8 @@ func TestTheWiringOfALargeOperator(t *testing.T) {
 		gone.Name = "gone"
 		addons, listErr := watches.RackOwnsAddon().List(t.Context(), s.GetClient(), rack)
 		done, cleanupErr := watches.RackOwnsAddon().Cleanup(t.Context(), s.GetAPIReader(), s.GetClient(), gone)
-		if must(t, listErr, cleanupErr); len(addons) > 0 || !done {
+		targets, getErr := watches.RackRefsAddon().Get(t.Context(), s.GetClient(), rack)
+		if must(t, listErr, cleanupErr, getErr); len(addons)+len(targets) > 0 || !done {
 			t.Errorf("without the CRD there are %d Addons, and done is %t", len(addons), done)
 		}
 	}
@@ -107,7 +108,7 @@ func TestTheWiringOfALargeOperator(t *testing.T) {
 			t.Errorf("just after the CRD came, List gives %v and %v", addons, err)
 		}
 		s.reconciled.await(t, "r: create Addon addon")
-		s.logs.want(t, 1, "lacks an optional kind")
+		s.logs.want(t, 2, "lacks an optional kind") // Once for each relation.
 	}
 }
 
