@@ -275,6 +275,7 @@ func RackController() *Controller[*apiv1.Rack] {
 		relations: []Relation{
 			RackOwnsAddon(),
 			RackOwnsConfigMap(),
+			RackRefsAddon(),
 			RackRefsMachine(),
 			RackRefsSecret(),
 		},
@@ -319,6 +320,30 @@ func RackOwnsConfigMap() Ownership[*apiv1.Rack, *corev1.ConfigMap] {
 		owner: rackKind,
 		child: predicateRules[*corev1.ConfigMap]{
 			kind:        configMapKind,
+			everyUpdate: true,
+		},
+	})
+}
+
+// RackRefsAddon enqueues a Rack when an Addon that it names in machine is
+// created, updated or deleted. Every update passes, whatever it changes. Its
+// TargetHandler works the other way: any event of a Rack enqueues each Addon
+// that it names. If the CRD of Addon is missing, the watch starts once it is
+// installed.
+//
+//	+kube:ref:type=Addon,path=machine,optional=true,everyUpdate=true
+func RackRefsAddon() Reference[*apiv1.Rack, *apiv1.Addon] {
+	return newReference(referenceRules[*apiv1.Rack, *apiv1.Addon]{
+		name:     "RackRefsAddon",
+		referrer: rackKind,
+		index:    "predicate-gen/ref/Addon/7b3779bbf014",
+		names: func(obj *apiv1.Rack) (names []types.NamespacedName) {
+			names = append(names, splitName(obj.Machine))
+			return names
+		},
+		optional: true,
+		target: predicateRules[*apiv1.Addon]{
+			kind:        addonKind,
 			everyUpdate: true,
 		},
 	})

@@ -3348,8 +3348,10 @@ func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer
 		switch err := reader.Get(ctx, key, target); {
 		case err == nil:
 			targets = append(targets, target)
+		case r.rules.optional && apimeta.IsNoMatchError(err):
+			return nil, nil
 		case !apierrors.IsNotFound(err):
-			return nil, fmt.Errorf("get %s %s: %w", kind.gvk.Kind, key, err)
+			return nil, fmt.Errorf("reading %s %s: %w", kind.gvk.Kind, indexKeyOf(key), err)
 		}
 	}
 	return targets, nil
