@@ -24,6 +24,9 @@ func TestEachMarkerAlone(t *testing.T) {
 		"Reference":  "ref:for=core/v1.Pod,type=core/v1.Node,path=spec.nodeName,fields=metadata.labels",
 		"Index":      "index:for=core/v1.Pod,path=spec.nodeName",
 		"Controller": "controller:for=core/v1.ConfigMap",
+		"Selection":  "selects:for=core/v1.Service,type=core/v1.Pod,path=spec.selector,fields=status.podIP",
+		"Reading":    "reads:for=core/v1.Pod,type=core/v1.Secret,fields=data\n// +kube:controller:for=core/v1.Pod",
+		"Hasher":     "hash:for=core/v1.Secret,fields=data",
 	}
 	archive := &txtar.Archive{}
 	for name, marker := range markers {
@@ -43,7 +46,8 @@ func TestEachMarkerAlone(t *testing.T) {
 			t.Fatal(err)
 		}
 		for other := range markers {
-			want := other == name || other == "Predicate" && name != "Normalizer" && name != "Index"
+			want := other == name || other == "Controller" && name == "Reading" ||
+				other == "Predicate" && name != "Normalizer" && name != "Index" && name != "Hasher"
 			if got := strings.Contains(string(support), "\ntype "+other+"["); got != want {
 				t.Errorf("the output for %s declares %s: %t", name, other, got)
 			}

@@ -222,7 +222,7 @@ func TestSourceRetriesAFailedRead(t *testing.T) {
 func TestSourceLeavesNoGoroutine(t *testing.T) {
 	sourceGoroutines := func() int {
 		stacks := make([]byte, 1<<22)
-		return strings.Count(string(stacks[:runtime.Stack(stacks, true)]), "/templates/support.(*relationSource).Start")
+		return strings.Count(string(stacks[:runtime.Stack(stacks, true)]), "/support.(*relationSource).Start")
 	}
 	for _, stalled := range []string{"", "pods"} {
 		server := newAPIServer(t, newChain()...)
