@@ -2194,12 +2194,16 @@ func (s childSweep) eachChild(ctx context.Context, scopes []childScope, act func
 
 func (s childSweep) listPage(ctx context.Context, scope childScope, token string) (*metav1.PartialObjectMetadataList, error) {
 	const pageSize = 500
-	kind, page := s.link.child.gvk, &metav1.PartialObjectMetadataList{}
-	page.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	err := s.live.List(ctx, page, append(slices.Clip(scope), client.Limit(pageSize), client.Continue(token))...)
+	kind := s.link.child.gvk
+	list := func(opts ...client.ListOption) (*metav1.PartialObjectMetadataList, error) {
+		page := &metav1.PartialObjectMetadataList{}
+		page.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+		return page, s.live.List(ctx, page, append(opts, scope...)...)
+	}
+	page, err := list(client.Limit(pageSize), client.Continue(token))
 	if err == nil && len(page.Items) == pageSize && token == "" && page.Continue == "" {
 		// Some readers stop at the limit without saying so.
-		err = s.live.List(ctx, page, scope...)
+		page, err = list()
 	}
 	switch {
 	case s.optional && (apimeta.IsNoMatchError(err) || apierrors.IsNotFound(err)):
