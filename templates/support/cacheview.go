@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -95,7 +96,7 @@ func (v cacheView) writeTo(entries map[client.Object]cache.ByObject) {
 	if v.namespaces == nil {
 		entry.Label, entry.Transform = v.whole.LabelSelector, v.whole.Transform
 	} else {
-		entry.Namespaces = v.namespaces
+		entry.Namespaces = maps.Clone(v.namespaces) // Older versions of cache.New write to it.
 	}
 	entries[key] = entry
 }
@@ -227,12 +228,10 @@ func bothLabelSelectors(a, b k8slabels.Selector) (both k8slabels.Selector, selec
 func bothFieldSelectors(a, b k8sfields.Selector) k8sfields.Selector {
 	switch {
 	case a == nil || a.Empty():
-		a = nil
-	case b != nil && !b.Empty():
+		return b
+	case b == nil || b.Empty():
+		return a
+	default:
 		return k8sfields.AndSelectors(a, b)
 	}
-	if b == nil || b.Empty() {
-		return a
-	}
-	return b
 }

@@ -146,7 +146,9 @@ func withoutBulkyMetadata(config cache.Config) cache.Config {
 				partial.ManagedFields = nil
 			}
 			if _, has := partial.Annotations[lastApplied]; has {
-				delete(partial.Annotations, lastApplied)
+				if delete(partial.Annotations, lastApplied); len(partial.Annotations) == 0 {
+					partial.Annotations = nil // An empty map is a third of such an object.
+				}
 			}
 		}
 		return out, err

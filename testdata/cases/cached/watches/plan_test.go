@@ -2,6 +2,7 @@ package watches_test
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -67,6 +69,22 @@ func TestSetOwnerRefusesATemplateWithoutTheLabel(t *testing.T) {
 		lacking.template.Labels = watches.ManagerCache().Labels()
 	}
 	must(t, watches.ShopOwnsCronJob().SetOwner(shop, cronJob))
+}
+
+func TestMetadataOnlyChildrenAndAdoptWithAFakeClient(t *testing.T) {
+	secrets := watches.ShopOwnsSecret()
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: "tls"}, Data: map[string][]byte{"key": {1}}}
+	must(t, secrets.SetOwner(shop, secret))
+	secret.Labels = nil
+	c := fake.NewClientBuilder().WithObjects(secret).WithIndex(&corev1.Secret{}, secrets.IndexName(), secrets.IndexFunc()).Build()
+
+	if labelled, err := watches.ManagerCache().Adopt(ctx, c, c); err != nil || labelled != 1 {
+		t.Errorf("Adopt gives %d and %v", labelled, err)
+	}
+	children, err := secrets.List(ctx, c, shop)
+	if err != nil || len(children) != 1 || children[0].Labels[labelKey] != "shop" || children[0].Data != nil {
+		t.Errorf("got %v and %v, want the metadata of one labelled Secret", children, err)
+	}
 }
 
 func TestApplyRefusesWhatItCannotCombine(t *testing.T) {
@@ -206,7 +224,10 @@ func TestAStockWatchMustAskForTheLabel(t *testing.T) {
 			stop()
 			return reconcile.Result{}, nil
 		})))
-		return mgr.Start(running)
+		if err := mgr.Start(running); err != nil || errors.Is(running.Err(), context.Canceled) {
+			return err
+		}
+		return errors.New("nothing was reconciled")
 	}
 	wantError(t, start(func(b *builder.Builder) *builder.Builder { return b.Owns(&corev1.ConfigMap{}) }), "except=core/v1.ConfigMap")
 	must(t, start(operator.OwnConfigMaps))

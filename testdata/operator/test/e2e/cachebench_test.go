@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	"k8s.io/apimachinery/pkg/types"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -36,7 +38,9 @@ import (
 // reconcile begins, and that reconcile includes the plan's search for unlabelled children.
 func BenchmarkCache(b *testing.B) {
 	const applications = 1000
-	first := newOperator(b).start((*controller.WidgetReconciler).SetupWithManager, true)
+	first := newOperator(b)
+	first.dashboards = first.namespace // So each kind has one informer, as in cmd/main.go.
+	first.start((*controller.WidgetReconciler).SetupWithManager, true)
 	widget := newWidget(first.namespace, "subject")
 	f := first.add(widget)
 	_, pod := first.addPod(f)
@@ -97,7 +101,8 @@ func liveHeap() float64 {
 	return float64(stats.HeapAlloc)
 }
 
-// createForeignApplications creates five objects for each. Each Deployment has one container, and each ConfigMap and Secret 1 KiB of data.
+// createForeignApplications creates five objects for each, as kubectl apply and the controllers would
+// leave them. Each Deployment has one container, and each ConfigMap and Secret 1 KiB of data.
 func createForeignApplications(t testing.TB, namespace string, count int) {
 	const workers = 8
 	var group sync.WaitGroup
@@ -128,27 +133,69 @@ func createForeignApplication(t testing.TB, namespace, name string) error {
 	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: meta().Labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{server}}}
 	data := strings.Repeat("x", 1024)
 
-	var owner client.Object
-	for _, obj := range []client.Object{
-		&appsv1.Deployment{ObjectMeta: meta(), Spec: appsv1.DeploymentSpec{Selector: selector, Template: *template.DeepCopy()}},
-		&appsv1.ReplicaSet{ObjectMeta: meta(), Spec: appsv1.ReplicaSetSpec{Selector: selector, Template: *template.DeepCopy()}},
-		&corev1.Pod{ObjectMeta: meta(), Spec: template.Spec},
-	} {
-		if owner != nil {
-			if err := ctrl.SetControllerReference(owner, obj, kube.Scheme); err != nil {
-				return err
-			}
-		}
-		if err := kube.Client.Create(t.Context(), obj); err != nil {
-			return err
-		}
-		owner = obj
+	deployment := &appsv1.Deployment{ObjectMeta: meta(), Spec: appsv1.DeploymentSpec{Selector: selector, Template: *template.DeepCopy()}}
+	replicaSet := &appsv1.ReplicaSet{ObjectMeta: meta(), Spec: appsv1.ReplicaSetSpec{Selector: selector, Template: *template.DeepCopy()}}
+	replicaSet.Annotations = map[string]string{
+		"deployment.kubernetes.io/revision": "1", "deployment.kubernetes.io/desired-replicas": "1", "deployment.kubernetes.io/max-replicas": "2",
+	}
+	pod := &corev1.Pod{ObjectMeta: meta(), Spec: template.Spec}
+	mountServiceAccount(&pod.Spec)
+
+	apply := func(obj client.Object) error {
+		text, err := json.Marshal(obj)
+		obj.SetAnnotations(map[string]string{corev1.LastAppliedConfigAnnotation: string(text)})
+		return errors.Join(err, kube.Client.Create(t.Context(), obj))
+	}
+	createBelow := func(owner, obj client.Object) error {
+		return errors.Join(ctrl.SetControllerReference(owner, obj, kube.Scheme), kube.Client.Create(t.Context(), obj))
+	}
+	setStatus := func(obj client.Object, status string) error {
+		return kube.Client.Status().Patch(t.Context(), obj, client.RawPatch(types.MergePatchType, []byte(`{"status":`+status+`}`)))
 	}
 	return errors.Join(
-		kube.Client.Create(t.Context(), &corev1.ConfigMap{ObjectMeta: meta(), Data: map[string]string{"settings": data}}),
-		kube.Client.Create(t.Context(), &corev1.Secret{ObjectMeta: meta(), Data: map[string][]byte{"key": []byte(data)}}),
+		apply(&corev1.ConfigMap{ObjectMeta: meta(), Data: map[string]string{"settings": data}}),
+		apply(&corev1.Secret{ObjectMeta: meta(), Data: map[string][]byte{"key": []byte(data)}}),
+		apply(deployment), createBelow(deployment, replicaSet), createBelow(replicaSet, pod),
+		setStatus(deployment, availableStatus), setStatus(replicaSet, readyStatus), setStatus(pod, runningStatus),
 	)
 }
+
+// mountServiceAccount does the work of an admission plugin that the tests' API server runs without.
+func mountServiceAccount(pod *corev1.PodSpec) {
+	pod.ServiceAccountName = "default"
+	pod.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "kube-api-access", MountPath: "/var/run/secrets/kubernetes.io/serviceaccount"}}
+	pod.Volumes = []corev1.Volume{{Name: "kube-api-access", VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{
+		Sources: []corev1.VolumeProjection{
+			{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Path: "token"}},
+			{ConfigMap: &corev1.ConfigMapProjection{
+				LocalObjectReference: corev1.LocalObjectReference{Name: "kube-root-ca.crt"}, Items: []corev1.KeyToPath{{Key: "ca.crt", Path: "ca.crt"}},
+			}},
+			{DownwardAPI: &corev1.DownwardAPIProjection{
+				Items: []corev1.DownwardAPIVolumeFile{{Path: "namespace", FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.namespace"}}},
+			}},
+		},
+	}}}}
+}
+
+// These are what the controllers and the kubelet write for a healthy application.
+const (
+	readyStatus     = `{"observedGeneration": 1, "replicas": 1, "fullyLabeledReplicas": 1, "readyReplicas": 1, "availableReplicas": 1}`
+	availableStatus = `{"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1,
+		"conditions": [
+			{"type": "Available", "status": "True", "reason": "MinimumReplicasAvailable", "message": "Deployment has minimum availability.",
+				"lastUpdateTime": "2025-01-01T00:00:00Z", "lastTransitionTime": "2025-01-01T00:00:00Z"},
+			{"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable", "message": "ReplicaSet has successfully progressed.",
+				"lastUpdateTime": "2025-01-01T00:00:00Z", "lastTransitionTime": "2025-01-01T00:00:00Z"}]}`
+	runningStatus = `{"phase": "Running", "hostIP": "192.0.2.1", "podIP": "192.0.2.2", "startTime": "2025-01-01T00:00:00Z",
+		"conditions": [
+			{"type": "PodReadyToStartContainers", "status": "True", "lastTransitionTime": "2025-01-01T00:00:00Z"},
+			{"type": "Initialized", "status": "True", "lastTransitionTime": "2025-01-01T00:00:00Z"},
+			{"type": "Ready", "status": "True", "lastTransitionTime": "2025-01-01T00:00:00Z"},
+			{"type": "ContainersReady", "status": "True", "lastTransitionTime": "2025-01-01T00:00:00Z"},
+			{"type": "PodScheduled", "status": "True", "lastTransitionTime": "2025-01-01T00:00:00Z"}],
+		"containerStatuses": [{"name": "server", "ready": true, "started": true, "restartCount": 0, "image": "example.com/server:1",
+			"imageID": "example.com/server:1", "state": {"running": {"startedAt": "2025-01-01T00:00:00Z"}}}]}`
+)
 
 // multiplyForeignObjects stands in for an API server that has more objects than a small etcd
 // takes in good time. The real one still applies the selectors, and cuts objects down to metadata.

@@ -243,9 +243,10 @@ func TestEachRotationOfAMetadataOnlySecretIsReconciledWithItsData(t *testing.T) 
 	// A typed read that started an informer would fail.
 	s.options.Cache.ReaderFailOnMissingInformer = true
 	var read journal
+	key := client.ObjectKeyFromObject(secret)
 	s.build().run(func(ctx context.Context) error {
 		var current corev1.Secret
-		err := s.client.Get(ctx, client.ObjectKeyFromObject(secret), &current)
+		err := s.client.Get(ctx, key, &current)
 		read.add("tls", string(current.Data["key"])+".")
 		return err
 	})

@@ -72,7 +72,7 @@ func TestAStockWatchThatAsksForLabelledObjects(t *testing.T) {
 	s.seen.await(t, "ours", "reconciled")
 }
 
-// This test is not parallel, because the others run without the CRD that it installs for a while.
+// This test is not parallel, so that no watch starts in the middle of another test that counts requests.
 func TestANarrowedKindWhoseCRDComesLate(t *testing.T) {
 	s, addons := newNarrowedSite(t).build().run(nil), narrowed.ServiceAccountOwnsAddon()
 	wantEqual(t, "Addons", childNames(s, addons), nil)
@@ -80,7 +80,6 @@ func TestANarrowedKindWhoseCRDComesLate(t *testing.T) {
 	crd := envtest.CRDInstallOptions{Paths: []string{"../managers/crd/plant.example.com_addons.yaml"}, ErrorIfPathMissing: true, MaxTime: time.Minute}
 	_, err := envtest.InstallCRDs(kube.Config, crd)
 	must(t, err)
-	t.Cleanup(func() { must(t, envtest.UninstallCRDs(kube.Config, crd)) })
 
 	ours := &plantv1.Addon{ObjectMeta: named(s.namespace, "ours")}
 	must(t, addons.SetOwner(s.owner, ours))

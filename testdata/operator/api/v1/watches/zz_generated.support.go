@@ -1657,7 +1657,7 @@ func (v cacheView) writeTo(entries map[client.Object]cache.ByObject) {
 	if v.namespaces == nil {
 		entry.Label, entry.Transform = v.whole.LabelSelector, v.whole.Transform
 	} else {
-		entry.Namespaces = v.namespaces
+		entry.Namespaces = maps.Clone(v.namespaces) // Older versions of cache.New write to it.
 	}
 	entries[key] = entry
 }
@@ -1789,14 +1789,12 @@ func bothLabelSelectors(a, b k8slabels.Selector) (both k8slabels.Selector, selec
 func bothFieldSelectors(a, b k8sfields.Selector) k8sfields.Selector {
 	switch {
 	case a == nil || a.Empty():
-		a = nil
-	case b != nil && !b.Empty():
+		return b
+	case b == nil || b.Empty():
+		return a
+	default:
 		return k8sfields.AndSelectors(a, b)
 	}
-	if b == nil || b.Empty() {
-		return a
-	}
-	return b
 }
 
 // catchUp stands in for lookups that failed and found no room to be retried. It
@@ -5975,7 +5973,9 @@ func withoutBulkyMetadata(config cache.Config) cache.Config {
 				partial.ManagedFields = nil
 			}
 			if _, has := partial.Annotations[lastApplied]; has {
-				delete(partial.Annotations, lastApplied)
+				if delete(partial.Annotations, lastApplied); len(partial.Annotations) == 0 {
+					partial.Annotations = nil // An empty map is a third of such an object.
+				}
 			}
 		}
 		return out, err
