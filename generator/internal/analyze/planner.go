@@ -29,8 +29,8 @@ type planner struct {
 type phase int
 
 const (
-	// ownPhase needs only the subject.
-	ownPhase phase = iota
+	// A planner that needs only its subject sets no phase, and so runs first.
+	_ phase = iota
 	// relationPhase can use the predicates of any subject.
 	relationPhase
 	indexPhase

@@ -22,7 +22,7 @@ func (r Route) Literal(text string) (string, error) {
 			return "", fmt.Errorf("has type %s, which no single value equals; add [*] to test its items", t)
 		}
 		if t.DefinedPointer != nil && t.Whole == plan.Identical {
-			return "", fmt.Errorf("has type %s, a defined pointer type, which lacks the methods that a comparison needs; declare it as an alias, with type %s = ...", t, t.DefinedPointer.Name())
+			return "", fmt.Errorf("has type %s, a defined pointer type, which lacks the methods that a comparison needs; declare it as an alias, with = after type %s", t, t.DefinedPointer.Name())
 		}
 		if t.Members() == nil {
 			return "", fmt.Errorf("has type %s, whose values cannot be written in a marker; test whether it is set", t)

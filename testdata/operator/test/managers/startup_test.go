@@ -1,22 +1,23 @@
 package managers
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
@@ -131,11 +132,9 @@ func TestAKindThatDisagreesWithTheAPIServer(t *testing.T) {
 	early := newSite(t, kube.Config)
 	must(t, watches.MisfitController().Complete(t.Context(), early.Manager, noting(early, watches.Causes)))
 
-	options := envtest.CRDInstallOptions{Paths: []string{plantCRD("misfits")}}
-	must(t, envtest.ReadCRDFiles(&options))
-	options.CRDs[0].Spec.Scope = apiextensionsv1.ClusterScoped
-	_, err := envtest.InstallCRDs(kube.Config, envtest.CRDInstallOptions{CRDs: options.CRDs, MaxTime: time.Minute})
-	must(t, err)
+	crd, err := os.ReadFile(plantCRD("misfits"))
+	path := filepath.Join(t.TempDir(), "misfits.yaml")
+	must(t, err, os.WriteFile(path, bytes.Replace(crd, []byte("scope: Namespaced"), []byte("scope: Cluster"), 1), 0o666), installCRD(path))
 
 	wantError(t, early.failure(), want)
 	late := newSite(t, kube.Config)
