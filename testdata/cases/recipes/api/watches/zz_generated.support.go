@@ -954,11 +954,10 @@ type auditedWrite struct {
 // write runs do, and notes it as an effect if it really changes an object.
 func (r *auditedReconcile) write(ctx context.Context, reader client.Reader, w auditedWrite, do func() error) error {
 	t := r.scope.setup.state.typeOf(w.obj)
-	// Only an object's creation and its update answer with all that is needed to tell.
+	// A write of the object or its status answers with the new version. Only a creation and an update also know the old one.
 	returnsObject := w.verb != "delete" && (w.subResource == "" || w.subResource == "status")
 	before, known := w.obj.GetResourceVersion(), true
-	if len(r.causes) > 0 && !(returnsObject && (w.verb == "create" || w.verb == "update" && before != "")) {
-		// Someone else may write between this read and ours, so the object's own version is the first to ask.
+	if knowsBefore := returnsObject && (w.verb == "create" || w.verb == "update" && before != ""); len(r.causes) > 0 && !knowsBefore {
 		if live, ok := liveVersion(ctx, reader, t, w.obj); ok {
 			before = live
 		} else {
@@ -976,7 +975,7 @@ func (r *auditedReconcile) write(ctx context.Context, reader client.Reader, w au
 	changed := false
 	switch after := w.obj.GetResourceVersion(); {
 	case len(r.causes) == 0:
-	case returnsObject:
+	case returnsObject: // The version that was sent may be newer than the one that a cache gave.
 		changed = after != before && after != sent
 	default:
 		live, ok := liveVersion(ctx, reader, t, w.obj)
