@@ -67,7 +67,15 @@ var (
 	markerStart = regexp.MustCompile(`(?i)^(/ ?)?\++[\s\pZ]*kube ?:`)
 	markerName  = regexp.MustCompile(`:\s*(\w*)`)
 	missingPlus = regexp.MustCompile(`^kube:(` + strings.Join(markers.Names(), "|") + `)($|[:=])`)
+	// wrongPrefix finds one of our markers under controller-gen's prefix. Only resource is a marker of both tools.
+	wrongPrefix = regexp.MustCompile(`\+kubebuilder:(` +
+		strings.Join(slices.DeleteFunc(markers.Names(), func(name string) bool { return name == "resource" }), "|") + `)\b`)
 )
+
+func hasWrongPrefix(text string) bool {
+	at := wrongPrefix.FindStringIndex(text)
+	return at != nil && at[0] == 0
+}
 
 // markerComments returns every line of a file that is a marker, or tries to be.
 func markerComments(file *ast.File) (lines []markerLine) {
@@ -84,7 +92,7 @@ func markerLines(comment *ast.Comment) (lines []markerLine) {
 	offset := len("//")
 	for line := range strings.Lines(comment.Text[offset:]) {
 		text := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || inBlock && r == '*' })
-		if markerStart.MatchString(text) || missingPlus.MatchString(text) {
+		if markerStart.MatchString(text) || missingPlus.MatchString(text) || hasWrongPrefix(text) {
 			lines = append(lines, markerLine{strings.TrimSpace(text), comment.Pos() + token.Pos(offset+len(line)-len(text)), inBlock})
 		}
 		offset += len(line)
@@ -152,6 +160,9 @@ func parseMarker(line markerLine, at site) (_ *Marker, problems []problem) {
 		return nil, []problem{{pos: line.pos, message: "this marker has no effect after a third slash; remove the slash", warning: true}}
 	case line.text[0] != '+':
 		return nil, []problem{{pos: line.pos, message: "this looks like a marker without its +, and has no effect; write +" + line.text, warning: true}}
+	case hasWrongPrefix(line.text):
+		advice := markers.Prefix + strings.TrimPrefix(line.text, "+kubebuilder:")
+		return nil, []problem{{pos: line.pos, message: "this marker has no effect after +kubebuilder:, which is controller-gen's prefix; write " + advice, warning: true}}
 	case line.inBlock:
 		return nil, []problem{{pos: line.pos, message: "a marker has no effect inside /* */; put it on a // line of its own, above its type or field"}}
 	}
@@ -174,8 +185,10 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 	onField, onType := slices.Contains(marker.Places, markers.OnField), slices.Contains(marker.Places, markers.OnType)
 	advice := "put it directly above the struct field"
 	switch {
-	case marker.IsPackageLevel():
+	case marker.Has("for"):
 		advice = "a marker with for= is package-level: put it outside every declaration, with a blank line after it"
+	case marker.IsPackageLevel():
+		advice = "it is package-level: put it outside every declaration, with a blank line after it"
 	case onField && onType:
 		advice = "put it directly above the struct field, or with path= above the object's type"
 	case onType:

@@ -115,7 +115,8 @@ func parseFile(fset *token.FileSet, path string, content []byte) (*ast.File, err
 // mayHoldMarkers is a quick test that also lets misspelled prefixes through. It
 // takes UTF-16 for a yes, so that such a file is reported and not overlooked.
 func mayHoldMarkers(content []byte) bool {
-	return slices.ContainsFunc([]string{"ube:", "UBE:", "ube :", "u\x00b\x00e\x00:"}, func(text string) bool { return bytes.Contains(content, []byte(text)) })
+	return slices.ContainsFunc([]string{"ube:", "UBE:", "ube :", "u\x00b\x00e\x00:"}, func(text string) bool { return bytes.Contains(content, []byte(text)) }) ||
+		wrongPrefix.Match(content)
 }
 
 // parsedWell reports a file's first syntax error, if it has one.
