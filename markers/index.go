@@ -10,7 +10,7 @@ type Index struct {
 	Func      string   `marker:",optional"`
 }
 
-const pureFunction = "It is named as a type is. Its result must depend on the object alone, which it must not change."
+const pureFunction = "Its package is written as for a type. Its result must depend on the object alone, which it must not change."
 
 func (Index) definition() definition {
 	return definition{

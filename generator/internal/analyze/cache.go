@@ -51,7 +51,7 @@ func (a *analyzer) cache(all []*load.Marker) {
 
 	slices.SortStableFunc(c.cache.Kinds, func(x, y *plan.CachedKind) int { return cmp.Compare(x.Name, y.Name) })
 	if !marker.Has("except") && !slices.ContainsFunc(c.cache.Kinds, func(k *plan.CachedKind) bool { return k.Whole == nil || k.MetadataOnly }) {
-		a.warnf(marker.Pos, "this marker narrows nothing: no kind is only owned, or only watched as metadata; see the comment of ManagerCache for the markers that keep each whole")
+		a.warnf(marker.Pos, "this marker narrows nothing: no kind is only owned, or only watched as metadata; see the comment of ManagerCache for the marker that needs all objects of each kind")
 	}
 	a.plan.Features = append(a.plan.Features, c.cache)
 }

@@ -49,5 +49,5 @@ func relationDoc(s *plan.Subject, relation *plan.Relation, code relationCode) st
 		doc += ", so any other watched path counts as changed on every update"
 	}
 	return doc + ". Read the " + other + " as PartialObjectMetadata, or through mgr.GetAPIReader(): " +
-		"a typed read through the cached client uses a second informer, which may lag and return the old data."
+		"unless ManagerCache caches the kind as metadata, a typed read through the cached client uses a second informer, which may lag and return the old data."
 }

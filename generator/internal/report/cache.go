@@ -10,7 +10,7 @@ import (
 func init() { register((*section).cache) }
 
 func (s *section) cache(cache *plan.Cache) {
-	rows := []string{"| Kind | Objects in the cache | Held as | Kept whole by |", "|---|---|---|---|"}
+	rows := []string{"| Kind | Objects in the cache | Held as | All objects are needed by |", "|---|---|---|---|"}
 	for _, kind := range cache.Kinds {
 		objects, form, why := "those with "+code(cache.Key+"="+cache.Value), "full objects", "nothing"
 		if kind.MetadataOnly {

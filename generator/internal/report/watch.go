@@ -93,7 +93,7 @@ func conditions(w watch) string {
 		lines = append(lines, "only objects with "+tests(w.rules.Only))
 	}
 	if len(w.rules.When) > 0 {
-		lines = append(lines, "only deletion passes unless "+tests(w.rules.When))
+		lines = append(lines, "paused, except for its deletion, unless this holds: "+tests(w.rules.When))
 	}
 	if len(lines) > 0 {
 		lines = append(lines, "an update that makes a condition true or false passes too")

@@ -97,9 +97,9 @@ func ShopOwnsService() Ownership[*cached.Shop, *corev1.Service] {
 // ShopOwnsSecret enqueues a Shop when a Secret that it controls is created,
 // updated or deleted. Every update passes, whatever it changes. List returns
 // objects that hold only metadata. Only metadata is watched. Read the Secret as
-// PartialObjectMetadata, or through mgr.GetAPIReader(): a typed read through
-// the cached client uses a second informer, which may lag and return the old
-// data.
+// PartialObjectMetadata, or through mgr.GetAPIReader(): unless ManagerCache
+// caches the kind as metadata, a typed read through the cached client uses a
+// second informer, which may lag and return the old data.
 //
 //	+kube:owns:type=core/v1.Secret,metadataOnly=true
 func ShopOwnsSecret() Ownership[*cached.Shop, *corev1.Secret] {

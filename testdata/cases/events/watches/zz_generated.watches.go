@@ -154,9 +154,9 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 // spec.settings is created, updated or deleted. Every update passes, whatever
 // it changes. Its TargetHandler works the other way: any event of a Route
 // enqueues each ConfigMap that it names. Only metadata is watched. Read the
-// ConfigMap as PartialObjectMetadata, or through mgr.GetAPIReader(): a typed
-// read through the cached client uses a second informer, which may lag and
-// return the old data.
+// ConfigMap as PartialObjectMetadata, or through mgr.GetAPIReader(): unless
+// ManagerCache caches the kind as metadata, a typed read through the cached
+// client uses a second informer, which may lag and return the old data.
 //
 //	+kube:ref:type=core/v1.ConfigMap,metadataOnly=true // on RouteSpec.Settings
 func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {

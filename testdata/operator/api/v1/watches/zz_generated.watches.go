@@ -247,9 +247,9 @@ func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 // spec.tlsSecret is created, updated or deleted. Every update passes, whatever
 // it changes. Its TargetHandler works the other way: any event of a Widget
 // enqueues each Secret that it names. Only metadata is watched. Read the Secret
-// as PartialObjectMetadata, or through mgr.GetAPIReader(): a typed read through
-// the cached client uses a second informer, which may lag and return the old
-// data.
+// as PartialObjectMetadata, or through mgr.GetAPIReader(): unless ManagerCache
+// caches the kind as metadata, a typed read through the cached client uses a
+// second informer, which may lag and return the old data.
 //
 //	+kube:ref:type=core/v1.Secret,metadataOnly=true // on WidgetSpec.TLSSecret
 func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {

@@ -125,8 +125,9 @@ func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.Con
 // label and an annotation. The garbage collector does not follow those, so a
 // finalizer has to call Cleanup. List returns objects that hold only metadata.
 // Only metadata is watched. Read the Secret as PartialObjectMetadata, or
-// through mgr.GetAPIReader(): a typed read through the cached client uses a
-// second informer, which may lag and return the old data.
+// through mgr.GetAPIReader(): unless ManagerCache caches the kind as metadata,
+// a typed read through the cached client uses a second informer, which may lag
+// and return the old data.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Secret,crossNamespace=true,metadataOnly=true,everyUpdate=true
 func ServiceAccountOwnsSecret() Ownership[*corev1.ServiceAccount, *corev1.Secret] {
@@ -170,9 +171,9 @@ func ServiceAccountOwnsDeployment() Ownership[*corev1.ServiceAccount, *appsv1.De
 // of its ServiceAccount names it in a label and an annotation. The garbage
 // collector does not follow those, so a finalizer has to call Cleanup. List
 // returns objects that hold only metadata. Only metadata is watched. Read the
-// Pod as PartialObjectMetadata, or through mgr.GetAPIReader(): a typed read
-// through the cached client uses a second informer, which may lag and return
-// the old data.
+// Pod as PartialObjectMetadata, or through mgr.GetAPIReader(): unless
+// ManagerCache caches the kind as metadata, a typed read through the cached
+// client uses a second informer, which may lag and return the old data.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,metadataOnly=true,everyUpdate=true
 func ServiceAccountOwnsPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
@@ -214,8 +215,9 @@ func ServiceAccountOwnsAddon() Ownership[*corev1.ServiceAccount, *managersv1.Add
 // update passes, whatever it changes. Only a Get or List through the
 // controller's Client or Reader counts, and it must take Reconcile's context.
 // Only metadata is watched. Read the LimitRange as PartialObjectMetadata, or
-// through mgr.GetAPIReader(): a typed read through the cached client uses a
-// second informer, which may lag and return the old data.
+// through mgr.GetAPIReader(): unless ManagerCache caches the kind as metadata,
+// a typed read through the cached client uses a second informer, which may lag
+// and return the old data.
 //
 //	+kube:reads:for=core/v1.ServiceAccount,type=core/v1.LimitRange,metadataOnly=true,everyUpdate=true
 func ServiceAccountReadsLimitRange() Reading[*corev1.ServiceAccount, *corev1.LimitRange] {

@@ -166,8 +166,9 @@ func ClusterIssuerPredicate() Predicate[*relationsv1.ClusterIssuer] {
 // whatever it changes. Only a Get or List through the controller's Client or
 // Reader counts, and it must take Reconcile's context. Only metadata is
 // watched. Read the Secret as PartialObjectMetadata, or through
-// mgr.GetAPIReader(): a typed read through the cached client uses a second
-// informer, which may lag and return the old data.
+// mgr.GetAPIReader(): unless ManagerCache caches the kind as metadata, a typed
+// read through the cached client uses a second informer, which may lag and
+// return the old data.
 //
 //	+kube:reads:type=core/v1.Secret,metadataOnly=true
 func ClusterIssuerReadsSecret() Reading[*relationsv1.ClusterIssuer, *corev1.Secret] {
@@ -248,8 +249,9 @@ func RolloutPredicate() Predicate[*relationsv1.Rollout] {
 // in its own namespace is created, updated or deleted. Every update passes,
 // whatever it changes. A Rollout selects those that status.published matches.
 // Only metadata is watched. Read the ConfigMap as PartialObjectMetadata, or
-// through mgr.GetAPIReader(): a typed read through the cached client uses a
-// second informer, which may lag and return the old data.
+// through mgr.GetAPIReader(): unless ManagerCache caches the kind as metadata,
+// a typed read through the cached client uses a second informer, which may lag
+// and return the old data.
 //
 //	+kube:selects:type=core/v1.ConfigMap,metadataOnly=true // on RolloutStatus.Published
 func RolloutSelectsConfigMap() Selection[*relationsv1.Rollout, *corev1.ConfigMap] {
