@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +17,10 @@ import (
 var (
 	goSnippet   = regexp.MustCompile("(?ms)(?:^<!-- from: (\\S+) -->\n)?^```go\n(.*?)^```")
 	makeSnippet = regexp.MustCompile("(?ms)^```make\n(.*?)^```")
-	localLink   = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	codeBlock   = regexp.MustCompile("(?ms)^```.*?^```")
+	localLink   = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
 func read(t *testing.T, path string) string {
@@ -71,12 +75,26 @@ func TestGoSnippetsAreExcerpts(t *testing.T) {
 
 func TestLinksLeadSomewhere(t *testing.T) {
 	eachPage(t, func(t *testing.T, path, text string) {
-		for _, link := range localLink.FindAllStringSubmatch(goSnippet.ReplaceAllString(text, ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
+		for _, link := range localLink.FindAllStringSubmatch(codeBlock.ReplaceAllString(text, ""), -1) {
+			target, anchor := path, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Error(err)
+			} else if anchor != "" && !slices.Contains(anchorsOf(read(t, target)), anchor) {
+				t.Errorf("%s has no heading for #%s", target, anchor)
 			}
 		}
 	})
+}
+
+// anchorsOf returns the anchors that GitHub gives a page's headings.
+func anchorsOf(text string) (anchors []string) {
+	for _, match := range heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(text, ""), -1) {
+		anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return anchors
 }
 
 // TestMakeSnippetsGenerate runs each snippet in a project that has the binary installed and no output yet.
