@@ -51,12 +51,20 @@ func (l *Loader) Inputs(ctx context.Context, patterns []string) (inputs []*Input
 		case pkg.PkgPath == "command-line-arguments":
 			l.diags.Errorf(token.Position{}, "the arguments must be packages, not files; pass the directory, such as ./api/v1")
 		case len(pkg.GoFiles) == 0 && len(pkg.IgnoredFiles) == 0 && len(pkg.Errors) > 0:
-			l.diags.Errorf(token.Position{}, "cannot load %s: %s", pkg.ID, goListMessage(pkg.Errors[0].Msg))
+			l.diags.Errorf(token.Position{}, "cannot load %s: %s%s", pkg.ID, goListMessage(pkg.Errors[0].Msg), l.adviceOnDirectory(pkg.ID))
 		default:
 			inputs = append(inputs, l.input(pkg))
 		}
 	}
 	return inputs
+}
+
+// adviceOnDirectory covers an argument that names a directory and no package, such as ./api, or api/v1 without its ./.
+func (l *Loader) adviceOnDirectory(argument string) string {
+	if info, err := os.Stat(filepath.Join(l.dir, argument)); err != nil || !info.IsDir() || !filepath.IsLocal(argument) {
+		return ""
+	}
+	return "; for the packages in and below that directory, write ./" + filepath.ToSlash(filepath.Join(argument, "..."))
 }
 
 // StillMarked returns those of the packages that exist in the module at dir and hold markers.
