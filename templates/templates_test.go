@@ -1,7 +1,6 @@
 package templates_test
 
 import (
-	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -38,26 +37,30 @@ func TestCommittedOutputHoldsThisSupportCode(t *testing.T) {
 		t.Fatalf("no support code: %v", err)
 	}
 	for _, file := range files {
-		code := declarationsOf(t, file)
-		firstLine, _, _ := strings.Cut(code, "\n")
+		code, landmark := declarationsOf(t, file)
 		for path, content := range copies {
-			if strings.Contains(content, "\n"+firstLine+"\n") && !strings.Contains(content, code) {
+			if strings.Contains(content, landmark) && !strings.Contains(content, code) {
 				t.Errorf("%s has an old copy of %s; run make generate", path, file.Name)
 			}
 		}
 	}
 }
 
-// declarationsOf returns a file from its first declaration that is no import.
-func declarationsOf(t *testing.T, file templates.File) string {
+// declarationsOf returns a file from its first declaration that is no import, and a line that only this file has.
+func declarationsOf(t *testing.T, file templates.File) (code, landmark string) {
 	syntax, err := parser.ParseFile(token.NewFileSet(), file.Name, file.Source, parser.SkipObjectResolution)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, decl := range syntax.Decls {
-		if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
-			return file.Source[decl.Pos()-syntax.FileStart:]
+		rest := file.Source[decl.Pos()-syntax.FileStart:]
+		line, _, _ := strings.Cut(rest, "\n")
+		if code == "" && !strings.HasPrefix(line, "import ") {
+			code = rest
+		}
+		if code != "" && !strings.HasSuffix(line, "(") {
+			return code, "\n" + line + "\n"
 		}
 	}
-	return ""
+	return code, code
 }

@@ -32,11 +32,18 @@ type WidgetReconciler struct {
 	APIReader client.Reader
 	// DashboardNamespace is where every Widget's dashboard goes.
 	DashboardNamespace string
+	// Audit, if it is set, is told of whatever the markers would lose.
+	Audit func(watches.AuditFinding)
 }
 
 // SetupWithManager adds the watches and indexes that Widget's markers declare.
 func (r *WidgetReconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) error {
-	return watches.WidgetController().Complete(ctx, mgr, r)
+	widgets := watches.WidgetController()
+	if r.Audit != nil {
+		widgets.Audit(r.Audit)
+		r.Client, r.APIReader = widgets.Client(r.Client), widgets.Reader(r.APIReader)
+	}
+	return widgets.Complete(ctx, mgr, r)
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -45,7 +52,7 @@ func (r *WidgetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 	if err := r.Get(ctx, req.NamespacedName, widget); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	// A child's event queues a paused Widget too.
+	// A child's event enqueues a paused Widget too.
 	if !watches.WidgetPredicate().Matches(widget) {
 		return ctrl.Result{}, nil
 	}

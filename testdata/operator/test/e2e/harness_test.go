@@ -30,6 +30,8 @@ type operator struct {
 	mgr                   ctrl.Manager
 	stop                  func()
 	breaker               cluster.Breaker
+	// unaudited is for a test that counts reconciles or requests, which Audit adds to.
+	unaudited bool
 
 	reconciles atomic.Int64
 	causes     journal
@@ -47,14 +49,22 @@ func operatorUser(t testing.TB) *rest.Config {
 	return kube.User(t, readRole(t, moduleRoot+"/config/rbac/role.yaml").Rules...)
 }
 
-// startOperator starts the operator as cmd/main.go does.
+// startOperator starts the operator as cmd/main.go does, under Audit. Any finding fails the test.
 func startOperator(t testing.TB) *operator {
 	return newOperator(t).start((*controller.WidgetReconciler).SetupWithManager, true)
 }
 
+func startUnauditedOperator(t testing.TB) *operator {
+	o := newOperator(t)
+	o.unaudited = true
+	return o.start((*controller.WidgetReconciler).SetupWithManager, true)
+}
+
 // startOperatorWith leaves the cache whole, as a stock watch needs it.
 func startOperatorWith(t testing.TB, setup wiring) *operator {
-	return newOperator(t).start(setup, false)
+	o := newOperator(t)
+	o.unaudited = true
+	return o.start(setup, false)
 }
 
 func (o *operator) start(setup wiring, narrowCache bool) *operator {
@@ -63,11 +73,15 @@ func (o *operator) start(setup wiring, narrowCache bool) *operator {
 		must(o, watches.ManagerCache().Apply(&options))
 	}
 	o.mgr = kube.NewManager(o, o.breaker.Wrap(o.user), options)
-	must(o, setup(&controller.WidgetReconciler{
+	reconciler := &controller.WidgetReconciler{
 		Client:             observedClient{o.mgr.GetClient(), o},
 		APIReader:          o.mgr.GetAPIReader(),
 		DashboardNamespace: o.dashboards,
-	}, o.Context(), o.mgr))
+	}
+	if !o.unaudited {
+		reconciler.Audit = func(finding watches.AuditFinding) { o.Error(finding) }
+	}
+	must(o, setup(reconciler, o.Context(), o.mgr))
 	o.stop = cluster.Run(o, o.mgr)
 	return o
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 	widgetv1 "example.com/widget-operator/api/v1"
 	"example.com/widget-operator/internal/controller"
 	"example.com/widget-operator/internal/inventory"
+	"example.com/widget-operator/test/cluster"
 )
 
 func TestTheSampleGetsItsChildren(t *testing.T) {
@@ -62,7 +64,7 @@ func TestChildrenAreRepaired(t *testing.T) {
 
 func TestStatusWritesCauseNoReconcile(t *testing.T) {
 	t.Parallel()
-	o := startOperator(t)
+	o := startUnauditedOperator(t)
 	f := o.add(newWidget(o.namespace, "subject"))
 	replicaSet, pod := o.addPod(f)
 	o.flush()
@@ -178,4 +180,21 @@ func TestTheInventoryFindsWidgetsByImage(t *testing.T) {
 	response := httptest.NewRecorder()
 	inventory.Handler(o.mgr.GetCache()).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/widgets?image=old", nil))
 	wantEqual(t, "response", response.Body.String(), o.namespace+"/a\n"+o.namespace+"/c\n")
+}
+
+func TestAuditFindsNothingInTheStatusOfDescendants(t *testing.T) {
+	t.Parallel()
+	o := startOperator(t)
+	f := o.add(newWidget(o.namespace, "subject"))
+	replicaSet, pod := o.addPod(f)
+	o.flush()
+	before := o.reconciles.Load()
+	churnStatus(t, f, replicaSet, pod, 1)
+	cluster.Eventually(t, func() error {
+		if o.reconciles.Load() == before {
+			return errors.New("the dropped updates have caused no reconcile")
+		}
+		return nil
+	})
+	o.flush()
 }

@@ -6627,8 +6627,8 @@ func (r Reference[R, T]) wire(reader client.Reader) *relationWiring {
 // leaves out those that do not exist. After any other error it returns no
 // objects, so that a failed read is not mistaken for a deletion.
 //
-// It reads whole objects. With metadataOnly, pass the manager's API reader: the
-// cached client would start a second informer, which may lag behind the watch.
+// It reads whole objects. With metadataOnly and no +kube:cache, pass the manager's API
+// reader: the cached client would start a second informer, which may lag behind the watch.
 func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer R) (targets []T, err error) {
 	kind := r.rules.target.kind
 	for _, key := range r.Targets(referrer) {
