@@ -182,7 +182,11 @@ func (p *argParser) parseArguments(pieces []span) {
 				items = append(items, pieces[i+1].text)
 			}
 			if len(items) > 1 {
-				p.fail(value, "a list needs braces; write %s={%s}", name, strings.Join(items, ","))
+				list := strings.Join(items, ",")
+				if inner, isBracketed := strings.CutPrefix(list, "["); isBracketed {
+					list = strings.TrimSuffix(inner, "]")
+				}
+				p.fail(value, "a list needs braces; write %s={%s}", name, list)
 			}
 			p.values[name] = p.parseList(name, value)
 		}

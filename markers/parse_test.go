@@ -71,6 +71,7 @@ var invalidMarkers = []struct{ text, want string }{
 	{`+kube:predicate:name="A"^B`, `after the closing quote`},
 	{`+kube:predicate:fields="spec"^.a`, `after the closing quote`},
 	{`+kube:predicate:fields=^a,b`, `write fields={a,b}`},
+	{`+kube:predicate:fields=^[a,b]`, `write fields={a,b}`},
 	{`+kube:predicate:when=^a==b,c==d`, `write when={a==b,c==d}`},
 	{`+kube:predicate:fields=^{a,b`, `no closing }`},
 	{`+kube:predicate:fields={a}^b`, `after the list`},

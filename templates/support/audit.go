@@ -49,10 +49,12 @@ type auditedRequest struct {
 	timer    *time.Timer
 	released bool
 
-	// rounds counts the reconciles in a row that dropped updates caused and that
-	// had an effect. everyRound holds the paths that caused all of them.
+	// rounds counts the reconciles in a row that had an effect, and that only the dropped
+	// writes of the one before caused. everyRound holds the paths that caused all of
+	// them, and written the objects that the last one changed.
 	rounds     int
 	everyRound []auditedPath
+	written    map[auditedObject]bool
 
 	running *auditedReconcile
 }
@@ -131,7 +133,7 @@ func (a *auditor) dropped(router *eventRouter, marker string, before, after clie
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, key := range keys {
-		if request := a.request(key); request != nil && request.rounds < maxAuditRounds {
+		if request := a.request(key); request != nil && (request.rounds < maxAuditRounds || !request.written[update.object]) {
 			request.add(update)
 			a.releaseLater(key, request)
 		}
@@ -192,10 +194,10 @@ func (a *auditor) begin(scope *reconcileScope) *auditedReconcile {
 	return run
 }
 
-func (a *auditor) finish(ctx context.Context, run *auditedReconcile, result reconcile.Result, succeeded bool) {
+func (a *auditor) finish(ctx context.Context, run *auditedReconcile, result reconcile.Result, willRetry bool) {
 	run.mu.Lock()
 	a.mu.Lock()
-	findings := a.judge(run, result, succeeded)
+	findings := a.judge(run, result, willRetry)
 	findings = a.tally.toReport(findings, a.report == nil)
 	a.mu.Unlock()
 	run.mu.Unlock()
@@ -209,7 +211,7 @@ func (a *auditor) finish(ctx context.Context, run *auditedReconcile, result reco
 }
 
 // judge counts a reconcile that has ended, and returns its findings.
-func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeeded bool) (findings []AuditFinding) {
+func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, willRetry bool) (findings []AuditFinding) {
 	key := run.scope.request
 	a.tally.reconciles++
 	request := a.requests[key]
@@ -222,7 +224,7 @@ func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeede
 	}
 
 	effects := run.effects
-	if effect := request.noteResult(result, succeeded); effect != "" {
+	if effect := request.noteResult(result, willRetry); effect != "" {
 		effects = append(effects, effect)
 	}
 	// The event of another party's write would have caused a reconcile anyway.
@@ -233,7 +235,7 @@ func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeede
 	}
 	if len(run.causes) > 0 {
 		paths := pathsOfUpdates(run.causes)
-		if request.noteRound(paths, len(effects) > 0) {
+		if request.noteRound(run, paths, len(effects) > 0) {
 			a.tally.countCut(request.everyRound)
 			effects = append(effects, fmt.Sprintf("repeat %d times in a row, after which Audit cut the chain", maxAuditRounds))
 		}
@@ -250,11 +252,11 @@ func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeede
 }
 
 // noteResult notes what will cause the next reconcile. It returns an effect if that is sooner than the last result asked.
-func (r *auditedRequest) noteResult(result reconcile.Result, succeeded bool) (effect string) {
+func (r *auditedRequest) noteResult(result reconcile.Result, willRetry bool) (effect string) {
 	earlier := r.requeueAt
 	r.requeueAt = time.Time{}
 	switch {
-	case !succeeded:
+	case willRetry:
 		r.passed = true
 	case result.RequeueAfter > 0:
 		// Jitter is no news, so a requeue counts as sooner only by half.
@@ -269,17 +271,18 @@ func (r *auditedRequest) noteResult(result reconcile.Result, succeeded bool) (ef
 }
 
 // noteRound follows the chain of reconciles that dropped updates cause, and reports whether this one ends it.
-func (r *auditedRequest) noteRound(paths []auditedPath, hadEffect bool) (cut bool) {
-	if r.rounds == 0 {
-		r.everyRound = slices.Clone(paths)
+func (r *auditedRequest) noteRound(run *auditedReconcile, paths []auditedPath, hadEffect bool) (cut bool) {
+	isOwnWrite := func(update droppedUpdate) bool { return r.written[update.object] }
+	if r.rounds == 0 || slices.ContainsFunc(run.causes, func(update droppedUpdate) bool { return !isOwnWrite(update) }) {
+		r.rounds, r.everyRound = 0, slices.Clone(paths)
 	}
-	if r.rounds++; !hadEffect {
+	if r.rounds, r.written = r.rounds+1, run.written; !hadEffect {
 		r.rounds = 0
 	}
 	r.everyRound = slices.DeleteFunc(r.everyRound, func(path auditedPath) bool { return !slices.Contains(paths, path) })
 	if r.rounds < maxAuditRounds {
 		return false
 	}
-	r.dropped = nil
+	r.dropped = slices.DeleteFunc(r.dropped, isOwnWrite)
 	return true
 }

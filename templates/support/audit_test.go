@@ -124,7 +124,7 @@ func (r *auditRig) reconcile(result reconcile.Result, succeeded bool, during fun
 	run := r.begin(&reconcileScope{request: auditedKey})
 	run.noteEffect(auditedObject{"Widget", types.NamespacedName{Name: "child"}}, "create Widget child")
 	during()
-	r.finish(context.Background(), run, result, succeeded)
+	r.finish(context.Background(), run, result, !succeeded)
 }
 
 func TestOnlyAReconcileWithNoOtherCauseIsAFinding(t *testing.T) {
@@ -175,7 +175,7 @@ func TestAuditsMemoryIsBoundedAndFreed(t *testing.T) {
 		t.Errorf("Audit holds %d requests and %d outcomes", len(rig.requests), len(rig.tally.outcomes))
 	}
 	for _, key := range keys {
-		rig.finish(context.Background(), rig.begin(&reconcileScope{request: key}), reconcile.Result{}, true)
+		rig.finish(context.Background(), rig.begin(&reconcileScope{request: key}), reconcile.Result{}, false)
 	}
 	if len(rig.requests) > 0 {
 		t.Errorf("%d requests are left after each was reconciled", len(rig.requests))

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	apimeta "k8s.io/apimachinery/pkg/api/meta"
-	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 )
 
 // maxAuditedObjects bounds each set of objects that Audit keeps for one reconcile.
@@ -22,32 +21,36 @@ const maxAuditedObjects = 1024
 type uncoveredRead struct {
 	object auditedObject
 	advice string
+	// filtered says that a Filter keeps the object's events out, which no marker makes up for.
+	filtered bool
 }
 
-// got notes a Get. If the object was not found, obj is of no use.
-func (r *auditedReconcile) got(ctx context.Context, t objectType, key types.NamespacedName, obj client.Object, found bool) {
+// got notes a Get, which may not have filled obj.
+func (r *auditedReconcile) got(ctx context.Context, t objectType, key types.NamespacedName, obj client.Object, filled bool) {
 	if key.Name == impossibleName {
 		return
 	}
-	if !found {
+	if !filled {
 		obj = nil
 	} else if obj.GetName() == key.Name {
 		key = client.ObjectKeyFromObject(obj) // The namespace of a cluster-scoped kind does not count.
 	}
-	if !r.covers(ctx, t, key, obj) {
-		r.noteUncovered(t, key)
+	switch object := (auditedObject{t.gvk.Kind, key}); {
+	case r.covers(ctx, t, key, obj):
+	case r.isFilteredOut(t, obj):
+		r.noteUncovered(uncoveredRead{object, "a Filter that lets this " + t.gvk.Kind + " in", true})
+	default:
+		r.noteUncovered(uncoveredRead{object: object, advice: r.adviceFor(t)})
 	}
 }
 
-// listed notes a List.
-func (r *auditedReconcile) listed(ctx context.Context, t objectType, options *client.ListOptions, list client.ObjectList) {
-	setup, byName := r.scope.setup, false
+// listed notes a List. A relation that goes by names does not cover one, since it misses an object that joins the list.
+func (r *auditedReconcile) listed(t objectType, options *client.ListOptions) {
+	setup := r.scope.setup
 	for _, wiring := range setup.wirings {
 		for _, watch := range wiring.watches {
 			switch {
-			case !setup.state.isKind(t, watch.router.kind):
-			case wiring.targets != nil:
-				byName = true
+			case !setup.state.isKind(t, watch.router.kind) || wiring.targets != nil:
 			case !watch.between:
 				return
 			case options.FieldSelector != nil && strings.Contains(options.FieldSelector.String(), wiring.indexes[0].name):
@@ -55,16 +58,7 @@ func (r *auditedReconcile) listed(ctx context.Context, t objectType, options *cl
 			}
 		}
 	}
-	if !byName {
-		r.noteUncovered(t, types.NamespacedName{Namespace: options.Namespace})
-		return
-	}
-	_ = apimeta.EachListItem(list, func(item k8sruntime.Object) error { // The client has filled this list.
-		if obj, ok := item.(client.Object); ok {
-			r.got(ctx, t, client.ObjectKeyFromObject(obj), obj, true)
-		}
-		return nil
-	})
+	r.noteUncovered(uncoveredRead{object: auditedObject{t.gvk.Kind, types.NamespacedName{Namespace: options.Namespace}}, advice: r.adviceFor(t)})
 }
 
 // covers reports whether a change to an object, which is nil if it is missing, would wake this request. In doubt it would.
@@ -74,9 +68,11 @@ func (r *auditedReconcile) covers(ctx context.Context, t objectType, key types.N
 		r.noteTargets(obj)
 		return true
 	}
+	// A Mapping may read through the controller's client, and those reads are not Reconcile's.
+	ctx = context.WithValue(ctx, setup.state, (*reconcileScope)(nil))
 	for _, wiring := range setup.wirings {
 		for _, watch := range wiring.watches {
-			if watch.between || !setup.state.isKind(t, watch.router.kind) {
+			if watch.between || !setup.state.isKind(t, watch.router.kind) || watch.shutsOut(obj) {
 				continue
 			}
 			known := obj
@@ -96,6 +92,30 @@ func (r *auditedReconcile) covers(ctx context.Context, t objectType, key types.N
 	return false
 }
 
+// isFilteredOut reports whether a kind has watches, and the Filter of each keeps an object out.
+func (r *auditedReconcile) isFilteredOut(t objectType, obj client.Object) (filtered bool) {
+	for _, wiring := range r.scope.setup.wirings {
+		for _, watch := range wiring.watches {
+			if watch.between || !r.scope.setup.state.isKind(t, watch.router.kind) {
+				continue
+			}
+			if filtered = watch.shutsOut(obj); !filtered {
+				return false
+			}
+		}
+	}
+	return filtered
+}
+
+// shutsOut reports whether the watch's Filter drops every kind of event of an object, which may be nil.
+func (w *kindWatch) shutsOut(obj client.Object) bool {
+	filter := w.filter.usersFilter()
+	// A filter may rely on the Go type that its watch gives it.
+	return filter != nil && reflect.TypeOf(obj) == reflect.TypeOf(w.object) &&
+		!filter.Create(event.CreateEvent{Object: obj}) && !filter.Update(event.UpdateEvent{ObjectOld: obj, ObjectNew: obj}) &&
+		!filter.Delete(event.DeleteEvent{Object: obj}) && !filter.Generic(event.GenericEvent{Object: obj})
+}
+
 // noteTargets notes what a version of the request's own object names. The index may have an earlier or a later one.
 func (r *auditedReconcile) noteTargets(subject client.Object) {
 	r.mu.Lock()
@@ -113,7 +133,8 @@ func (r *auditedReconcile) noteTargets(subject client.Object) {
 	}
 }
 
-func (r *auditedReconcile) noteUncovered(t objectType, key types.NamespacedName) {
+// adviceFor returns what would cover the reads of a kind.
+func (r *auditedReconcile) adviceFor(t objectType) string {
 	goType, setup := t.goType, r.scope.setup
 	if scheme := setup.state.scheme.Load(); goType == nil && scheme != nil {
 		goType = scheme.AllKnownTypes()[t.gvk]
@@ -126,21 +147,24 @@ func (r *auditedReconcile) noteUncovered(t objectType, key types.NamespacedName)
 			advice += ",metadataOnly=true"
 		}
 	}
+	return advice
+}
 
+func (r *auditedReconcile) noteUncovered(read uncoveredRead) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.uncovered == nil {
 		r.uncovered = map[auditedObject]uncoveredRead{}
 	}
-	if object := (auditedObject{t.gvk.Kind, key}); len(r.uncovered) < maxAuditedObjects {
-		r.uncovered[object] = uncoveredRead{object, advice}
+	if len(r.uncovered) < maxAuditedObjects {
+		r.uncovered[read.object] = read
 	}
 }
 
 // uncoveredReads returns the reads that are still not covered when the reconcile ends, sorted. The caller holds the mutex.
 func (r *auditedReconcile) uncoveredReads() (reads []uncoveredRead) {
 	for object, read := range r.uncovered {
-		if !r.named[object] {
+		if read.filtered || !r.named[object] {
 			reads = append(reads, read)
 		}
 	}

@@ -135,7 +135,11 @@ func (a *auditor) summary() string {
 		writeSection(text, "In place of "+change.written+", write:", []string{"// " + change.widened})
 	}
 	writeSection(text, "For the reads, write:", markers)
-	if len(changes)+len(markers) == 0 {
+	switch {
+	case len(changes)+len(markers) > 0:
+	case t.cuts > 0:
+		text.WriteString("\nAudit has no other advice. It cannot say that the markers are complete while it cuts chains.\n")
+	default:
 		text.WriteString("\nThere is no marker to write.\n")
 	}
 	return text.String()
@@ -150,7 +154,7 @@ func (a *auditor) blindSpots() (sentences []string) {
 		sentences = append(sentences, "It can see no reconcile: wrap the reconciler in the controller's WithCauses.")
 	}
 	if setup := a.state.setup.Load(); setup != nil {
-		if _, isForeign := setup.primary.(plainFilter); isForeign || !setup.hasOwnWatch {
+		if _, isForeign := setup.primary.(plainFilter); isForeign || setup.manager == nil {
 			sentences = append(sentences, "It did not see the dropped updates of "+setup.kind.gvk.Kind+" itself, whose watch or predicate is not a generated one.")
 		}
 	}

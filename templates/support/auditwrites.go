@@ -4,6 +4,7 @@ package support
 
 import (
 	"context"
+	"reflect"
 	"strings"
 	"time"
 
@@ -19,8 +20,8 @@ type auditedWrite struct {
 }
 
 // write runs do, and notes it as an effect if it really changes an object.
-func (r *auditedReconcile) write(ctx context.Context, reader client.Reader, w auditedWrite, do func() error) error {
-	t := r.scope.setup.state.typeOf(w.obj)
+func (r *auditedReconcile) write(ctx context.Context, writer client.Client, w auditedWrite, do func() error) error {
+	t, reader := r.scope.setup.state.typeOf(w.obj), r.liveReader(writer)
 	// A write of the object or its status answers with the new version. Only a creation and an update also know the old one.
 	returnsObject := w.verb != "delete" && (w.subResource == "" || w.subResource == "status")
 	before, known := w.obj.GetResourceVersion(), true
@@ -61,7 +62,7 @@ func (r *auditedReconcile) write(ctx context.Context, reader client.Reader, w au
 }
 
 // deleteAll runs do, and notes each object that it deletes as an effect.
-func (r *auditedReconcile) deleteAll(ctx context.Context, reader client.Reader, kind client.Object, options *client.DeleteAllOfOptions, do func() error) error {
+func (r *auditedReconcile) deleteAll(ctx context.Context, writer client.Client, kind client.Object, options *client.DeleteAllOfOptions, do func() error) error {
 	if len(r.causes) == 0 || len(options.DryRun) > 0 {
 		return do()
 	}
@@ -69,7 +70,7 @@ func (r *auditedReconcile) deleteAll(ctx context.Context, reader client.Reader, 
 	doomed.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
 	listCtx, cancel := context.WithTimeout(ctx, auditReadTimeout)
 	defer cancel()
-	listErr := reader.List(listCtx, doomed, &options.ListOptions)
+	listErr := r.liveReader(writer).List(listCtx, doomed, &options.ListOptions)
 	if err := do(); err != nil {
 		return err
 	}
@@ -102,8 +103,16 @@ func (r *auditedReconcile) noteEffect(object auditedObject, effect string) {
 
 const auditReadTimeout = 5 * time.Second
 
-// liveVersion returns an object's resourceVersion, which is empty if it is
-// missing. The manager's client reads an unstructured object from the API server.
+// liveReader returns what reads unstructured objects from a client's API server. Most
+// clients do, but the manager's may cache them. One with another mapper may be of another cluster.
+func (r *auditedReconcile) liveReader(writer client.Client) client.Reader {
+	if mgr, mapper := r.scope.setup.manager, writer.RESTMapper(); mgr != nil && reflect.ValueOf(mapper).Comparable() && mapper == mgr.GetRESTMapper() {
+		return mgr.GetAPIReader()
+	}
+	return writer
+}
+
+// liveVersion returns an object's resourceVersion, which is empty if it is missing.
 func liveVersion(ctx context.Context, reader client.Reader, t objectType, obj client.Object) (version string, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, auditReadTimeout)
 	defer cancel()

@@ -1,17 +1,18 @@
 package support
 
-//support:needs cacheplan
+//support:needs cacheplan clientapply
 
 import (
 	"context"
 	"errors"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// labelCheckingClient notices a child that is created without the label. No watch
+// labelCheckingClient notices a write that leaves a child without the label. No watch
 // would report it, and a reconciler that lists its children would create it again.
 type labelCheckingClient struct {
 	client.Client
@@ -20,20 +21,42 @@ type labelCheckingClient struct {
 }
 
 func (c labelCheckingClient) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
-	if err := c.Client.Create(ctx, obj, opts...); err != nil || c.plan.label.isOn(obj) {
-		return err
+	return c.checkWrite(ctx, obj, c.Client.Create(ctx, obj, opts...))
+}
+
+func (c labelCheckingClient) Update(ctx context.Context, obj client.Object, opts ...client.UpdateOption) error {
+	return c.checkWrite(ctx, obj, c.Client.Update(ctx, obj, opts...))
+}
+
+func (c labelCheckingClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.PatchOption) error {
+	return c.checkWrite(ctx, obj, c.Client.Patch(ctx, obj, patch, opts...))
+}
+
+func (c labelCheckingClient) checkApply(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error {
+	err := apply()
+	return c.checkWrite(ctx, metadata(), err)
+}
+
+// checkWrite looks at the answer to a write, and returns that write's error.
+func (c labelCheckingClient) checkWrite(ctx context.Context, obj client.Object, writeErr error) error {
+	if writeErr != nil || c.plan.label.isOn(obj) {
+		return writeErr
 	}
-	gvk, _ := c.GroupVersionKindFor(obj) // Create has found it.
+	gvk, _ := c.GroupVersionKindFor(obj) // The write has found it.
 	at := slices.IndexFunc(c.plan.chains, func(chain ownerChain) bool {
 		return chain[0].child.gvk == gvk && c.plan.label.narrows(chain[0].child) && len(chain[0].appendOwners(nil, obj)) > 0
 	})
 	if at < 0 {
 		return nil
 	}
-	// A Get that finds a child on the API server puts it on the cache's roster.
 	key := client.ObjectKeyFromObject(obj)
-	err := c.cache.Get(ctx, key, c.plan.watchedForm(c.plan.chains[at][0].child).newObject())
-	logf.FromContext(ctx).WithName("predicate-gen").Error(errors.Join(errors.New("the label "+c.plan.label.String()+" is missing"), client.IgnoreNotFound(err)),
-		"A child was created without the cache's label, so its changes wake no owner; set its owner with SetOwner", "kind", gvk.Kind, "object", key)
+	narrowed, hasRoster := c.cache.(*narrowedCache)
+	known := hasRoster && narrowed.kinds[gvk] != nil && narrowed.kinds[gvk].roster.has(key)
+	// A Get that finds a child on the API server puts it on the roster, under the owners that it has now.
+	err := client.IgnoreNotFound(c.cache.Get(ctx, key, c.plan.watchedForm(c.plan.chains[at][0].child).newObject()))
+	if !known || err != nil {
+		logf.FromContext(ctx).WithName("predicate-gen").Error(errors.Join(errors.New("the label "+c.plan.label.String()+" is missing"), err),
+			"A child was written without the cache's label, so its changes wake no owner; set its owner with SetOwner", "kind", gvk.Kind, "object", key)
+	}
 	return nil
 }

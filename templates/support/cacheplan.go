@@ -64,7 +64,8 @@ func (p CachePlan) Apply(options *manager.Options) error {
 		if err != nil || len(p.label.kinds) == 0 || options.Cache == nil || options.Cache.Reader == nil {
 			return inner, err
 		}
-		return labelCheckingClient{inner, p, options.Cache.Reader}, nil
+		checking := labelCheckingClient{inner, p, options.Cache.Reader}
+		return withApply(checking, applyOfClient{Client: inner}.Apply, checking.checkApply), nil
 	}
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// catchUp stands in for lookups that failed and found no room to be retried. It
-// enqueues every subject. If their kind is not known, it maps each watched object again.
+// catchUp stands in for events that may have been missed. It enqueues every
+// subject. If their kind is not known, it maps each watched object again.
 func (s *relationSource) catchUp(ctx context.Context, queue requestQueue) (all bool) {
 	if s.subject != nil {
 		return eachCached(ctx, s.cache, s.subject.newObject(), func(obj client.Object) {

@@ -1,7 +1,5 @@
 package support
 
-//support:needs controllerclient
-
 import (
 	"context"
 	"encoding/json"
@@ -34,48 +32,45 @@ func (missingApply) Apply(context.Context, missingApply, ...missingApply) error 
 	return nil
 }
 
-// withApply adds Apply to c, with the parameter types C and O that the client's own has.
-func withApply[C, O any](c *observedClient, apply func(context.Context, C, ...O) error) client.Client {
-	return any(applyingClient[C, O]{c, apply}).(client.Client)
+// applyObserver runs apply. metadata returns the object as the configuration holds it, into which apply writes the answer.
+type applyObserver func(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error
+
+// withApply gives c an Apply that runs through observe, with the parameter types C and O that the client's own has.
+func withApply[C, O any](c client.Client, apply func(context.Context, C, ...O) error, observe applyObserver) client.Client {
+	return any(&applyingClient[C, O]{c, apply, observe}).(client.Client)
 }
 
 type applyingClient[C, O any] struct {
-	*observedClient
-	apply func(context.Context, C, ...O) error
+	client.Client
+	apply   func(context.Context, C, ...O) error
+	observe applyObserver
 }
 
-func (c applyingClient[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
-	return observeApply(ctx, c.observedClient, "", configuration, func() error { return c.apply(ctx, configuration, opts...) })
+func (c *applyingClient[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
+	return c.observe(ctx, appliedMetadata(configuration), func() error { return c.apply(ctx, configuration, opts...) })
 }
 
-func withSubResourceApply[C, O any](s *observedSubResource, apply func(context.Context, C, ...O) error) client.SubResourceClient {
-	return any(applyingSubResource[C, O]{s, apply}).(client.SubResourceClient)
+func withSubResourceApply[C, O any](s client.SubResourceClient, apply func(context.Context, C, ...O) error, observe applyObserver) client.SubResourceClient {
+	return any(&applyingSubResource[C, O]{s, apply, observe}).(client.SubResourceClient)
 }
 
 type applyingSubResource[C, O any] struct {
-	*observedSubResource
-	apply func(context.Context, C, ...O) error
+	client.SubResourceClient
+	apply   func(context.Context, C, ...O) error
+	observe applyObserver
 }
 
-func (s applyingSubResource[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
-	return observeApply(ctx, s.client, s.name, configuration, func() error { return s.apply(ctx, configuration, opts...) })
+func (s *applyingSubResource[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
+	return s.observe(ctx, appliedMetadata(configuration), func() error { return s.apply(ctx, configuration, opts...) })
 }
 
-// observeApply shows Audit an apply configuration as the metadata of its object.
-func observeApply[C any](ctx context.Context, c *observedClient, subResource string, configuration C, apply func() error) error {
-	if c.auditIn(ctx) == nil {
-		return apply()
-	}
-	obj := &metav1.PartialObjectMetadata{}
-	readMetadata := func() {
+func appliedMetadata[C any](configuration C) func() *metav1.PartialObjectMetadata {
+	return func() *metav1.PartialObjectMetadata {
+		obj := &metav1.PartialObjectMetadata{}
 		// The client itself refuses a configuration that has no JSON form.
 		if text, err := json.Marshal(configuration); err == nil {
 			_ = json.Unmarshal(text, obj)
 		}
+		return obj
 	}
-	readMetadata()
-	return c.write(ctx, "apply", subResource, obj, func() error {
-		defer readMetadata() // The answer is written into the configuration.
-		return apply()
-	})
 }

@@ -163,9 +163,12 @@ func (c *Controller[T]) setup() *controllerSetup {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	setup := &controllerSetup{state: &c.state, name: c.name, kind: c.primary.rules.kind, primary: c.primary, filter: c.filter, relations: slices.Clone(c.relations)}
-	if explained, ok := c.replacement.(eventFilter); ok {
-		setup.primary = explained
-	} else if c.replacement != nil {
+	// A type that embeds one of ours is an eventFilter too, whose judgeUpdate would skip its own Update.
+	switch c.replacement.(type) {
+	case nil:
+	case Predicate[T], *Predicate[T], shadowPredicate[T]:
+		setup.primary = c.replacement.(eventFilter)
+	default:
 		setup.primary = plainFilter{c.replacement, c.primary.untypedPathsOf}
 	}
 	for _, index := range c.indexes {

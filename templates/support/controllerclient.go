@@ -5,6 +5,7 @@ package support
 import (
 	"context"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -26,7 +27,8 @@ func (s *controllerState) wrapClient(inner client.Client) client.Client {
 	}
 	s.hasClient.Store(true)
 	s.scheme.CompareAndSwap(nil, inner.Scheme())
-	return withApply(&observedClient{inner, observedReader{s, inner}}, applyOfClient{Client: inner}.Apply)
+	observed := &observedClient{inner, observedReader{s, inner}}
+	return withApply(observed, applyOfClient{Client: inner}.Apply, observed.observeApply(""))
 }
 
 // observedReader shows each read to the subscriptions before it happens, and to Audit afterwards.
@@ -42,10 +44,11 @@ type observedCache struct {
 }
 
 func (r observedReader) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	return r.observeGet(ctx, key, obj, func() error { return r.inner.Get(ctx, key, obj, opts...) })
+	return r.observeGet(ctx, key, obj, true, func() error { return r.inner.Get(ctx, key, obj, opts...) })
 }
 
-func (r observedReader) observeGet(ctx context.Context, key client.ObjectKey, obj client.Object, get func() error) error {
+// observeGet runs get. fills says that it reads into obj, which it does not for a subresource.
+func (r observedReader) observeGet(ctx context.Context, key client.ObjectKey, obj client.Object, fills bool, get func() error) error {
 	scope := r.state.scopeIn(ctx)
 	if scope == nil {
 		return get()
@@ -58,7 +61,7 @@ func (r observedReader) observeGet(ctx context.Context, key client.ObjectKey, ob
 	}
 	err := get()
 	if scope.audit != nil && client.IgnoreNotFound(err) == nil {
-		scope.audit.got(ctx, t, key, obj, err == nil)
+		scope.audit.got(ctx, t, key, obj, fills && err == nil)
 	}
 	return err
 }
@@ -76,7 +79,7 @@ func (r observedReader) List(ctx context.Context, list client.ObjectList, opts .
 	}
 	err := r.inner.List(ctx, list, opts...)
 	if scope.audit != nil && err == nil {
-		scope.audit.listed(ctx, t, options, list)
+		scope.audit.listed(t, options)
 	}
 	return err
 }
@@ -135,7 +138,7 @@ func (c *observedClient) SubResource(name string) client.SubResourceClient {
 }
 
 func (c *observedClient) wrapSubResource(name string, writer client.SubResourceWriter, reader client.SubResourceReader) client.SubResourceClient {
-	return withSubResourceApply(&observedSubResource{writer, reader, c, name}, applyOfSubResource{SubResourceWriter: writer}.Apply)
+	return withSubResourceApply(&observedSubResource{writer, reader, c, name}, applyOfSubResource{SubResourceWriter: writer}.Apply, c.observeApply(name))
 }
 
 func (c *observedClient) auditIn(ctx context.Context) *auditedReconcile {
@@ -152,6 +155,20 @@ func (c *observedClient) write(ctx context.Context, verb, subResource string, ob
 	return do()
 }
 
+// observeApply shows Audit an apply configuration as the metadata of its object.
+func (c *observedClient) observeApply(subResource string) applyObserver {
+	return func(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error {
+		if c.auditIn(ctx) == nil {
+			return apply()
+		}
+		obj := metadata()
+		return c.write(ctx, "apply", subResource, obj, func() error {
+			defer func() { *obj = *metadata() }()
+			return apply()
+		})
+	}
+}
+
 // observedSubResource is observedClient for a subresource.
 type observedSubResource struct {
 	client.SubResourceWriter
@@ -161,7 +178,7 @@ type observedSubResource struct {
 }
 
 func (s *observedSubResource) Get(ctx context.Context, obj, subResource client.Object, opts ...client.SubResourceGetOption) error {
-	return s.client.reader.observeGet(ctx, client.ObjectKeyFromObject(obj), obj, func() error { return s.reader.Get(ctx, obj, subResource, opts...) })
+	return s.client.reader.observeGet(ctx, client.ObjectKeyFromObject(obj), obj, false, func() error { return s.reader.Get(ctx, obj, subResource, opts...) })
 }
 
 func (s *observedSubResource) Create(ctx context.Context, obj, subResource client.Object, opts ...client.SubResourceCreateOption) error {

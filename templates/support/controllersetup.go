@@ -29,8 +29,8 @@ type controllerSetup struct {
 	indexes   []indexDefinition
 
 	wirings []*relationWiring
-	// hasOwnWatch is false if the watch on the controller's own kind is the user's.
-	hasOwnWatch bool
+	// manager is nil with Sources, where the watch on the controller's own kind is the user's.
+	manager manager.Manager
 	// subscribes says that a relation goes by what Reconcile reads.
 	subscribes bool
 }
@@ -39,7 +39,7 @@ func (s *controllerSetup) builder(mgr manager.Manager) (*builder.Builder, error)
 	if mgr == nil {
 		return nil, errors.New("building a controller: the manager is nil")
 	}
-	s.hasOwnWatch = true
+	s.manager = mgr
 	s.state.scheme.CompareAndSwap(nil, mgr.GetScheme())
 	// This source has no watch. It holds Reconcile back until the indexes are there.
 	own := &relationSource{cache: mgr.GetCache(), starting: s.state.starting(nil), relationWiring: &relationWiring{
@@ -132,6 +132,10 @@ func (f *controllerFilter) noteSubject(obj client.Object, exists bool) {
 			wiring.subscriptions.noteSubject(client.ObjectKeyFromObject(obj), exists)
 		}
 	}
+}
+
+func (f *controllerFilter) usersFilter() predicate.Predicate {
+	return bothFilters(f.setup.filter, f.eventFilter.usersFilter())
 }
 
 func (f *controllerFilter) Create(e event.CreateEvent) bool {

@@ -88,7 +88,13 @@ func (s *controllerState) reconcile(ctx context.Context, request reconcile.Reque
 	}
 	if audit != nil {
 		scope.audit = audit.begin(scope)
-		defer func() { audit.finish(ctx, scope.audit, result, succeeded) }()
+		defer func() {
+			if errors.Is(err, reconcile.TerminalError(nil)) {
+				audit.finish(ctx, scope.audit, reconcile.Result{}, false)
+			} else {
+				audit.finish(ctx, scope.audit, result, !succeeded)
+			}
+		}()
 	}
 	result, err = reconciler.Reconcile(context.WithValue(ctx, s, scope), request)
 	succeeded = err == nil

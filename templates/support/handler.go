@@ -36,7 +36,7 @@ type eventExplainer func(kind EventKind, before, after client.Object, keys []typ
 
 // route wakes whatever before or after leads to. Events with one object pass it as both.
 func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
-	var keys []types.NamespacedName
+	keys := make([]types.NamespacedName, 0, 2)
 	for i, obj := range [...]client.Object{before, after} {
 		if isNilObject(obj) || i > 0 && before == after {
 			continue

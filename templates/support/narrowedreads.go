@@ -80,6 +80,13 @@ func (c *narrowedCache) List(ctx context.Context, list client.ObjectList, opts .
 		return err
 	}
 	terms, rest := k.splitSelector(formOf(list), options.FieldSelector)
+	if rest != nil {
+		for _, requirement := range rest.Requirements() {
+			if strings.HasPrefix(requirement.Field, "predicate-gen/") { // A List waits for an index that is refused in a cache's words.
+				return fmt.Errorf("index with name field:%s does not exist", requirement.Field)
+			}
+		}
+	}
 	if k.isCachedAs(list) && len(terms) == 1 && terms[0].ofChildren && rest == nil && options.LabelSelector == nil && options.Limit == 0 {
 		if err := c.Cache.List(ctx, list, opts...); err != nil {
 			return err

@@ -75,6 +75,8 @@ type eventFilter interface {
 	untypedPathsOf(before, after client.Object) []string
 	// markerText returns the marker that says which updates pass, or "".
 	markerText() string
+	// usersFilter returns the part that Filter added, or nil.
+	usersFilter() predicate.Predicate
 }
 
 // plainFilter makes any predicate an eventFilter.
@@ -97,6 +99,10 @@ func (f plainFilter) untypedPathsOf(before, after client.Object) []string {
 
 func (plainFilter) markerText() string {
 	return ""
+}
+
+func (f plainFilter) usersFilter() predicate.Predicate {
+	return f.Predicate
 }
 
 // readSubscriber learns what each reconcile is about to read.
@@ -132,6 +138,10 @@ func (p Predicate[T]) markerText() string {
 		return ""
 	}
 	return p.rules.marker
+}
+
+func (p Predicate[T]) usersFilter() predicate.Predicate {
+	return p.filter
 }
 
 // delayed sets the time after which the router's requests are enqueued, and returns the router.

@@ -79,6 +79,9 @@ func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
 	l.mu.Unlock()
 
 	caughtUp := overflowed && l.catchUp(ctx)
+	if overflowed && !caughtUp && ctx.Err() == nil {
+		logf.FromContext(ctx).WithName("predicate-gen").Error(nil, "Too many lookups failed to retry each, so a deletion or an object's earlier state may be lost", "limit", maxRetries)
+	}
 	for key, retry := range batch {
 		if !caughtUp {
 			if err := retry.attempt(ctx); err != nil {

@@ -76,7 +76,12 @@ func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
 		for _, arrived := range arrivals {
 			arrived()
 		}
-		if !s.settle(err) && err != nil && ctx.Err() == nil {
+		switch {
+		case s.settle(err) || ctx.Err() != nil:
+		case err == nil:
+			// Reconcile may have read an object of the late kind that was gone again before the watch began.
+			s.catchUp(ctx, queue)
+		default:
 			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Failed to start an optional watch", "source", s.description)
 		}
 	}()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -237,4 +238,31 @@ func TestSourceLeavesNoGoroutine(t *testing.T) {
 		must(t, src.WaitForSync(running))
 		eventually(t, "the goroutines to end", func() bool { return sourceGoroutines() == 0 })
 	}
+}
+
+// lateKindCache knows no ConfigMaps, as if their CRD were missing. Reads, as Reconcile makes them, find the kind first.
+type lateKindCache struct {
+	cache.Cache
+	installed atomic.Bool
+}
+
+func (c *lateKindCache) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
+	if _, late := obj.(*corev1.ConfigMap); late && !c.installed.Load() {
+		return nil, &apimeta.NoKindMatchError{}
+	}
+	return c.Cache.GetInformer(ctx, obj, opts...)
+}
+
+func TestAnOptionalWatchMakesUpForWhatCameBeforeIt(t *testing.T) {
+	server := newAPIServer(t, widget("ns/a"))
+	informers := &lateKindCache{Cache: server.startCache(t)}
+	queue := startSynced(t, watches.WidgetOwnsConfigMap().AsOptional().Source(informers))
+
+	child := configMap("ns/c", controlledBy(widget("ns/a")))
+	server.send(watch.Added, child)
+	awaitCached(t, informers, child, true)
+	server.send(watch.Deleted, child)
+	awaitCached(t, informers, child, false)
+	informers.installed.Store(true)
+	queue.await(t, "the owner of the child that went unwatched", "ns/a")
 }

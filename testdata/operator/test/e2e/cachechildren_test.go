@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
+	metav1apply "k8s.io/client-go/applyconfigurations/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -93,21 +95,37 @@ func TestAListedChildIsLabelledAndNeverDuplicated(t *testing.T) {
 	}
 }
 
-func TestAChildThatIsCreatedWithoutTheLabel(t *testing.T) {
+func TestAChildThatIsWrittenWithoutTheLabel(t *testing.T) {
 	t.Parallel()
 	s := newNarrowedSite(t).build().run(nil)
 	wantEqual(t, "children", childNames(s, narrowed.ServiceAccountOwnsConfigMap()), nil)
 
 	ctx := logf.IntoContext(t.Context(), s.options.Logger)
-	stock := &corev1.ConfigMap{ObjectMeta: named(s.namespace, "stock")}
-	must(t, ctrl.SetControllerReference(s.owner, stock, kube.Scheme))
-	must(t, s.client.Create(ctx, stock))
-	must(t, s.client.Create(ctx, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "nobodys")}))
+	owned := func(child *corev1.ConfigMap) *corev1.ConfigMap {
+		must(t, ctrl.SetControllerReference(s.owner, child, kube.Scheme))
+		return child
+	}
+	free := func(name string) *corev1.ConfigMap {
+		child := &corev1.ConfigMap{ObjectMeta: named(s.namespace, name)}
+		must(t, s.client.Create(ctx, child))
+		return child
+	}
+	must(t, s.client.Create(ctx, owned(&corev1.ConfigMap{ObjectMeta: named(s.namespace, "created")})))
+	must(t, s.client.Update(ctx, owned(free("updated"))))
+	patched := free("patched")
+	before := client.MergeFrom(patched.DeepCopy())
+	must(t, s.client.Patch(ctx, owned(patched), before))
+	for range 2 {
+		applied := corev1apply.ConfigMap("applied", s.namespace).WithOwnerReferences(metav1apply.OwnerReference().
+			WithAPIVersion("v1").WithKind("ServiceAccount").WithName(s.owner.Name).WithUID(s.owner.UID).WithController(true))
+		must(t, s.client.Apply(ctx, applied, client.FieldOwner("test")))
+	}
+	free("nobodys")
 
-	wantEqual(t, "children", childNames(s, narrowed.ServiceAccountOwnsConfigMap()), []string{"stock"})
-	warnings := slices.DeleteFunc(s.logs.take(""), func(line string) bool { return !strings.Contains(line, "created without the cache's label") })
-	if len(warnings) != 1 || !strings.Contains(warnings[0], "stock") {
-		t.Errorf("got %q, want one line about the child", warnings)
+	wantEqual(t, "children", childNames(s, narrowed.ServiceAccountOwnsConfigMap()), []string{"applied", "created", "patched", "updated"})
+	warnings := slices.DeleteFunc(s.logs.take(""), func(line string) bool { return !strings.Contains(line, "written without the cache's label") })
+	if len(warnings) != 4 {
+		t.Errorf("got %q, want one line about each child", warnings)
 	}
 }
 

@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -20,6 +22,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"example.com/widget-operator/test/cluster"
 	narrowed "example.com/widget-operator/test/narrowed/watches"
@@ -301,4 +304,24 @@ func TestReadsAndAuditUnderThePlan(t *testing.T) {
 	wantEqual(t, "the reconcile found what woke it", found.Load(), true)
 	findings.await(t, "", "ConfigMap foreign")
 	wantEqual(t, "findings", slices.Compact(findings.take("")), []string{"ConfigMap foreign"})
+}
+
+func TestAListUnderThePlanWaitsForItsIndex(t *testing.T) {
+	t.Parallel()
+	s := newNarrowedSite(t).build()
+	owners := narrowed.ServiceAccountController()
+	owners.Client(s.mgr.GetClient())
+	must(t, owners.Complete(t.Context(), s.mgr, reconcile.Func(func(context.Context, reconcile.Request) (_ reconcile.Result, _ error) { return })))
+	// An informer from before Start holds back the runnable that registers the indexes. A webhook runs meanwhile.
+	must(t, s.mgr.GetFieldIndexer().IndexField(t.Context(), &corev1.Service{}, "early", func(client.Object) []string { return nil }))
+	listed := make(chan error, 1)
+	go func() {
+		for errors.As(s.mgr.GetCache().List(t.Context(), &corev1.ServiceList{}), new(*cache.ErrCacheNotStarted)) && t.Context().Err() == nil {
+			time.Sleep(time.Millisecond)
+		}
+		_, err := narrowed.ServiceAccountOwnsConfigMap().List(t.Context(), s.mgr.GetClient(), s.owner)
+		listed <- err
+	}()
+	cluster.Run(t, s.mgr)
+	must(t, <-listed)
 }

@@ -163,7 +163,7 @@ func TestAReconcilerThatStampsTheTimeDoesNotSpin(t *testing.T) {
 	s.reconciled.want(t, 9, "reconciled")
 	s.logs.want(t, 2, "Audit: ") // The finding, and the end of its chain.
 	cluster.Eventually(t, func() error {
-		if summary := machines.AuditSummary(); !strings.Contains(summary, "watch it:\n\tstatus.lastSeen of Machine") || strings.Contains(summary, "also=") {
+		if summary := machines.AuditSummary(); !strings.Contains(summary, "watch it:\n\tstatus.lastSeen of Machine") || strings.Contains(summary, "also=") || strings.Contains(summary, "no marker to write") {
 			return fmt.Errorf("the summary must warn of the timestamp, and not advise it:\n%s", summary)
 		}
 		return nil
