@@ -327,7 +327,7 @@ func (c *narrowedCache) unlabelledOnRoster(ctx context.Context, k *plannedKind) 
 	return slices.DeleteFunc(found, c.plan.label.isOn), err
 }
 
-// labelCheckingClient notices a child that is created without the label. No watch
+// labelCheckingClient notices a write that leaves a child without the label. No watch
 // would report it, and a reconciler that lists its children would create it again.
 type labelCheckingClient struct {
 	client.Client
@@ -336,21 +336,43 @@ type labelCheckingClient struct {
 }
 
 func (c labelCheckingClient) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
-	if err := c.Client.Create(ctx, obj, opts...); err != nil || c.plan.label.isOn(obj) {
-		return err
+	return c.checkWrite(ctx, obj, c.Client.Create(ctx, obj, opts...))
+}
+
+func (c labelCheckingClient) Update(ctx context.Context, obj client.Object, opts ...client.UpdateOption) error {
+	return c.checkWrite(ctx, obj, c.Client.Update(ctx, obj, opts...))
+}
+
+func (c labelCheckingClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.PatchOption) error {
+	return c.checkWrite(ctx, obj, c.Client.Patch(ctx, obj, patch, opts...))
+}
+
+func (c labelCheckingClient) checkApply(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error {
+	err := apply()
+	return c.checkWrite(ctx, metadata(), err)
+}
+
+// checkWrite looks at the answer to a write, and returns that write's error.
+func (c labelCheckingClient) checkWrite(ctx context.Context, obj client.Object, writeErr error) error {
+	if writeErr != nil || c.plan.label.isOn(obj) {
+		return writeErr
 	}
-	gvk, _ := c.GroupVersionKindFor(obj) // Create has found it.
+	gvk, _ := c.GroupVersionKindFor(obj) // The write has found it.
 	at := slices.IndexFunc(c.plan.chains, func(chain ownerChain) bool {
 		return chain[0].child.gvk == gvk && c.plan.label.narrows(chain[0].child) && len(chain[0].appendOwners(nil, obj)) > 0
 	})
 	if at < 0 {
 		return nil
 	}
-	// A Get that finds a child on the API server puts it on the cache's roster.
 	key := client.ObjectKeyFromObject(obj)
-	err := c.cache.Get(ctx, key, c.plan.watchedForm(c.plan.chains[at][0].child).newObject())
-	logf.FromContext(ctx).WithName("predicate-gen").Error(errors.Join(errors.New("the label "+c.plan.label.String()+" is missing"), client.IgnoreNotFound(err)),
-		"A child was created without the cache's label, so its changes wake no owner; set its owner with SetOwner", "kind", gvk.Kind, "object", key)
+	narrowed, hasRoster := c.cache.(*narrowedCache)
+	known := hasRoster && narrowed.kinds[gvk] != nil && narrowed.kinds[gvk].roster.has(key)
+	// A Get that finds a child on the API server puts it on the roster, under the owners that it has now.
+	err := client.IgnoreNotFound(c.cache.Get(ctx, key, c.plan.watchedForm(c.plan.chains[at][0].child).newObject()))
+	if !known || err != nil {
+		logf.FromContext(ctx).WithName("predicate-gen").Error(errors.Join(errors.New("the label "+c.plan.label.String()+" is missing"), err),
+			"A child was written without the cache's label, so its changes wake no owner; set its owner with SetOwner", "kind", gvk.Kind, "object", key)
+	}
 	return nil
 }
 
@@ -494,7 +516,8 @@ func (p CachePlan) Apply(options *manager.Options) error {
 		if err != nil || len(p.label.kinds) == 0 || options.Cache == nil || options.Cache.Reader == nil {
 			return inner, err
 		}
-		return labelCheckingClient{inner, p, options.Cache.Reader}, nil
+		checking := labelCheckingClient{inner, p, options.Cache.Reader}
+		return withApply(checking, applyOfClient{Client: inner}.Apply, checking.checkApply), nil
 	}
 	return nil
 }
@@ -780,8 +803,8 @@ func bothFieldSelectors(a, b k8sfields.Selector) k8sfields.Selector {
 	}
 }
 
-// catchUp stands in for lookups that failed and found no room to be retried. It
-// enqueues every subject. If their kind is not known, it maps each watched object again.
+// catchUp stands in for events that may have been missed. It enqueues every
+// subject. If their kind is not known, it maps each watched object again.
 func (s *relationSource) catchUp(ctx context.Context, queue requestQueue) (all bool) {
 	if s.subject != nil {
 		return eachCached(ctx, s.cache, s.subject.newObject(), func(obj client.Object) {
@@ -1212,6 +1235,73 @@ func hasOrphanFinalizer(obj client.Object) bool {
 	return slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
 }
 
+// applyOfClient has the client's Apply method. Older versions of
+// controller-runtime have none, nor the types that it takes. There the deeper
+// method of missingApply takes its place, so this code compiles with both.
+type applyOfClient struct {
+	client.Client
+	applyFallback
+}
+
+// applyOfSubResource is applyOfClient for a subresource.
+type applyOfSubResource struct {
+	client.SubResourceWriter
+	applyFallback
+}
+
+type applyFallback struct {
+	missingApply
+}
+
+type missingApply struct{}
+
+func (missingApply) Apply(context.Context, missingApply, ...missingApply) error {
+	return nil
+}
+
+// applyObserver runs apply. metadata returns the object as the configuration holds it, into which apply writes the answer.
+type applyObserver func(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error
+
+// withApply gives c an Apply that runs through observe, with the parameter types C and O that the client's own has.
+func withApply[C, O any](c client.Client, apply func(context.Context, C, ...O) error, observe applyObserver) client.Client {
+	return any(&applyingClient[C, O]{c, apply, observe}).(client.Client)
+}
+
+type applyingClient[C, O any] struct {
+	client.Client
+	apply   func(context.Context, C, ...O) error
+	observe applyObserver
+}
+
+func (c *applyingClient[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
+	return c.observe(ctx, appliedMetadata(configuration), func() error { return c.apply(ctx, configuration, opts...) })
+}
+
+func withSubResourceApply[C, O any](s client.SubResourceClient, apply func(context.Context, C, ...O) error, observe applyObserver) client.SubResourceClient {
+	return any(&applyingSubResource[C, O]{s, apply, observe}).(client.SubResourceClient)
+}
+
+type applyingSubResource[C, O any] struct {
+	client.SubResourceClient
+	apply   func(context.Context, C, ...O) error
+	observe applyObserver
+}
+
+func (s *applyingSubResource[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
+	return s.observe(ctx, appliedMetadata(configuration), func() error { return s.apply(ctx, configuration, opts...) })
+}
+
+func appliedMetadata[C any](configuration C) func() *metav1.PartialObjectMetadata {
+	return func() *metav1.PartialObjectMetadata {
+		obj := &metav1.PartialObjectMetadata{}
+		// The client itself refuses a configuration that has no JSON form.
+		if text, err := json.Marshal(configuration); err == nil {
+			_ = json.Unmarshal(text, obj)
+		}
+		return obj
+	}
+}
+
 // equalValue compares with ==. It is for passing to the functions below.
 func equalValue[V comparable](a, b V) bool {
 	return a == b
@@ -1547,7 +1637,7 @@ type eventExplainer func(kind EventKind, before, after client.Object, keys []typ
 
 // route wakes whatever before or after leads to. Events with one object pass it as both.
 func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
-	var keys []types.NamespacedName
+	keys := make([]types.NamespacedName, 0, 2)
 	for i, obj := range [...]client.Object{before, after} {
 		if isNilObject(obj) || i > 0 && before == after {
 			continue
@@ -2126,6 +2216,13 @@ func (c *narrowedCache) List(ctx context.Context, list client.ObjectList, opts .
 		return err
 	}
 	terms, rest := k.splitSelector(formOf(list), options.FieldSelector)
+	if rest != nil {
+		for _, requirement := range rest.Requirements() {
+			if strings.HasPrefix(requirement.Field, "predicate-gen/") { // A List waits for an index that is refused in a cache's words.
+				return fmt.Errorf("index with name field:%s does not exist", requirement.Field)
+			}
+		}
+	}
 	if k.isCachedAs(list) && len(terms) == 1 && terms[0].ofChildren && rest == nil && options.LabelSelector == nil && options.Limit == 0 {
 		if err := c.Cache.List(ctx, list, opts...); err != nil {
 			return err
@@ -3317,6 +3414,8 @@ type eventFilter interface {
 	untypedPathsOf(before, after client.Object) []string
 	// markerText returns the marker that says which updates pass, or "".
 	markerText() string
+	// usersFilter returns the part that Filter added, or nil.
+	usersFilter() predicate.Predicate
 }
 
 // plainFilter makes any predicate an eventFilter.
@@ -3339,6 +3438,10 @@ func (f plainFilter) untypedPathsOf(before, after client.Object) []string {
 
 func (plainFilter) markerText() string {
 	return ""
+}
+
+func (f plainFilter) usersFilter() predicate.Predicate {
+	return f.Predicate
 }
 
 // readSubscriber learns what each reconcile is about to read.
@@ -3374,6 +3477,10 @@ func (p Predicate[T]) markerText() string {
 		return ""
 	}
 	return p.rules.marker
+}
+
+func (p Predicate[T]) usersFilter() predicate.Predicate {
+	return p.filter
 }
 
 // delayed sets the time after which the router's requests are enqueued, and returns the router.
@@ -3451,6 +3558,9 @@ func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
 	l.mu.Unlock()
 
 	caughtUp := overflowed && l.catchUp(ctx)
+	if overflowed && !caughtUp && ctx.Err() == nil {
+		logf.FromContext(ctx).WithName("predicate-gen").Error(nil, "Too many lookups failed to retry each, so a deletion or an object's earlier state may be lost", "limit", maxRetries)
+	}
 	for key, retry := range batch {
 		if !caughtUp {
 			if err := retry.attempt(ctx); err != nil {
@@ -3674,7 +3784,12 @@ func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
 		for _, arrived := range arrivals {
 			arrived()
 		}
-		if !s.settle(err) && err != nil && ctx.Err() == nil {
+		switch {
+		case s.settle(err) || ctx.Err() != nil:
+		case err == nil:
+			// Reconcile may have read an object of the late kind that was gone again before the watch began.
+			s.catchUp(ctx, queue)
+		default:
 			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Failed to start an optional watch", "source", s.description)
 		}
 	}()

@@ -72,8 +72,8 @@ func sleepFor(ctx context.Context, delay time.Duration) bool {
 	}
 }
 
-// catchUp stands in for lookups that failed and found no room to be retried. It
-// enqueues every subject. If their kind is not known, it maps each watched object again.
+// catchUp stands in for events that may have been missed. It enqueues every
+// subject. If their kind is not known, it maps each watched object again.
 func (s *relationSource) catchUp(ctx context.Context, queue requestQueue) (all bool) {
 	if s.subject != nil {
 		return eachCached(ctx, s.cache, s.subject.newObject(), func(obj client.Object) {
@@ -472,7 +472,7 @@ type eventExplainer func(kind EventKind, before, after client.Object, keys []typ
 
 // route wakes whatever before or after leads to. Events with one object pass it as both.
 func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
-	var keys []types.NamespacedName
+	keys := make([]types.NamespacedName, 0, 2)
 	for i, obj := range [...]client.Object{before, after} {
 		if isNilObject(obj) || i > 0 && before == after {
 			continue
@@ -1502,6 +1502,8 @@ type eventFilter interface {
 	untypedPathsOf(before, after client.Object) []string
 	// markerText returns the marker that says which updates pass, or "".
 	markerText() string
+	// usersFilter returns the part that Filter added, or nil.
+	usersFilter() predicate.Predicate
 }
 
 // plainFilter makes any predicate an eventFilter.
@@ -1524,6 +1526,10 @@ func (f plainFilter) untypedPathsOf(before, after client.Object) []string {
 
 func (plainFilter) markerText() string {
 	return ""
+}
+
+func (f plainFilter) usersFilter() predicate.Predicate {
+	return f.Predicate
 }
 
 // readSubscriber learns what each reconcile is about to read.
@@ -1559,6 +1565,10 @@ func (p Predicate[T]) markerText() string {
 		return ""
 	}
 	return p.rules.marker
+}
+
+func (p Predicate[T]) usersFilter() predicate.Predicate {
+	return p.filter
 }
 
 // delayed sets the time after which the router's requests are enqueued, and returns the router.
@@ -1636,6 +1646,9 @@ func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
 	l.mu.Unlock()
 
 	caughtUp := overflowed && l.catchUp(ctx)
+	if overflowed && !caughtUp && ctx.Err() == nil {
+		logf.FromContext(ctx).WithName("predicate-gen").Error(nil, "Too many lookups failed to retry each, so a deletion or an object's earlier state may be lost", "limit", maxRetries)
+	}
 	for key, retry := range batch {
 		if !caughtUp {
 			if err := retry.attempt(ctx); err != nil {
@@ -1859,7 +1872,12 @@ func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
 		for _, arrived := range arrivals {
 			arrived()
 		}
-		if !s.settle(err) && err != nil && ctx.Err() == nil {
+		switch {
+		case s.settle(err) || ctx.Err() != nil:
+		case err == nil:
+			// Reconcile may have read an object of the late kind that was gone again before the watch began.
+			s.catchUp(ctx, queue)
+		default:
 			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Failed to start an optional watch", "source", s.description)
 		}
 	}()

@@ -77,10 +77,12 @@ type auditedRequest struct {
 	timer    *time.Timer
 	released bool
 
-	// rounds counts the reconciles in a row that dropped updates caused and that
-	// had an effect. everyRound holds the paths that caused all of them.
+	// rounds counts the reconciles in a row that had an effect, and that only the dropped
+	// writes of the one before caused. everyRound holds the paths that caused all of
+	// them, and written the objects that the last one changed.
 	rounds     int
 	everyRound []auditedPath
+	written    map[auditedObject]bool
 
 	running *auditedReconcile
 }
@@ -159,7 +161,7 @@ func (a *auditor) dropped(router *eventRouter, marker string, before, after clie
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, key := range keys {
-		if request := a.request(key); request != nil && request.rounds < maxAuditRounds {
+		if request := a.request(key); request != nil && (request.rounds < maxAuditRounds || !request.written[update.object]) {
 			request.add(update)
 			a.releaseLater(key, request)
 		}
@@ -220,10 +222,10 @@ func (a *auditor) begin(scope *reconcileScope) *auditedReconcile {
 	return run
 }
 
-func (a *auditor) finish(ctx context.Context, run *auditedReconcile, result reconcile.Result, succeeded bool) {
+func (a *auditor) finish(ctx context.Context, run *auditedReconcile, result reconcile.Result, willRetry bool) {
 	run.mu.Lock()
 	a.mu.Lock()
-	findings := a.judge(run, result, succeeded)
+	findings := a.judge(run, result, willRetry)
 	findings = a.tally.toReport(findings, a.report == nil)
 	a.mu.Unlock()
 	run.mu.Unlock()
@@ -237,7 +239,7 @@ func (a *auditor) finish(ctx context.Context, run *auditedReconcile, result reco
 }
 
 // judge counts a reconcile that has ended, and returns its findings.
-func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeeded bool) (findings []AuditFinding) {
+func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, willRetry bool) (findings []AuditFinding) {
 	key := run.scope.request
 	a.tally.reconciles++
 	request := a.requests[key]
@@ -250,7 +252,7 @@ func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeede
 	}
 
 	effects := run.effects
-	if effect := request.noteResult(result, succeeded); effect != "" {
+	if effect := request.noteResult(result, willRetry); effect != "" {
 		effects = append(effects, effect)
 	}
 	// The event of another party's write would have caused a reconcile anyway.
@@ -261,7 +263,7 @@ func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeede
 	}
 	if len(run.causes) > 0 {
 		paths := pathsOfUpdates(run.causes)
-		if request.noteRound(paths, len(effects) > 0) {
+		if request.noteRound(run, paths, len(effects) > 0) {
 			a.tally.countCut(request.everyRound)
 			effects = append(effects, fmt.Sprintf("repeat %d times in a row, after which Audit cut the chain", maxAuditRounds))
 		}
@@ -278,11 +280,11 @@ func (a *auditor) judge(run *auditedReconcile, result reconcile.Result, succeede
 }
 
 // noteResult notes what will cause the next reconcile. It returns an effect if that is sooner than the last result asked.
-func (r *auditedRequest) noteResult(result reconcile.Result, succeeded bool) (effect string) {
+func (r *auditedRequest) noteResult(result reconcile.Result, willRetry bool) (effect string) {
 	earlier := r.requeueAt
 	r.requeueAt = time.Time{}
 	switch {
-	case !succeeded:
+	case willRetry:
 		r.passed = true
 	case result.RequeueAfter > 0:
 		// Jitter is no news, so a requeue counts as sooner only by half.
@@ -297,18 +299,19 @@ func (r *auditedRequest) noteResult(result reconcile.Result, succeeded bool) (ef
 }
 
 // noteRound follows the chain of reconciles that dropped updates cause, and reports whether this one ends it.
-func (r *auditedRequest) noteRound(paths []auditedPath, hadEffect bool) (cut bool) {
-	if r.rounds == 0 {
-		r.everyRound = slices.Clone(paths)
+func (r *auditedRequest) noteRound(run *auditedReconcile, paths []auditedPath, hadEffect bool) (cut bool) {
+	isOwnWrite := func(update droppedUpdate) bool { return r.written[update.object] }
+	if r.rounds == 0 || slices.ContainsFunc(run.causes, func(update droppedUpdate) bool { return !isOwnWrite(update) }) {
+		r.rounds, r.everyRound = 0, slices.Clone(paths)
 	}
-	if r.rounds++; !hadEffect {
+	if r.rounds, r.written = r.rounds+1, run.written; !hadEffect {
 		r.rounds = 0
 	}
 	r.everyRound = slices.DeleteFunc(r.everyRound, func(path auditedPath) bool { return !slices.Contains(paths, path) })
 	if r.rounds < maxAuditRounds {
 		return false
 	}
-	r.dropped = nil
+	r.dropped = slices.DeleteFunc(r.dropped, isOwnWrite)
 	return true
 }
 
@@ -660,32 +663,36 @@ const maxAuditedObjects = 1024
 type uncoveredRead struct {
 	object auditedObject
 	advice string
+	// filtered says that a Filter keeps the object's events out, which no marker makes up for.
+	filtered bool
 }
 
-// got notes a Get. If the object was not found, obj is of no use.
-func (r *auditedReconcile) got(ctx context.Context, t objectType, key types.NamespacedName, obj client.Object, found bool) {
+// got notes a Get, which may not have filled obj.
+func (r *auditedReconcile) got(ctx context.Context, t objectType, key types.NamespacedName, obj client.Object, filled bool) {
 	if key.Name == impossibleName {
 		return
 	}
-	if !found {
+	if !filled {
 		obj = nil
 	} else if obj.GetName() == key.Name {
 		key = client.ObjectKeyFromObject(obj) // The namespace of a cluster-scoped kind does not count.
 	}
-	if !r.covers(ctx, t, key, obj) {
-		r.noteUncovered(t, key)
+	switch object := (auditedObject{t.gvk.Kind, key}); {
+	case r.covers(ctx, t, key, obj):
+	case r.isFilteredOut(t, obj):
+		r.noteUncovered(uncoveredRead{object, "a Filter that lets this " + t.gvk.Kind + " in", true})
+	default:
+		r.noteUncovered(uncoveredRead{object: object, advice: r.adviceFor(t)})
 	}
 }
 
-// listed notes a List.
-func (r *auditedReconcile) listed(ctx context.Context, t objectType, options *client.ListOptions, list client.ObjectList) {
-	setup, byName := r.scope.setup, false
+// listed notes a List. A relation that goes by names does not cover one, since it misses an object that joins the list.
+func (r *auditedReconcile) listed(t objectType, options *client.ListOptions) {
+	setup := r.scope.setup
 	for _, wiring := range setup.wirings {
 		for _, watch := range wiring.watches {
 			switch {
-			case !setup.state.isKind(t, watch.router.kind):
-			case wiring.targets != nil:
-				byName = true
+			case !setup.state.isKind(t, watch.router.kind) || wiring.targets != nil:
 			case !watch.between:
 				return
 			case options.FieldSelector != nil && strings.Contains(options.FieldSelector.String(), wiring.indexes[0].name):
@@ -693,16 +700,7 @@ func (r *auditedReconcile) listed(ctx context.Context, t objectType, options *cl
 			}
 		}
 	}
-	if !byName {
-		r.noteUncovered(t, types.NamespacedName{Namespace: options.Namespace})
-		return
-	}
-	_ = apimeta.EachListItem(list, func(item k8sruntime.Object) error { // The client has filled this list.
-		if obj, ok := item.(client.Object); ok {
-			r.got(ctx, t, client.ObjectKeyFromObject(obj), obj, true)
-		}
-		return nil
-	})
+	r.noteUncovered(uncoveredRead{object: auditedObject{t.gvk.Kind, types.NamespacedName{Namespace: options.Namespace}}, advice: r.adviceFor(t)})
 }
 
 // covers reports whether a change to an object, which is nil if it is missing, would wake this request. In doubt it would.
@@ -712,9 +710,11 @@ func (r *auditedReconcile) covers(ctx context.Context, t objectType, key types.N
 		r.noteTargets(obj)
 		return true
 	}
+	// A Mapping may read through the controller's client, and those reads are not Reconcile's.
+	ctx = context.WithValue(ctx, setup.state, (*reconcileScope)(nil))
 	for _, wiring := range setup.wirings {
 		for _, watch := range wiring.watches {
-			if watch.between || !setup.state.isKind(t, watch.router.kind) {
+			if watch.between || !setup.state.isKind(t, watch.router.kind) || watch.shutsOut(obj) {
 				continue
 			}
 			known := obj
@@ -734,6 +734,30 @@ func (r *auditedReconcile) covers(ctx context.Context, t objectType, key types.N
 	return false
 }
 
+// isFilteredOut reports whether a kind has watches, and the Filter of each keeps an object out.
+func (r *auditedReconcile) isFilteredOut(t objectType, obj client.Object) (filtered bool) {
+	for _, wiring := range r.scope.setup.wirings {
+		for _, watch := range wiring.watches {
+			if watch.between || !r.scope.setup.state.isKind(t, watch.router.kind) {
+				continue
+			}
+			if filtered = watch.shutsOut(obj); !filtered {
+				return false
+			}
+		}
+	}
+	return filtered
+}
+
+// shutsOut reports whether the watch's Filter drops every kind of event of an object, which may be nil.
+func (w *kindWatch) shutsOut(obj client.Object) bool {
+	filter := w.filter.usersFilter()
+	// A filter may rely on the Go type that its watch gives it.
+	return filter != nil && reflect.TypeOf(obj) == reflect.TypeOf(w.object) &&
+		!filter.Create(event.CreateEvent{Object: obj}) && !filter.Update(event.UpdateEvent{ObjectOld: obj, ObjectNew: obj}) &&
+		!filter.Delete(event.DeleteEvent{Object: obj}) && !filter.Generic(event.GenericEvent{Object: obj})
+}
+
 // noteTargets notes what a version of the request's own object names. The index may have an earlier or a later one.
 func (r *auditedReconcile) noteTargets(subject client.Object) {
 	r.mu.Lock()
@@ -751,7 +775,8 @@ func (r *auditedReconcile) noteTargets(subject client.Object) {
 	}
 }
 
-func (r *auditedReconcile) noteUncovered(t objectType, key types.NamespacedName) {
+// adviceFor returns what would cover the reads of a kind.
+func (r *auditedReconcile) adviceFor(t objectType) string {
 	goType, setup := t.goType, r.scope.setup
 	if scheme := setup.state.scheme.Load(); goType == nil && scheme != nil {
 		goType = scheme.AllKnownTypes()[t.gvk]
@@ -764,21 +789,24 @@ func (r *auditedReconcile) noteUncovered(t objectType, key types.NamespacedName)
 			advice += ",metadataOnly=true"
 		}
 	}
+	return advice
+}
 
+func (r *auditedReconcile) noteUncovered(read uncoveredRead) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.uncovered == nil {
 		r.uncovered = map[auditedObject]uncoveredRead{}
 	}
-	if object := (auditedObject{t.gvk.Kind, key}); len(r.uncovered) < maxAuditedObjects {
-		r.uncovered[object] = uncoveredRead{object, advice}
+	if len(r.uncovered) < maxAuditedObjects {
+		r.uncovered[read.object] = read
 	}
 }
 
 // uncoveredReads returns the reads that are still not covered when the reconcile ends, sorted. The caller holds the mutex.
 func (r *auditedReconcile) uncoveredReads() (reads []uncoveredRead) {
 	for object, read := range r.uncovered {
-		if !r.named[object] {
+		if read.filtered || !r.named[object] {
 			reads = append(reads, read)
 		}
 	}
@@ -912,7 +940,11 @@ func (a *auditor) summary() string {
 		writeSection(text, "In place of "+change.written+", write:", []string{"// " + change.widened})
 	}
 	writeSection(text, "For the reads, write:", markers)
-	if len(changes)+len(markers) == 0 {
+	switch {
+	case len(changes)+len(markers) > 0:
+	case t.cuts > 0:
+		text.WriteString("\nAudit has no other advice. It cannot say that the markers are complete while it cuts chains.\n")
+	default:
 		text.WriteString("\nThere is no marker to write.\n")
 	}
 	return text.String()
@@ -927,7 +959,7 @@ func (a *auditor) blindSpots() (sentences []string) {
 		sentences = append(sentences, "It can see no reconcile: wrap the reconciler in the controller's WithCauses.")
 	}
 	if setup := a.state.setup.Load(); setup != nil {
-		if _, isForeign := setup.primary.(plainFilter); isForeign || !setup.hasOwnWatch {
+		if _, isForeign := setup.primary.(plainFilter); isForeign || setup.manager == nil {
 			sentences = append(sentences, "It did not see the dropped updates of "+setup.kind.gvk.Kind+" itself, whose watch or predicate is not a generated one.")
 		}
 	}
@@ -950,8 +982,8 @@ type auditedWrite struct {
 }
 
 // write runs do, and notes it as an effect if it really changes an object.
-func (r *auditedReconcile) write(ctx context.Context, reader client.Reader, w auditedWrite, do func() error) error {
-	t := r.scope.setup.state.typeOf(w.obj)
+func (r *auditedReconcile) write(ctx context.Context, writer client.Client, w auditedWrite, do func() error) error {
+	t, reader := r.scope.setup.state.typeOf(w.obj), r.liveReader(writer)
 	// A write of the object or its status answers with the new version. Only a creation and an update also know the old one.
 	returnsObject := w.verb != "delete" && (w.subResource == "" || w.subResource == "status")
 	before, known := w.obj.GetResourceVersion(), true
@@ -992,7 +1024,7 @@ func (r *auditedReconcile) write(ctx context.Context, reader client.Reader, w au
 }
 
 // deleteAll runs do, and notes each object that it deletes as an effect.
-func (r *auditedReconcile) deleteAll(ctx context.Context, reader client.Reader, kind client.Object, options *client.DeleteAllOfOptions, do func() error) error {
+func (r *auditedReconcile) deleteAll(ctx context.Context, writer client.Client, kind client.Object, options *client.DeleteAllOfOptions, do func() error) error {
 	if len(r.causes) == 0 || len(options.DryRun) > 0 {
 		return do()
 	}
@@ -1000,7 +1032,7 @@ func (r *auditedReconcile) deleteAll(ctx context.Context, reader client.Reader, 
 	doomed.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
 	listCtx, cancel := context.WithTimeout(ctx, auditReadTimeout)
 	defer cancel()
-	listErr := reader.List(listCtx, doomed, &options.ListOptions)
+	listErr := r.liveReader(writer).List(listCtx, doomed, &options.ListOptions)
 	if err := do(); err != nil {
 		return err
 	}
@@ -1033,8 +1065,16 @@ func (r *auditedReconcile) noteEffect(object auditedObject, effect string) {
 
 const auditReadTimeout = 5 * time.Second
 
-// liveVersion returns an object's resourceVersion, which is empty if it is
-// missing. The manager's client reads an unstructured object from the API server.
+// liveReader returns what reads unstructured objects from a client's API server. Most
+// clients do, but the manager's may cache them. One with another mapper may be of another cluster.
+func (r *auditedReconcile) liveReader(writer client.Client) client.Reader {
+	if mgr, mapper := r.scope.setup.manager, writer.RESTMapper(); mgr != nil && reflect.ValueOf(mapper).Comparable() && mapper == mgr.GetRESTMapper() {
+		return mgr.GetAPIReader()
+	}
+	return writer
+}
+
+// liveVersion returns an object's resourceVersion, which is empty if it is missing.
 func liveVersion(ctx context.Context, reader client.Reader, t objectType, obj client.Object) (version string, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, auditReadTimeout)
 	defer cancel()
@@ -1107,8 +1147,8 @@ func notFoundDetails(err error) *metav1.StatusDetails {
 	return status.Status().Details
 }
 
-// catchUp stands in for lookups that failed and found no room to be retried. It
-// enqueues every subject. If their kind is not known, it maps each watched object again.
+// catchUp stands in for events that may have been missed. It enqueues every
+// subject. If their kind is not known, it maps each watched object again.
 func (s *relationSource) catchUp(ctx context.Context, queue requestQueue) (all bool) {
 	if s.subject != nil {
 		return eachCached(ctx, s.cache, s.subject.newObject(), func(obj client.Object) {
@@ -1565,50 +1605,47 @@ func (missingApply) Apply(context.Context, missingApply, ...missingApply) error 
 	return nil
 }
 
-// withApply adds Apply to c, with the parameter types C and O that the client's own has.
-func withApply[C, O any](c *observedClient, apply func(context.Context, C, ...O) error) client.Client {
-	return any(applyingClient[C, O]{c, apply}).(client.Client)
+// applyObserver runs apply. metadata returns the object as the configuration holds it, into which apply writes the answer.
+type applyObserver func(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error
+
+// withApply gives c an Apply that runs through observe, with the parameter types C and O that the client's own has.
+func withApply[C, O any](c client.Client, apply func(context.Context, C, ...O) error, observe applyObserver) client.Client {
+	return any(&applyingClient[C, O]{c, apply, observe}).(client.Client)
 }
 
 type applyingClient[C, O any] struct {
-	*observedClient
-	apply func(context.Context, C, ...O) error
+	client.Client
+	apply   func(context.Context, C, ...O) error
+	observe applyObserver
 }
 
-func (c applyingClient[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
-	return observeApply(ctx, c.observedClient, "", configuration, func() error { return c.apply(ctx, configuration, opts...) })
+func (c *applyingClient[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
+	return c.observe(ctx, appliedMetadata(configuration), func() error { return c.apply(ctx, configuration, opts...) })
 }
 
-func withSubResourceApply[C, O any](s *observedSubResource, apply func(context.Context, C, ...O) error) client.SubResourceClient {
-	return any(applyingSubResource[C, O]{s, apply}).(client.SubResourceClient)
+func withSubResourceApply[C, O any](s client.SubResourceClient, apply func(context.Context, C, ...O) error, observe applyObserver) client.SubResourceClient {
+	return any(&applyingSubResource[C, O]{s, apply, observe}).(client.SubResourceClient)
 }
 
 type applyingSubResource[C, O any] struct {
-	*observedSubResource
-	apply func(context.Context, C, ...O) error
+	client.SubResourceClient
+	apply   func(context.Context, C, ...O) error
+	observe applyObserver
 }
 
-func (s applyingSubResource[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
-	return observeApply(ctx, s.client, s.name, configuration, func() error { return s.apply(ctx, configuration, opts...) })
+func (s *applyingSubResource[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
+	return s.observe(ctx, appliedMetadata(configuration), func() error { return s.apply(ctx, configuration, opts...) })
 }
 
-// observeApply shows Audit an apply configuration as the metadata of its object.
-func observeApply[C any](ctx context.Context, c *observedClient, subResource string, configuration C, apply func() error) error {
-	if c.auditIn(ctx) == nil {
-		return apply()
-	}
-	obj := &metav1.PartialObjectMetadata{}
-	readMetadata := func() {
+func appliedMetadata[C any](configuration C) func() *metav1.PartialObjectMetadata {
+	return func() *metav1.PartialObjectMetadata {
+		obj := &metav1.PartialObjectMetadata{}
 		// The client itself refuses a configuration that has no JSON form.
 		if text, err := json.Marshal(configuration); err == nil {
 			_ = json.Unmarshal(text, obj)
 		}
+		return obj
 	}
-	readMetadata()
-	return c.write(ctx, "apply", subResource, obj, func() error {
-		defer readMetadata() // The answer is written into the configuration.
-		return apply()
-	})
 }
 
 // equalValue compares with ==. It is for passing to the functions below.
@@ -1845,9 +1882,12 @@ func (c *Controller[T]) setup() *controllerSetup {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	setup := &controllerSetup{state: &c.state, name: c.name, kind: c.primary.rules.kind, primary: c.primary, filter: c.filter, relations: slices.Clone(c.relations)}
-	if explained, ok := c.replacement.(eventFilter); ok {
-		setup.primary = explained
-	} else if c.replacement != nil {
+	// A type that embeds one of ours is an eventFilter too, whose judgeUpdate would skip its own Update.
+	switch c.replacement.(type) {
+	case nil:
+	case Predicate[T], *Predicate[T], shadowPredicate[T]:
+		setup.primary = c.replacement.(eventFilter)
+	default:
 		setup.primary = plainFilter{c.replacement, c.primary.untypedPathsOf}
 	}
 	for _, index := range c.indexes {
@@ -1873,7 +1913,8 @@ func (s *controllerState) wrapClient(inner client.Client) client.Client {
 	}
 	s.hasClient.Store(true)
 	s.scheme.CompareAndSwap(nil, inner.Scheme())
-	return withApply(&observedClient{inner, observedReader{s, inner}}, applyOfClient{Client: inner}.Apply)
+	observed := &observedClient{inner, observedReader{s, inner}}
+	return withApply(observed, applyOfClient{Client: inner}.Apply, observed.observeApply(""))
 }
 
 // observedReader shows each read to the subscriptions before it happens, and to Audit afterwards.
@@ -1889,10 +1930,11 @@ type observedCache struct {
 }
 
 func (r observedReader) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	return r.observeGet(ctx, key, obj, func() error { return r.inner.Get(ctx, key, obj, opts...) })
+	return r.observeGet(ctx, key, obj, true, func() error { return r.inner.Get(ctx, key, obj, opts...) })
 }
 
-func (r observedReader) observeGet(ctx context.Context, key client.ObjectKey, obj client.Object, get func() error) error {
+// observeGet runs get. fills says that it reads into obj, which it does not for a subresource.
+func (r observedReader) observeGet(ctx context.Context, key client.ObjectKey, obj client.Object, fills bool, get func() error) error {
 	scope := r.state.scopeIn(ctx)
 	if scope == nil {
 		return get()
@@ -1905,7 +1947,7 @@ func (r observedReader) observeGet(ctx context.Context, key client.ObjectKey, ob
 	}
 	err := get()
 	if scope.audit != nil && client.IgnoreNotFound(err) == nil {
-		scope.audit.got(ctx, t, key, obj, err == nil)
+		scope.audit.got(ctx, t, key, obj, fills && err == nil)
 	}
 	return err
 }
@@ -1923,7 +1965,7 @@ func (r observedReader) List(ctx context.Context, list client.ObjectList, opts .
 	}
 	err := r.inner.List(ctx, list, opts...)
 	if scope.audit != nil && err == nil {
-		scope.audit.listed(ctx, t, options, list)
+		scope.audit.listed(t, options)
 	}
 	return err
 }
@@ -1982,7 +2024,7 @@ func (c *observedClient) SubResource(name string) client.SubResourceClient {
 }
 
 func (c *observedClient) wrapSubResource(name string, writer client.SubResourceWriter, reader client.SubResourceReader) client.SubResourceClient {
-	return withSubResourceApply(&observedSubResource{writer, reader, c, name}, applyOfSubResource{SubResourceWriter: writer}.Apply)
+	return withSubResourceApply(&observedSubResource{writer, reader, c, name}, applyOfSubResource{SubResourceWriter: writer}.Apply, c.observeApply(name))
 }
 
 func (c *observedClient) auditIn(ctx context.Context) *auditedReconcile {
@@ -1999,6 +2041,20 @@ func (c *observedClient) write(ctx context.Context, verb, subResource string, ob
 	return do()
 }
 
+// observeApply shows Audit an apply configuration as the metadata of its object.
+func (c *observedClient) observeApply(subResource string) applyObserver {
+	return func(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error {
+		if c.auditIn(ctx) == nil {
+			return apply()
+		}
+		obj := metadata()
+		return c.write(ctx, "apply", subResource, obj, func() error {
+			defer func() { *obj = *metadata() }()
+			return apply()
+		})
+	}
+}
+
 // observedSubResource is observedClient for a subresource.
 type observedSubResource struct {
 	client.SubResourceWriter
@@ -2008,7 +2064,7 @@ type observedSubResource struct {
 }
 
 func (s *observedSubResource) Get(ctx context.Context, obj, subResource client.Object, opts ...client.SubResourceGetOption) error {
-	return s.client.reader.observeGet(ctx, client.ObjectKeyFromObject(obj), obj, func() error { return s.reader.Get(ctx, obj, subResource, opts...) })
+	return s.client.reader.observeGet(ctx, client.ObjectKeyFromObject(obj), obj, false, func() error { return s.reader.Get(ctx, obj, subResource, opts...) })
 }
 
 func (s *observedSubResource) Create(ctx context.Context, obj, subResource client.Object, opts ...client.SubResourceCreateOption) error {
@@ -2034,8 +2090,8 @@ type controllerSetup struct {
 	indexes   []indexDefinition
 
 	wirings []*relationWiring
-	// hasOwnWatch is false if the watch on the controller's own kind is the user's.
-	hasOwnWatch bool
+	// manager is nil with Sources, where the watch on the controller's own kind is the user's.
+	manager manager.Manager
 	// subscribes says that a relation goes by what Reconcile reads.
 	subscribes bool
 }
@@ -2044,7 +2100,7 @@ func (s *controllerSetup) builder(mgr manager.Manager) (*builder.Builder, error)
 	if mgr == nil {
 		return nil, errors.New("building a controller: the manager is nil")
 	}
-	s.hasOwnWatch = true
+	s.manager = mgr
 	s.state.scheme.CompareAndSwap(nil, mgr.GetScheme())
 	// This source has no watch. It holds Reconcile back until the indexes are there.
 	own := &relationSource{cache: mgr.GetCache(), starting: s.state.starting(nil), relationWiring: &relationWiring{
@@ -2137,6 +2193,10 @@ func (f *controllerFilter) noteSubject(obj client.Object, exists bool) {
 			wiring.subscriptions.noteSubject(client.ObjectKeyFromObject(obj), exists)
 		}
 	}
+}
+
+func (f *controllerFilter) usersFilter() predicate.Predicate {
+	return bothFilters(f.setup.filter, f.eventFilter.usersFilter())
 }
 
 func (f *controllerFilter) Create(e event.CreateEvent) bool {
@@ -2245,7 +2305,13 @@ func (s *controllerState) reconcile(ctx context.Context, request reconcile.Reque
 	}
 	if audit != nil {
 		scope.audit = audit.begin(scope)
-		defer func() { audit.finish(ctx, scope.audit, result, succeeded) }()
+		defer func() {
+			if errors.Is(err, reconcile.TerminalError(nil)) {
+				audit.finish(ctx, scope.audit, reconcile.Result{}, false)
+			} else {
+				audit.finish(ctx, scope.audit, result, !succeeded)
+			}
+		}()
 	}
 	result, err = reconciler.Reconcile(context.WithValue(ctx, s, scope), request)
 	succeeded = err == nil
@@ -2499,7 +2565,7 @@ type eventExplainer func(kind EventKind, before, after client.Object, keys []typ
 
 // route wakes whatever before or after leads to. Events with one object pass it as both.
 func (r *eventRouter) route(ctx context.Context, kind EventKind, before, after client.Object, queue requestQueue) {
-	var keys []types.NamespacedName
+	keys := make([]types.NamespacedName, 0, 2)
 	for i, obj := range [...]client.Object{before, after} {
 		if isNilObject(obj) || i > 0 && before == after {
 			continue
@@ -4252,6 +4318,8 @@ type eventFilter interface {
 	untypedPathsOf(before, after client.Object) []string
 	// markerText returns the marker that says which updates pass, or "".
 	markerText() string
+	// usersFilter returns the part that Filter added, or nil.
+	usersFilter() predicate.Predicate
 }
 
 // plainFilter makes any predicate an eventFilter.
@@ -4274,6 +4342,10 @@ func (f plainFilter) untypedPathsOf(before, after client.Object) []string {
 
 func (plainFilter) markerText() string {
 	return ""
+}
+
+func (f plainFilter) usersFilter() predicate.Predicate {
+	return f.Predicate
 }
 
 // readSubscriber learns what each reconcile is about to read.
@@ -4309,6 +4381,10 @@ func (p Predicate[T]) markerText() string {
 		return ""
 	}
 	return p.rules.marker
+}
+
+func (p Predicate[T]) usersFilter() predicate.Predicate {
+	return p.filter
 }
 
 // delayed sets the time after which the router's requests are enqueued, and returns the router.
@@ -4386,6 +4462,9 @@ func (l *retryLoop) attemptAll(ctx context.Context) (failure error) {
 	l.mu.Unlock()
 
 	caughtUp := overflowed && l.catchUp(ctx)
+	if overflowed && !caughtUp && ctx.Err() == nil {
+		logf.FromContext(ctx).WithName("predicate-gen").Error(nil, "Too many lookups failed to retry each, so a deletion or an object's earlier state may be lost", "limit", maxRetries)
+	}
 	for key, retry := range batch {
 		if !caughtUp {
 			if err := retry.attempt(ctx); err != nil {
@@ -4609,7 +4688,12 @@ func (s *relationSource) Start(ctx context.Context, queue requestQueue) error {
 		for _, arrived := range arrivals {
 			arrived()
 		}
-		if !s.settle(err) && err != nil && ctx.Err() == nil {
+		switch {
+		case s.settle(err) || ctx.Err() != nil:
+		case err == nil:
+			// Reconcile may have read an object of the late kind that was gone again before the watch began.
+			s.catchUp(ctx, queue)
+		default:
 			logf.FromContext(ctx).WithName("predicate-gen").Error(err, "Failed to start an optional watch", "source", s.description)
 		}
 	}()
