@@ -3,6 +3,7 @@ package support_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -37,6 +38,9 @@ func controllerWith(relations ...watches.Relation) widgetController {
 	).Watch(relations...)
 }
 
+// controllersRun keeps their names apart, as controller-runtime demands of one process.
+var controllersRun atomic.Int32
+
 // runController starts a manager, waits for the first reconcile, and returns the count of those that have ended.
 func runController(t *testing.T, s *apiServer, c widgetController, work func(context.Context, client.Client) error) *atomic.Int32 {
 	mgr, err := manager.New(&rest.Config{Host: s.url, QPS: -1}, manager.Options{
@@ -44,7 +48,7 @@ func runController(t *testing.T, s *apiServer, c widgetController, work func(con
 		MapperProvider: func(*rest.Config, *http.Client) (apimeta.RESTMapper, error) { return s.mapper, nil },
 	})
 	must(t, err)
-	builder, err := c.Named(s.url).Builder(ctx, mgr)
+	builder, err := c.Named(fmt.Sprint("widget", controllersRun.Add(1))).Builder(ctx, mgr)
 	must(t, err)
 	wrapped, count := c.Client(mgr.GetClient()), &atomic.Int32{}
 	reconciler := c.WithCauses(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
