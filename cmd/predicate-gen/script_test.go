@@ -85,7 +85,7 @@ func TestScripts(t *testing.T) {
 }
 
 func setUp(env *testscript.Env) error {
-	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH"} {
+	for _, name := range []string{"GOCACHE", "GOFLAGS", "GOMODCACHE", "GOPATH"} {
 		value, err := exec.Command("go", "env", name).Output()
 		if err != nil {
 			return err
@@ -94,7 +94,7 @@ func setUp(env *testscript.Env) error {
 	}
 	for name, value := range map[string]string{
 		"PATH": binDir + string(os.PathListSeparator) + os.Getenv("PATH"), "REPOSITORY": repository, "CONTROLLER_GEN": os.Getenv("CONTROLLER_GEN"),
-		"HOME": os.Getenv("HOME"), "XDG_CACHE_HOME": filepath.Join(env.WorkDir, ".tmp"),
+		"HOME": os.Getenv("HOME"), "GOGC": os.Getenv("GOGC"), "XDG_CACHE_HOME": filepath.Join(env.WorkDir, ".tmp"),
 		"GOENV": "off", "GOPROXY": "off", "GOTOOLCHAIN": "local", "GOOS": runtime.GOOS, "GOARCH": runtime.GOARCH,
 	} {
 		env.Setenv(name, value)
