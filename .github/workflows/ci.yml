@@ -29,3 +29,14 @@ jobs:
         with:
           init-shell: none
       - run: .ci/run
+  platforms:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: 1.26.x
+      - run: make dist
