@@ -85,7 +85,7 @@ func TestScripts(t *testing.T) {
 }
 
 func setUp(env *testscript.Env) error {
-	for _, name := range []string{"GOCACHE", "GOFLAGS", "GOMODCACHE", "GOPATH"} {
+	for _, name := range []string{"CGO_ENABLED", "GOCACHE", "GOFLAGS", "GOMODCACHE", "GOPATH"} {
 		value, err := exec.Command("go", "env", name).Output()
 		if err != nil {
 			return err
