@@ -1,3 +1,4 @@
+// Package watches is generated, but for this file.
 package watches
 
 // SubscriptionsHeld shows the tests how many entries the tables of a controller's +kube:reads markers hold.
