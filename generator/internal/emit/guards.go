@@ -13,7 +13,7 @@ import (
 func (f *file) guards() {
 	var layouts plan.Layouts
 	var declarations []jen.Code
-	eachRules(f.plan, func(_ string, rules *plan.Rules) {
+	eachRules(f.plan, func(rules *plan.Rules) {
 		if rules.Guard != nil {
 			layouts, declarations = rules.Guard.Layouts, append(declarations, jen.Id(f.names.guards[rules]).Op("=").Add(f.guard(rules)))
 		}

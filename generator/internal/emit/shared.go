@@ -42,10 +42,10 @@ func comparisonUses(p *plan.Package) (uses []*comparisonUse) {
 	return uses
 }
 
-// eachRules visits each distinct comparison once. owner says in words which functions make it.
-func eachRules(p *plan.Package, visit func(owner string, rules *plan.Rules)) {
+// eachRules visits each distinct comparison once.
+func eachRules(p *plan.Package, visit func(*plan.Rules)) {
 	for _, use := range comparisonUses(p) {
-		visit(use.words(), use.rules[0])
+		visit(use.rules[0])
 	}
 }
 
