@@ -3,6 +3,7 @@ package docs_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/mod/modfile"
+	"github.com/predicategen/predicate-gen/internal/scratch"
 )
 
 var (
@@ -103,14 +104,12 @@ func TestMakeSnippetsGenerate(t *testing.T) {
 	run(t, "..", "go", "build", "-o", bin, "./cmd/predicate-gen")
 	eachPage(t, func(t *testing.T, _, text string) {
 		for _, snippet := range makeSnippet.FindAllStringSubmatch(text, -1) {
-			dir, goMod := t.TempDir(), read(t, "../go.mod")
-			if err := os.CopyFS(filepath.Join(dir, "bin"), os.DirFS(bin)); err != nil {
+			dir := t.TempDir()
+			if err := errors.Join(os.CopyFS(filepath.Join(dir, "bin"), os.DirFS(bin)), scratch.Module(dir, "example.com/op", scratch.Copied)); err != nil {
 				t.Fatal(err)
 			}
 			for name, content := range map[string]string{
 				"Makefile":                "LOCALBIN ?= $(CURDIR)/bin\ngenerate manifests:\n" + snippet[1],
-				"go.mod":                  strings.Replace(goMod, modfile.ModulePath([]byte(goMod)), "example.com/op", 1),
-				"go.sum":                  read(t, "../go.sum"),
 				"hack/boilerplate.go.txt": "// Copyright YEAR.\n",
 				"api/v1/types.go":         read(t, "../testdata/cases/quickstart/api/v1/types.go"),
 			} {

@@ -1,7 +1,7 @@
 package generator_test
 
 import (
-	"bytes"
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
-	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/txtar"
 
 	"github.com/predicategen/predicate-gen/generator"
+	"github.com/predicategen/predicate-gen/internal/scratch"
 )
 
 var updateDiagnostics = flag.Bool("update", false, "rewrite the diagnostics in testdata/errors")
@@ -56,26 +56,20 @@ func TestDiagnostics(t *testing.T) {
 	}
 }
 
-// extractModule writes an archive as the module example.com/op, with this module's requirements.
+// extractModule writes an archive as the module example.com/op, which imports the runtime.
 func extractModule(t testing.TB, archive *txtar.Archive) string {
 	t.Helper()
-	files := slices.Clone(archive.Files)
-	for _, name := range []string{"go.mod", "go.sum"} {
-		content, err := os.ReadFile(filepath.Join("..", name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if name == "go.mod" {
-			content = bytes.Replace(content, []byte(modfile.ModulePath(content)), []byte("example.com/op"), 1)
-		}
-		files = append(files, txtar.File{Name: name, Data: content})
-	}
-	source, err := txtar.FS(&txtar.Archive{Files: files})
+	return extractIn(t, scratch.Imported, archive)
+}
+
+func extractIn(t testing.TB, form scratch.Form, archive *txtar.Archive) string {
+	t.Helper()
+	source, err := txtar.FS(archive)
 	if err != nil {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, source); err != nil {
+	if err := errors.Join(os.CopyFS(dir, source), scratch.Module(dir, "example.com/op", form)); err != nil {
 		t.Fatal(err)
 	}
 	return dir

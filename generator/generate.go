@@ -5,9 +5,11 @@ package generator
 import (
 	"context"
 	"go/token"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,6 +20,7 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/generator/internal/report"
+	"github.com/predicategen/predicate-gen/templates"
 )
 
 // Config says what to generate. The zero value generates for the package in the working directory.
@@ -140,7 +143,9 @@ func (r *run) render(outputs []*output) {
 	for _, out := range outputs {
 		if out.plan != nil {
 			group.Go(func() error {
-				out.files, out.clashes, out.renderErr = emit.Package(out.plan, r.header, out.Declared)
+				out.files, out.clashes, out.renderErr = emit.Package(out.plan, emit.Output{
+					ImportPath: out.importPath, Header: r.header, Declared: out.Declared, ImportsRuntime: out.module.HasRuntime,
+				})
 				return nil
 			})
 		}
@@ -163,28 +168,42 @@ func (r *run) addFiles(ctx context.Context, out *output, inGoGenerate bool) {
 		r.diags.Errorf(diag.File(out.Path), "cannot generate this package, which is a bug in predicate-gen: %v", out.renderErr)
 	}
 	for _, clash := range out.clashes {
-		r.diags.Warnf(clash.At, "%s is declared here, so the generated one is named %s; to get the documented name, rename yours, or choose another --output-dir", clash.Name, clash.Renamed)
+		if receiver, _, isMethod := strings.Cut(clash.Name, "."); isMethod {
+			r.diags.Errorf(clash.At, "%s is a generated alias, so it cannot have the method %s; make that a function", receiver, clash.Name)
+		} else {
+			r.diags.Errorf(clash.At, "%s is declared here, and the generated code declares it too; rename yours, or choose another --output-dir", clash.Name)
+		}
 	}
 
+	copies, err := out.ReadCopies()
+	if err != nil {
+		r.diags.Errorf(diag.File(out.Path), "%v", err)
+	}
+	maps.Copy(out.Ours, copies.Ours)
 	needed := map[string]bool{}
 	for _, file := range out.files {
 		path := filepath.Join(out.Path, file.Name)
 		needed[path] = true
+		if other := copies.Others[filepath.Dir(path)]; other != "" {
+			delete(copies.Others, filepath.Dir(path))
+			r.diags.Errorf(diag.File(other), "this directory is for a copy of the runtime; move your files, choose another --output-dir, or add %s to go.mod", templates.RuntimePath)
+		}
 		// A file that has appeared since the directory was read is another run's, which Write finds out.
 		if out.Ours[path] == nil {
 			r.readOurs(path)
 		}
 		r.files = append(r.files, File{Path: path, Content: file.Content, previous: out.Ours[path]})
 	}
-	var remains []byte
-	// go generate takes directories in order, so it is done with those that sort before its current one.
-	if inGoGenerate && out.Path >= r.diags.Dir {
-		remains = stub(out.PackageName)
-	}
 	for path, content := range out.Ours {
-		if !needed[path] {
-			r.files = append(r.files, File{Path: path, Content: remains, previous: content})
+		if needed[path] {
+			continue
 		}
+		file := File{Path: path, previous: content}
+		// go generate takes directories in order, so it is done with those that sort before its current one.
+		if inGoGenerate && filepath.Dir(path) >= r.diags.Dir {
+			file.Content = stub(out, path)
+		}
+		r.files = append(r.files, file)
 	}
 	if file, ok := gitAttributes(out.Path, len(out.files) > 0); ok {
 		r.files = append(r.files, file)

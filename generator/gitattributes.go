@@ -14,6 +14,7 @@ import (
 var attributeLines = []string{
 	"# Written by predicate-gen, which keeps any lines that you add.",
 	"/zz_generated.*.go linguist-generated=true",
+	"/internal/*/zz_generated.*.go linguist-generated=true",
 	"/zz_generated.watches.go linguist-generated=false",
 }
 

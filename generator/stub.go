@@ -3,8 +3,10 @@ package generator
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
+	"github.com/predicategen/predicate-gen/templates"
 )
 
 // stubNote also starts the note in the stubs of earlier releases.
@@ -12,8 +14,12 @@ const stubNote = "// This file is no longer needed."
 
 // stub returns an empty Go file. go generate lists every file before it runs the
 // first directive, and stops with an error at one that a generator has removed since.
-func stub(packageName string) []byte {
-	return fmt.Appendf(nil, "// %s\n\npackage %s\n\n%s Delete it, or run predicate-gen outside go generate.\n", outdir.Stamp, packageName, stubNote)
+func stub(out *output, path string) []byte {
+	head, name := "// "+outdir.Stamp+"\n", out.PackageName
+	if dir := filepath.Dir(path); dir != out.Path {
+		head, name = head+"// "+outdir.CopyLabel+templates.RuntimePath+"\n", filepath.Base(dir)
+	}
+	return fmt.Appendf(nil, "%s\npackage %s\n\n%s Delete it, or run predicate-gen outside go generate.\n", head, name, stubNote)
 }
 
 func isStub(content []byte) bool {

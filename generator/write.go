@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 )
 
 // Write makes the files on disk match a result, and touches only those that
@@ -83,7 +85,7 @@ func lock(ctx context.Context) (unlock func(), err error) {
 // stage holds new content beside the files that it will replace.
 type stage struct {
 	files []stagedFile
-	// dirs lists the directories to remove if they end up empty, parents first.
+	// dirs lists the directories to remove if they end up empty.
 	dirs []string
 }
 
@@ -97,6 +99,9 @@ func (s *stage) add(file File) error {
 	dir := filepath.Dir(file.Path)
 	existing, statErr := os.Stat(file.Path)
 	if file.Content == nil {
+		if parent := filepath.Dir(dir); filepath.Base(parent) == outdir.CopyDir && outdir.IsCopy(file.previous) {
+			s.dirs = append(s.dirs, parent)
+		}
 		s.dirs = append(s.dirs, dir)
 	} else if statErr == nil {
 		if target, err := filepath.EvalSymlinks(file.Path); err == nil {
@@ -143,7 +148,8 @@ func (s *stage) cleanUp() {
 	for _, file := range s.files {
 		_ = os.Remove(file.temporary)
 	}
-	for _, dir := range slices.Backward(s.dirs) {
+	slices.Sort(s.dirs) // A directory then comes before those in it.
+	for _, dir := range slices.Backward(slices.Compact(s.dirs)) {
 		// Remove would take a link to a directory, however full that is.
 		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
 			_ = os.Remove(dir)

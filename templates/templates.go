@@ -1,38 +1,22 @@
-// Package templates holds, as text, the support code that generated packages
-// carry. The code itself is in the subpackage support, which this package does
-// not import: the generator does not link controller-runtime.
+// Package templates holds the source of the runtime module, for output that has a copy of it.
+//
+// go:embed cannot reach into another module, so the source is in an archive, which make generate builds.
 package templates
 
 import (
-	"embed"
+	"archive/zip"
+	_ "embed"
 	"io/fs"
 	"strings"
 )
 
-//go:embed support/*.go
-var support embed.FS
+// RuntimePath is the import path of the runtime module.
+const RuntimePath = "github.com/predicategen/predicate-gen/runtime"
 
-// File is one source file of the support code.
-type File struct {
-	Name, Source string
-}
+//go:embed runtime.zip
+var archive string
 
-// Support returns the support code's files but for its tests, by name.
-func Support() (files []File, err error) {
-	paths, err := fs.Glob(support, "support/*.go")
-	if err != nil {
-		return nil, err
-	}
-	for _, path := range paths {
-		if strings.HasSuffix(path, "_test.go") {
-			continue
-		}
-		source, err := support.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		// A checkout on Windows may have changed the line endings.
-		files = append(files, File{path, strings.ReplaceAll(string(source), "\r\n", "\n")})
-	}
-	return files, nil
+// Runtime returns the runtime's packages without their tests, each in a directory of its name.
+func Runtime() (fs.FS, error) {
+	return zip.NewReader(strings.NewReader(archive), int64(len(archive)))
 }

@@ -1,66 +1,69 @@
 package templates_test
 
 import (
-	"go/parser"
-	"go/token"
+	"archive/zip"
+	"bytes"
+	"flag"
 	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/predicategen/predicate-gen/templates"
 )
 
-// TestCommittedOutputHoldsThisSupportCode keeps the tests in other modules
-// honest: the copies that they run are today's code.
-func TestCommittedOutputHoldsThisSupportCode(t *testing.T) {
-	copies := map[string]string{}
-	err := filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.Name() == "bin" || entry.Name() == ".git" && entry.IsDir():
-			return fs.SkipDir
-		case entry.Name() != "zz_generated.support.go":
-			return nil
-		}
-		content, err := os.ReadFile(path)
-		copies[path] = strings.ReplaceAll(string(content), "\r\n", "\n")
-		return err
-	})
-	if err != nil || len(copies) == 0 {
-		t.Fatalf("no committed output: %v", err)
-	}
-	files, err := templates.Support()
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no support code: %v", err)
-	}
-	for _, file := range files {
-		code, landmark := declarationsOf(t, file)
-		for path, content := range copies {
-			if strings.Contains(content, landmark) && !strings.Contains(content, code) {
-				t.Errorf("%s has an old copy of %s; run make generate", path, file.Name)
-			}
-		}
-	}
-}
+var update = flag.Bool("update", false, "rebuild runtime.zip")
 
-// declarationsOf returns a file from its first declaration that is no import, and a line that only this file has.
-func declarationsOf(t *testing.T, file templates.File) (code, landmark string) {
-	syntax, err := parser.ParseFile(token.NewFileSet(), file.Name, file.Source, parser.SkipObjectResolution)
+// sources returns the files of the packages directly below root, but for their tests.
+func sources(t *testing.T, root fs.FS) map[string]string {
+	t.Helper()
+	paths, err := fs.Glob(root, "*/*.go")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, decl := range syntax.Decls {
-		rest := file.Source[decl.Pos()-syntax.FileStart:]
-		line, _, _ := strings.Cut(rest, "\n")
-		if code == "" && !strings.HasPrefix(line, "import ") {
-			code = rest
+	files := map[string]string{}
+	for _, path := range paths {
+		content, err := fs.ReadFile(root, path)
+		if err != nil {
+			t.Fatal(err)
 		}
-		if code != "" && !strings.HasSuffix(line, "(") {
-			return code, "\n" + line + "\n"
+		if !strings.HasSuffix(path, "_test.go") {
+			files[path] = strings.ReplaceAll(string(content), "\r\n", "\n")
 		}
 	}
-	return code, code
+	return files
+}
+
+func TestTheArchiveIsCurrent(t *testing.T) {
+	want := sources(t, os.DirFS("../runtime"))
+	embedded, err := templates.Runtime()
+	switch {
+	case err == nil && len(want) > 0 && maps.Equal(sources(t, embedded), want):
+	case *update:
+		pack(t, want)
+	default:
+		t.Errorf("runtime.zip is not what runtime/ holds; run make generate (error: %v)", err)
+	}
+}
+
+func pack(t *testing.T, files map[string]string) {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		entry, err := archive.Create(path)
+		if err == nil {
+			_, err = entry.Write([]byte(files[path]))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile("runtime.zip", packed.Bytes(), 0o666); err != nil {
+		t.Fatal(err)
+	}
 }

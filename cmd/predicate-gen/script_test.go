@@ -19,7 +19,8 @@ import (
 	"text/template"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"golang.org/x/mod/modfile"
+
+	"github.com/predicategen/predicate-gen/internal/scratch"
 )
 
 var update = flag.Bool("update", false, "rewrite the files in scripts that cmp finds different")
@@ -36,7 +37,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer func() { _ = os.RemoveAll(binDir) }()
-	// The scripts run offline. Their modules require what this one does, and in
+	// The scripts run offline. Their modules require what testdata/cases does, and in
 	// a workspace the go command looks into more modules than it does outside one.
 	workspace := filepath.Join(binDir, "workspace")
 	if err := writeModule(workspace, "example.com/op"); err != nil {
@@ -45,7 +46,7 @@ func TestMain(m *testing.M) {
 	if err := writeFile(filepath.Join(workspace, "go.work"), []byte("go 1.26.0\n\nuse .\n")); err != nil {
 		log.Panic(err)
 	}
-	for _, args := range [][]string{{"mod", "download"}, {"-C", workspace, "list", "-deps", "sigs.k8s.io/controller-runtime"}, {"build", "-o", binDir, "."}} {
+	for _, args := range [][]string{{"mod", "download"}, {"-C", workspace, "mod", "download"}, {"-C", workspace, "list", "-deps", "sigs.k8s.io/controller-runtime"}, {"build", "-o", binDir, "."}} {
 		command := exec.Command("go", args...)
 		if slices.Contains(args, workspace) {
 			command.Env = append(os.Environ(), "GOWORK="+filepath.Join(workspace, "go.work"))
@@ -177,21 +178,9 @@ func shuffled(ts *testscript.TestScript, args []string) error {
 	return nil
 }
 
-// writeModule, which scripts call as module DIR PATH, starts a module with this one's requirements.
+// writeModule, which scripts call as module DIR PATH, starts a module whose output has a copy of the runtime.
 func writeModule(dir, path string) error {
-	goMod, err := os.ReadFile(filepath.Join(repository, "go.mod"))
-	if err != nil {
-		return err
-	}
-	goSum, err := os.ReadFile(filepath.Join(repository, "go.sum"))
-	if err != nil {
-		return err
-	}
-	goMod = bytes.Replace(goMod, []byte(modfile.ModulePath(goMod)), []byte(path), 1)
-	if err := writeFile(filepath.Join(dir, "go.mod"), goMod); err != nil {
-		return err
-	}
-	return writeFile(filepath.Join(dir, "go.sum"), goSum)
+	return scratch.Module(dir, path, scratch.Copied)
 }
 
 // writeAPI, which scripts call as api DIR KIND, writes types.go with one marked kind, and its deepcopy file.

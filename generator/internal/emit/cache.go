@@ -10,8 +10,10 @@ import (
 
 func init() { register((*file).cache) }
 
-// cacheLabelName is the variable that ManagerCache and each Ownership share.
-const cacheLabelName = "managerCacheLabel"
+// cacheLabelName names the variable that ManagerCache and each Ownership share.
+func (f *file) cacheLabelName() string {
+	return f.freeName("managerCacheLabel")
+}
 
 func (f *file) cache(_ *plan.Subject, cache *plan.Cache) {
 	var byLabel, asMetadata, chains []jen.Code
@@ -24,15 +26,16 @@ func (f *file) cache(_ *plan.Subject, cache *plan.Cache) {
 		}
 	}
 	for _, ownership := range cache.Ownerships {
-		chains = append(chains, jen.Id(ownership.Name).Call().Dot("chain"))
+		chains = append(chains, f.runtime("owns.ChainOf").Call(jen.Id(ownership.Name).Call()))
 	}
-	fields := f.withKinds([]jen.Code{keyed("label", jen.Id(cacheLabelName))}, "metadataOnly", asMetadata)
-	if chains != nil {
-		fields = append(fields, keyed("chains", jen.Index().Add(f.support("ownerChain")).Add(onLines(chains...))))
+	args := []jen.Code{jen.Id(f.cacheLabelName()), jen.Nil()}
+	if asMetadata != nil {
+		args[1] = jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(asMetadata...)
 	}
-	f.declare(cacheDoc(cache), jen.Func().Id(cache.Name).Params().Add(f.support("CachePlan")).Block(jen.Return(f.support("CachePlan").Add(onLines(fields...)))))
+	newPlan := f.runtime("cacheplan.New").Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, append(args, chains...)...)
+	f.declare(cacheDoc(cache), jen.Func().Id(cache.Name).Params().Add(f.api("CachePlan")).Block(jen.Return(newPlan)))
 
-	fields = f.withKinds([]jen.Code{keyed("key", jen.Lit(cache.Key)), keyed("value", jen.Lit(cache.Value))}, "kinds", byLabel)
+	fields := f.withKinds([]jen.Code{keyed("Key", jen.Lit(cache.Key)), keyed("Value", jen.Lit(cache.Value)), keyed("Package", jen.Lit(f.out.ImportPath))}, "Kinds", byLabel)
 	var templates []jen.Code
 	for _, template := range cache.Templates {
 		labels := jen.Id("obj")
@@ -40,20 +43,20 @@ func (f *file) cache(_ *plan.Subject, cache *plan.Cache) {
 			labels = labels.Dot(field)
 		}
 		labelsOf := f.literal(jen.Id("obj").Add(f.pointerTo(template.Child.Type)), jen.Map(jen.String()).String(), []jen.Code{jen.Return(labels.Dot("Labels"))})
-		templates = append(templates, f.support("newLabelledTemplate").Call(f.kind(template.Owner), f.kind(template.Made), jen.Lit(template.Path), labelsOf))
+		templates = append(templates, f.runtime("cacheplan.NewTemplate").Call(f.kind(template.Owner), f.kind(template.Made), jen.Lit(template.Path), labelsOf))
 	}
 	if templates != nil {
-		fields = append(fields, keyed("templates", jen.Index().Add(f.support("labelledTemplate")).Add(onLines(templates...))))
+		fields = append(fields, keyed("Templates", jen.Index().Add(f.runtime("cacheplan.Template")).Add(onLines(templates...))))
 	}
-	f.declare(wrap(cacheLabelName+" is the label that SetOwner gives each child, the kinds that are cached by it, and the templates that must have it."),
-		jen.Var().Id(cacheLabelName).Op("=").Op("&").Add(f.support("childLabel")).Add(onLines(fields...)))
+	f.declare(wrap(f.cacheLabelName()+" is the label that SetOwner gives each child, the kinds that are cached by it, and the templates that must have it."),
+		jen.Var().Id(f.cacheLabelName()).Op("=").Op("&").Add(f.runtime("cacheplan.Label")).Add(onLines(fields...)))
 }
 
 func (f *file) withKinds(fields []jen.Code, name string, kinds []jen.Code) []jen.Code {
 	if kinds == nil {
 		return fields
 	}
-	return append(fields, keyed(name, jen.Index().Op("*").Add(f.support("objectKind")).Values(kinds...)))
+	return append(fields, keyed(name, jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(kinds...)))
 }
 
 func cacheDoc(cache *plan.Cache) []string {

@@ -114,7 +114,7 @@ func (f *file) equalWhole(how plan.Whole, a, b operand) jen.Code {
 	case plan.ByBigInt:
 		return f.method(a, "Cmp", f.address(b)).Op("==").Lit(0)
 	case plan.ByRawExtension:
-		return f.support("equalRawExtension").Call(f.address(a), f.address(b))
+		return f.runtime("rawjson.EqualExtension").Call(f.address(a), f.address(b))
 	case plan.ByProto:
 		return f.qualified(protoPackage, "Equal").Call(f.address(a), f.address(b))
 	default:
@@ -127,15 +127,15 @@ func (f *file) equalWhole(how plan.Whole, a, b operand) jen.Code {
 func (f *file) wholeFunc(how plan.Whole, assignable bool) *jen.Statement {
 	switch {
 	case how == plan.ByFloat:
-		return f.support("equalFloat")
+		return f.runtime("equal.Float")
 	case how == plan.ByQuantity:
-		return f.support("equalQuantity")
+		return f.runtime("equal.Quantity")
 	case how == plan.ByQuantities && assignable:
-		return f.support("equalQuantities")
+		return f.runtime("equal.Quantities")
 	case how == plan.ByBytes && assignable:
 		return f.qualified("bytes", "Equal")
 	case how == plan.ByRawJSON && assignable:
-		return f.support("equalRawJSON")
+		return f.runtime("rawjson.Equal")
 	default:
 		return nil
 	}
@@ -150,7 +150,7 @@ func (f *file) entryShortcut(c plan.At, a, b operand) jen.Code {
 	}
 	a, _, _ = f.follow(a, c.Steps[:last])
 	b, _, _ = f.follow(b, c.Steps[:last])
-	return f.support("equalEntry").Call(a.value(), b.value(), jen.Lit(c.Steps[last].Name), f.support("equalValue"))
+	return f.runtime("equal.Entry").Call(a.value(), b.value(), jen.Lit(c.Steps[last].Name), f.runtime("equal.Value"))
 }
 
 func (f *file) equalAt(c plan.At, a, b operand) jen.Code {
@@ -180,14 +180,14 @@ func (f *file) equalIfPresent(c plan.At, a, b operand) jen.Code {
 func (f *file) equalPointers(c plan.Pointer, a, b operand) jen.Code {
 	switch c.Elem {
 	case plan.Identical:
-		return f.support("equalPointer").Call(a.value(), b.value())
+		return f.runtime("equal.Pointer").Call(a.value(), b.value())
 	case plan.ByProto, plan.ByReflection:
 		// These know what to do with nil.
 		return f.equal(c.Elem, a.deref(), b.deref())
 	case plan.Unwatched:
 		return f.equalAt(plan.At{Steps: []plan.Step{{Kind: plan.StepDeref}}, Then: c.Elem}, a, b)
 	default:
-		return f.support("equalOptional").Call(a.value(), b.value(), f.funcOfPointers(c.Elem, c.Type))
+		return f.runtime("equal.Optional").Call(a.value(), b.value(), f.funcOfPointers(c.Elem, c.Type))
 	}
 }
 
@@ -198,9 +198,9 @@ func (f *file) funcOfPointers(c plan.Comparison, t *plan.Type) jen.Code {
 	}
 	switch c {
 	case plan.Identical:
-		return f.support("equalPointer")
+		return f.runtime("equal.Pointer")
 	case plan.ByRawExtension:
-		return f.support("equalRawExtension")
+		return f.runtime("rawjson.EqualExtension")
 	case plan.ByMetaTime:
 		return jen.Parens(f.pointerTo(t)).Dot("Equal")
 	default:
@@ -211,7 +211,7 @@ func (f *file) funcOfPointers(c plan.Comparison, t *plan.Type) jen.Code {
 // funcOfValues returns a func(a, b T) bool.
 func (f *file) funcOfValues(c plan.Comparison, t *plan.Type) jen.Code {
 	if c == plan.Identical {
-		return f.support("equalValue")
+		return f.runtime("equal.Value")
 	}
 	if how, ok := c.(plan.Whole); ok {
 		if function := f.wholeFunc(how, t.Form == plan.SliceType); function != nil {

@@ -23,25 +23,49 @@ func (f *file) controller(s *plan.Subject, controller *plan.Controller) {
 	var fields []jen.Code
 	if s.Renamed {
 		// controller-runtime names a controller after its kind, and refuses two of one name.
-		fields = append(fields, keyed("name", jen.Lit(strings.ToLower(s.Name))))
+		fields = append(fields, keyed("Name", jen.Lit(strings.ToLower(s.Name))))
 	}
-	fields = append(fields, keyed("primary", jen.Id(controller.Primary.Name).Call()))
+	fields = append(fields, keyed("Kind", f.kind(s.Kind)), keyed("Primary", jen.Id(controller.Primary.Name).Call()))
 	doc := "sets up a controller that reconciles " + one(s.Kind.Name) + " when " + controller.Primary.Name
 	if relations := callsOf[plan.Related](s); relations != nil {
-		fields = append(fields, keyed("relations", jen.Index().Add(f.support("Relation")).Add(onLines(relations...))))
+		fields = append(fields, keyed("Relations", jen.Index().Add(f.api("Relation")).Add(onLines(relations...))))
 		doc += ", or one of the relations below,"
 	}
 	if indexes := callsOf[*plan.Index](s); indexes != nil {
-		fields = append(fields, keyed("indexes", jen.Index().Add(f.support("cacheIndex")).Add(onLines(indexes...))))
+		for i, index := range indexes {
+			indexes[i] = f.runtime("index.DefinitionOf").Call(index)
+		}
+		fields = append(fields, keyed("Indexes", jen.Index().Add(f.runtime("index.Definition")).Add(onLines(indexes...))))
 	}
-	f.support("Causes")
-	f.function(controller.Func, doc+" passes an event.", jen.Op("*").Add(f.generic("Controller", s.Kind)),
-		jen.Op("&").Add(f.generic("Controller", s.Kind)).Add(onLines(fields...)))
+	if plan.FeaturesOf[*plan.Reading](s) != nil {
+		fields = append(fields, keyed("Observers", jen.Index().Add(f.runtime("controller.Observer")).Values(f.runtime("reads.Observe").Call())))
+	}
+	result, build := "Controller", "controller.New"
+	if controller.Audit {
+		f.api("AuditFinding")
+		if build = "audit.NewController"; !f.auditsAll() {
+			result = "AuditedController"
+		}
+	}
+	f.function(controller.Func, doc+" passes an event.", jen.Op("*").Add(f.generic(result, s.Kind)),
+		f.runtime(build).Call(f.generic("controller.Rules", s.Kind).Add(onLines(fields...))))
 }
 
-// hasController reports whether the output has a controller of a kind, under any of its names.
-func (f *file) hasController(kind *plan.Kind) bool {
-	return slices.ContainsFunc(f.plan.Subjects, func(s *plan.Subject) bool { return s.Kind == kind && plan.FeaturesOf[*plan.Controller](s) != nil })
+// hasController reports whether the output has a controller that passes a test.
+func (e *emitter) hasController(test func(*plan.Kind, *plan.Controller) bool) bool {
+	return slices.ContainsFunc(e.plan.Subjects, func(s *plan.Subject) bool {
+		return slices.ContainsFunc(plan.FeaturesOf[*plan.Controller](s), func(c *plan.Controller) bool { return test(s.Kind, c) })
+	})
+}
+
+// isAudited reports whether a controller of a kind, under any of its names, has audit=true.
+func (e *emitter) isAudited(kind *plan.Kind) bool {
+	return e.hasController(func(k *plan.Kind, c *plan.Controller) bool { return k == kind && c.Audit })
+}
+
+// auditsAll reports whether every controller has audit=true. The type with Audit is then the one that is named Controller.
+func (e *emitter) auditsAll() bool {
+	return !e.hasController(func(_ *plan.Kind, c *plan.Controller) bool { return !c.Audit })
 }
 
 // callsOf returns a call of each of a subject's features that is an F.

@@ -10,77 +10,108 @@ import (
 
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/templates"
 )
+
+// Output is the package that a plan is rendered into.
+type Output struct {
+	ImportPath string
+	// Header is a Go comment for the top of each file, or "".
+	Header string
+	// Declared holds the names that the user's files in the package declare.
+	Declared map[string]token.Position
+	// ImportsRuntime says that the package's module requires the runtime. Otherwise the package gets a copy.
+	ImportsRuntime bool
+}
 
 // File is a generated file.
 type File struct {
+	// Name is a path from the output directory, with slashes.
 	Name    string
 	Content []byte
 }
 
+const allowDeprecated = "\n//lint:file-ignore SA1019 A deprecated field can still change.\n"
+
+// Generic aliases need Go 1.24. A build constraint allows them whatever go.mod says.
 const (
-	allowDeprecated = "\n//lint:file-ignore SA1019 A deprecated field can still change.\n"
-	allowUnused     = "\n//lint:file-ignore U1000 The markers may not use all of a feature.\n"
+	newToolchain = "//go:build go1.24\n\n"
+	oldToolchain = "//go:build !go1.24\n\n"
+	tooOld       = "\n// An older toolchain compiles only this file.\nvar _ = PredicateGenOutputNeedsGo124OrNewer\n"
 )
 
 // emitter renders one package.
 type emitter struct {
 	plan  *plan.Package
+	out   Output
 	names *names
-	// needs holds the names of the support code that the other files use.
+	// needs holds the kinds, Pod parts and exported names that the code so far uses.
 	needs map[string]bool
 	// called lists the helpers that are used, in the order of their first use.
 	called   []*plan.Helper
 	isCalled map[*plan.Helper]bool
 }
 
-// Package renders a plan. header is a Go comment or "", and declared holds the
-// names that the user's files in the output package declare.
-func Package(p *plan.Package, header string, declared map[string]token.Position) (files []File, clashes []Clash, err error) {
-	library, err := loadLibrary()
-	if err != nil {
-		return nil, nil, err
-	}
-	e := &emitter{plan: p, needs: map[string]bool{}, isCalled: map[*plan.Helper]bool{}}
-	e.names = chooseNames(p, func(name string) bool {
-		_, isDeclared := declared[name]
-		return isDeclared || library.byName[name] != nil
+// Package renders a plan. It also returns the user's declarations that would not compile beside the result.
+func Package(p *plan.Package, out Output) (files []File, clashes []Clash, err error) {
+	e := &emitter{plan: p, out: out, needs: map[string]bool{}, isCalled: map[*plan.Helper]bool{}}
+	e.names = chooseNames(p, e.runtimeRoot(), func(name string) bool {
+		_, isDeclared := out.Declared[name]
+		return isDeclared
 	})
-
+	imported := map[string]bool{}
 	// The order matters: each file holds what those before it turned out to need.
-	for _, f := range []*file{e.watchesFile(), e.equalFile()} {
+	for _, f := range []*file{e.watchesFile(), e.equalFile(), e.apiFile()} {
 		if len(f.decls) == 0 {
 			continue
 		}
 		var source bytes.Buffer
-		source.WriteString(preamble(p, header, f.sources) + allowDeprecated + importBlock(f.imports))
+		source.WriteString(newToolchain + e.preamble(f.sources) + f.directives + f.importBlock())
 		if err := f.render(&source); err != nil {
 			return nil, nil, err
 		}
 		content, err := format.Source(source.Bytes())
 		if err != nil {
-			return nil, nil, fmt.Errorf("predicate-gen made an invalid %s, which is a bug in it: %w", f.name, err)
+			return nil, nil, fmt.Errorf("%s is invalid: %w", f.name, err)
 		}
 		files = append(files, File{f.name, content})
+		for importPath := range f.imports {
+			imported[importPath] = true
+		}
 	}
-
-	top, err := format.Source([]byte(preamble(p, header, nil)))
+	content, err := format.Source([]byte(oldToolchain + e.preamble(nil) + tooOld))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the header is not a Go comment: %w", err)
 	}
-	files = append(files, File{"zz_generated.support.go", append(top, allowUnused+library.selection(e.needs)...)})
-	clashes, err = giveWay(files, declared)
-	return files, clashes, err
+	files = append(files, File{"zz_generated.toolchain.go", content})
+	if out.ImportsRuntime {
+		return files, e.clashes(), nil
+	}
+	copies, err := e.copyRuntime(imported)
+	return append(files, copies...), e.clashes(), err
+}
+
+// runtimeRoot returns the import path below which the output finds the runtime's packages.
+func (e *emitter) runtimeRoot() string {
+	if e.out.ImportsRuntime {
+		return templates.RuntimePath
+	}
+	return e.out.ImportPath + "/" + outdir.CopyDir
+}
+
+// stamp returns the first lines of every file.
+func (e *emitter) stamp() string {
+	if e.out.Header == "" {
+		return "// " + outdir.Stamp + "\n"
+	}
+	return e.out.Header + "\n\n// " + outdir.Stamp + "\n"
 }
 
 // preamble returns a file's text up to its imports.
-func preamble(p *plan.Package, header string, sources []string) string {
-	if header != "" {
-		header += "\n\n"
-	}
-	header += "// " + outdir.Stamp + "\n"
+func (e *emitter) preamble(sources []string) string {
+	text := e.stamp()
 	for _, source := range sources {
-		header += "// " + outdir.SourceLabel + source + "\n"
+		text += "// " + outdir.SourceLabel + source + "\n"
 	}
-	return header + "\npackage " + p.Name + "\n"
+	return text + "\npackage " + e.plan.Name + "\n"
 }

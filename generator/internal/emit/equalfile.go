@@ -12,6 +12,7 @@ import (
 // equalFile returns the mechanical part: the helpers that are called, and the guards against stale output.
 func (e *emitter) equalFile() *file {
 	f := e.newFile("zz_generated.equal.go")
+	f.directives = allowDeprecated
 	bodies := map[*plan.Helper][]jen.Code{}
 	for i := 0; i < len(e.called); i++ {
 		bodies[e.called[i]] = f.body(e.called[i].Body, pointee("a"), pointee("b"))

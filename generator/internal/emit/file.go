@@ -18,6 +18,8 @@ type file struct {
 	*emitter
 	name    string
 	sources []string
+	// directives stands below the package clause.
+	directives string
 	// imports holds the name of each imported package, by path.
 	imports map[string]string
 	decls   []jen.Code
@@ -54,16 +56,26 @@ func (f *file) render(to *bytes.Buffer) error {
 }
 
 // qualified returns a name in another package. Imports are tracked here and not
-// by jennifer, which can neither group them nor share them with the support code.
+// by jennifer, which cannot group them.
 func (f *file) qualified(importPath, name string) *jen.Statement {
 	f.imports[importPath] = f.names.packages[importPath]
 	return jen.Id(f.imports[importPath]).Dot(name)
 }
 
-// support returns a name that the support code declares.
-func (f *file) support(name string) *jen.Statement {
-	f.needs[name] = true
-	return jen.Id(name)
+// runtime returns a name of the runtime, such as equal.Pointer.
+func (f *file) runtime(name string) *jen.Statement {
+	return jen.Id(f.spell(name))
+}
+
+// spell returns a name of the runtime, or of a package in fixedImports, with the name that this output has for its package.
+func (f *file) spell(qualified string) string {
+	pkg, name, _ := strings.Cut(qualified, ".")
+	importPath := f.runtimeRoot() + "/" + pkg
+	if at := slices.IndexFunc(fixedImports, func(fixed string) bool { return path.Base(fixed) == pkg }); at >= 0 {
+		importPath = fixedImports[at]
+	}
+	f.imports[importPath] = f.names.packages[importPath]
+	return f.imports[importPath] + "." + name
 }
 
 func (f *file) typeCode(t *plan.Type) *jen.Statement {
@@ -114,11 +126,12 @@ func quoted(values []string) (literals []jen.Code) {
 }
 
 // importBlock returns the imports in three groups: the standard library, Kubernetes, and the rest.
-func importBlock(imports map[string]string) string {
+func (f *file) importBlock() string {
+	imports := f.imports
 	var groups [3]string
 	for _, importPath := range slices.Sorted(maps.Keys(imports)) {
 		line := strconv.Quote(importPath) + "\n"
-		if name := imports[importPath]; name != path.Base(importPath) || !isFixed(importPath) {
+		if name := imports[importPath]; name != path.Base(importPath) || !f.isNamedAfterDirectory(importPath) {
 			line = name + " " + line
 		}
 		switch host, _, _ := strings.Cut(importPath, "/"); {
@@ -136,7 +149,7 @@ func importBlock(imports map[string]string) string {
 	return "\nimport (\n" + strings.Join(slices.DeleteFunc(groups[:], func(group string) bool { return group == "" }), "\n") + ")\n"
 }
 
-// isFixed reports whether a package is known to be named after its directory.
-func isFixed(importPath string) bool {
-	return fixedImports[importPath] != "" || !strings.Contains(importPath, ".") || strings.HasPrefix(importPath, "k8s.io/") || strings.HasPrefix(importPath, "sigs.k8s.io/controller-runtime/")
+func (f *file) isNamedAfterDirectory(importPath string) bool {
+	return slices.Contains(fixedImports, importPath) || !strings.Contains(importPath, ".") || strings.HasPrefix(importPath, "k8s.io/") ||
+		strings.HasPrefix(importPath, "sigs.k8s.io/controller-runtime/") || strings.HasPrefix(importPath, f.runtimeRoot()+"/")
 }

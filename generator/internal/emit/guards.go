@@ -27,23 +27,27 @@ func (f *file) guards() {
 	for _, name := range slices.Sorted(maps.Keys(layouts)) {
 		fields := jen.Values(quoted(layouts[name])...)
 		if layouts[name] == nil {
-			fields = f.support("comparedWhole")
+			fields = f.runtime("filter.ComparedWhole")
 		}
 		rows = append(rows, jen.Lit(name).Op(":").Add(fields))
 	}
-	f.declare(wrap(layoutsName+" lists the fields that each compared struct had when this file was generated."),
-		jen.Var().Id(layoutsName).Op("=").Add(f.support("structLayouts")).Add(onLines(rows...)))
+	f.declare(wrap(f.layoutsName()+" lists the fields that each compared struct had when this file was generated."),
+		jen.Var().Id(f.layoutsName()).Op("=").Add(f.runtime("filter.Layouts")).Add(onLines(rows...)))
+}
+
+func (f *file) layoutsName() string {
+	return f.freeName("generatedLayouts")
 }
 
 func (f *file) guard(rules *plan.Rules) jen.Code {
-	fields := []jen.Code{keyed("layouts", jen.Id(layoutsName))}
+	fields := []jen.Code{keyed("Layouts", jen.Id(f.layoutsName()))}
 	var watched []jen.Code
 	for _, value := range rules.Guard.Watched {
-		watched = append(watched, jen.Values(jen.Lit(value.Path), jen.Index().String().Values(quoted(value.Fields)...)))
+		watched = append(watched, jen.Values(keyed("Path", jen.Lit(value.Path)), keyed("Fields", jen.Index().String().Values(quoted(value.Fields)...))))
 	}
 	if watched != nil {
-		fields = append(fields, keyed("watched", jen.Index().Add(f.support("watchedValue")).Values(watched...)))
+		fields = append(fields, keyed("Watched", jen.Index().Add(f.runtime("filter.WatchedValue")).Values(watched...)))
 	}
-	fields = withFlag(withFlag(fields, "newFields", rules.Guard.NewFields), "newStatus", rules.Guard.NewStatus)
-	return jen.Op("&").Add(f.generic("staleGuard", rules.Kind)).Add(onLines(fields...))
+	fields = withFlag(withFlag(fields, "NewFields", rules.Guard.NewFields), "NewStatus", rules.Guard.NewStatus)
+	return jen.Op("&").Add(f.generic("filter.Guard", rules.Kind)).Add(onLines(fields...))
 }

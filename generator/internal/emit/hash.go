@@ -10,25 +10,29 @@ import (
 
 func init() { register((*file).hasher) }
 
-// hasher keeps the rules in a variable, so that the support code reads them only once.
+// hasher keeps the rules in a variable, so that the runtime reads them only once.
 func (f *file) hasher(s *plan.Subject, hasher *plan.Hasher) {
 	name := f.freeName("rulesOf" + hasher.Name)
-	f.function(hasher.Func, hasherDoc(s, hasher), f.generic("Hasher", s.Kind), f.generic("Hasher", s.Kind).Values(keyed("rules", jen.Id(name))))
+	result, build := "Hasher", "hash.New"
+	if hasher.NeedsKey {
+		result, build = "HasherNeedingKey", "hash.NeedingKey"
+	}
+	f.function(hasher.Func, hasherDoc(s, hasher), f.generic(result, s.Kind), f.generic(build, s.Kind).Call(jen.Id(name)))
 
 	// The hashes of one subject share its field markers, which stand after the last.
 	all := plan.FeaturesOf[*plan.Hasher](s)
 	markers := f.freeName("markersOf" + all[0].Name)
-	fields := []jen.Code{keyed("object", f.support("hashRule").Add(f.hashRule(hasher.Object)))}
+	fields := []jen.Code{keyed("Object", f.runtime("hash.Rule").Add(f.hashRule(hasher.Object)))}
 	if hasher.Markers != nil {
-		fields = append(fields, keyed("markers", jen.Id(markers)))
+		fields = append(fields, keyed("Markers", jen.Id(markers)))
 	}
-	f.declare(nil, jen.Var().Id(name).Op("=").Op("&").Add(f.support("hashRules")).Add(onLines(fields...)))
+	f.declare(nil, jen.Var().Id(name).Op("=").Op("&").Add(f.runtime("hash.Rules")).Add(onLines(fields...)))
 	if hasher.Markers != nil && hasher == all[len(all)-1] {
 		f.declare(wrap(markers+" holds the field markers in "+one(s.Kind.Name)+", for all its hashes."), jen.Var().Id(markers).Op("=").Add(f.hashMarkers(hasher.Markers)))
 	}
 }
 
-// freeName returns a name that neither the user nor the support code declares.
+// freeName returns a name that no file of the user's declares.
 func (f *file) freeName(name string) string {
 	for f.names.taken(name) {
 		name += "_"
@@ -47,12 +51,14 @@ func (f *file) hashMarkers(structs []plan.MarkedStruct) jen.Code {
 		}
 		rows = append(rows, f.structName(marked.Name).Op(":").Values(rules...))
 	}
-	return f.support("hashMarkers").Add(onLines(rows...))
+	return f.runtime("hash.Markers").Add(onLines(rows...))
 }
 
 func hasherDoc(s *plan.Subject, hasher *plan.Hasher) string {
 	doc := "hashes " + series(hasher.Hashed, "and") + " of " + one(s.Kind.Name) + "."
-	if hasher.Hashed == nil {
+	if hasher.Hashed == nil && hasher.OfStruct {
+		doc = "hashes " + one(s.Kind.Name) + "."
+	} else if hasher.Hashed == nil {
 		doc = "hashes " + one(s.Kind.Name) + ", except its apiVersion, kind, metadata and status."
 	} else if slices.Contains(hasher.Hashed, "*") {
 		doc = "hashes " + one(s.Kind.Name) + ", with its metadata and status."
@@ -60,21 +66,24 @@ func hasherDoc(s *plan.Subject, hasher *plan.Hasher) string {
 	if len(hasher.Ignored) > 0 {
 		doc += " Changes to " + series(hasher.Ignored, "or") + " do not count."
 	}
+	if hasher.NeedsKey {
+		doc += " It covers a Secret's data, so it needs a key: call Keyed, and then Sum."
+	}
 	return doc
 }
 
-// hashRule returns the braces of a hashRule.
+// hashRule returns the braces of a hash.Rule.
 func (f *file) hashRule(rule plan.HashRule) jen.Code {
 	var fields []jen.Code
 	if rule.Name != "" {
-		fields = append(fields, keyed("name", jen.Lit(rule.Name)))
+		fields = append(fields, keyed("Name", jen.Lit(rule.Name)))
 	}
 	if rule.Where != "" {
-		fields = append(fields, keyed("where", jen.Lit(rule.Where)), keyed("is", jen.Lit(rule.Is)))
+		fields = append(fields, keyed("Where", jen.Lit(rule.Where)), keyed("Is", jen.Lit(rule.Is)))
 	}
-	fields = withFlag(withFlag(fields, "ignored", rule.Ignored), "unordered", rule.Unordered)
-	fields = withFlag(withFlag(fields, "only", rule.Only), "withKey", rule.WithKey)
-	return jen.Values(f.withHashRules(f.withHashRules(fields, "parts", rule.Parts), "except", rule.Except)...)
+	fields = withFlag(withFlag(fields, "Ignored", rule.Ignored), "Unordered", rule.Unordered)
+	fields = withFlag(withFlag(fields, "Only", rule.Only), "WithKey", rule.WithKey)
+	return jen.Values(f.withHashRules(f.withHashRules(fields, "Parts", rule.Parts), "Except", rule.Except)...)
 }
 
 func (f *file) withHashRules(fields []jen.Code, name string, rules []plan.HashRule) []jen.Code {
@@ -85,7 +94,7 @@ func (f *file) withHashRules(fields []jen.Code, name string, rules []plan.HashRu
 	for i, rule := range rules {
 		elements[i] = f.hashRule(rule)
 	}
-	return append(fields, keyed(name, jen.Index().Add(f.support("hashRule")).Add(onLines(elements...))))
+	return append(fields, keyed(name, jen.Index().Add(f.runtime("hash.Rule")).Add(onLines(elements...))))
 }
 
 // structName names the type where it can, so that old output does not compile after the type is renamed.
@@ -93,7 +102,7 @@ func (f *file) structName(name plan.StructName) *jen.Statement {
 	if name.Type == nil {
 		return jen.Lit(name.Text)
 	}
-	code := f.support("structName").Types(f.typeCode(name.Type)).Call()
+	code := f.runtime("hash.StructName").Types(f.typeCode(name.Type)).Call()
 	if name.Text != "" {
 		code.Op("+").Lit(name.Text)
 	}

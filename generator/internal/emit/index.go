@@ -20,19 +20,19 @@ func (f *file) index(s *plan.Subject, index *plan.Index) {
 		if part.KeepEmpty {
 			keys.absent = appendTo("keys", jen.Lit(""))
 		}
-		fields := withFlag(f.withTests(nil, "when", s.Kind, part.When), "keepEmpty", part.KeepEmpty)
+		fields := withFlag(f.withTests(nil, "When", s.Kind, part.When), "KeepEmpty", part.KeepEmpty)
 		if part.Func != nil {
-			fields = append(fields, keyed("keys", f.goName(*part.Func)))
+			fields = append(fields, keyed("Keys", f.goName(*part.Func)))
 		} else {
-			fields = append(fields, keyed("keys", f.collector(s.Kind, "keys", jen.String(), f.walk(pointee("obj"), part.Steps, nil, keys))))
+			fields = append(fields, keyed("Keys", f.collector(s.Kind, "keys", jen.String(), f.walk(pointee("obj"), part.Steps, nil, keys))))
 		}
 		parts = append(parts, onLines(fields...))
 	}
-	f.function(index.Func, indexDoc(s, index), f.generic("Index", s.Kind), f.generic("Index", s.Kind).Add(onLines(
-		keyed("kind", f.kind(s.Kind)),
-		keyed("name", jen.Lit(index.Index)),
-		keyed("parts", jen.Index().Add(f.generic("indexPart", s.Kind)).Values(parts...)),
-	)))
+	f.function(index.Func, indexDoc(s, index), f.generic("Index", s.Kind), f.runtime("index.New").Call(f.generic("index.Rules", s.Kind).Add(onLines(
+		keyed("Kind", f.kind(s.Kind)),
+		keyed("Name", jen.Lit(index.Index)),
+		keyed("Parts", jen.Index().Add(f.generic("index.Part", s.Kind)).Values(parts...)),
+	))))
 }
 
 func indexDoc(s *plan.Subject, index *plan.Index) string {

@@ -10,7 +10,7 @@ import (
 
 func (f *file) lines(lines []plan.Line) (statements []jen.Code) {
 	for _, line := range lines {
-		statements = append(statements, jen.Id("changes").Dot("check").Call(jen.Lit(line.Path), f.oneLine(line.Compare)))
+		statements = append(statements, jen.Id("changes").Dot("Check").Call(jen.Lit(line.Path), f.oneLine(line.Compare)))
 		if len(line.Inner) > 0 {
 			_, inA, _ := f.follow(pointee("a"), line.Present)
 			_, inB, _ := f.follow(pointee("b"), line.Present)
@@ -22,7 +22,7 @@ func (f *file) lines(lines []plan.Line) (statements []jen.Code) {
 
 // oneLine writes a comparison out if that takes one line, and otherwise calls it.
 func (f *file) oneLine(helper *plan.Helper) jen.Code {
-	trial := &emitter{names: f.names, needs: map[string]bool{}, isCalled: map[*plan.Helper]bool{}}
+	trial := &emitter{out: f.out, names: f.names, needs: map[string]bool{}, isCalled: map[*plan.Helper]bool{}}
 	scratch := trial.newFile("")
 	code := scratch.equal(helper.Body, pointee("a"), pointee("b"))
 	if scratch.multiline {

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,25 +14,31 @@ import (
 	"unicode"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/templates"
 )
 
 // The packages that generated code uses of its own accord.
 const (
+	clientPackage   = "sigs.k8s.io/controller-runtime/pkg/client"
 	protoPackage    = "google.golang.org/protobuf/proto"
 	resourcePackage = "k8s.io/apimachinery/pkg/api/resource"
 	schemaPackage   = "k8s.io/apimachinery/pkg/runtime/schema"
 	typesPackage    = "k8s.io/apimachinery/pkg/types"
 )
 
-var fixedImports = map[string]string{
-	"bytes": "bytes", "cmp": "cmp", "maps": "maps", "reflect": "reflect", "slices": "slices", "strconv": "strconv", "strings": "strings", "time": "time",
-	protoPackage: "proto", resourcePackage: "resource", schemaPackage: "schema", typesPackage: "types",
-}
+// fixedImports and runtimeImports keep their own names, unless a file of the user's declares one.
+var (
+	fixedImports = []string{
+		"bytes", "cmp", "context", "maps", "reflect", "slices", "strconv", "strings", "time",
+		clientPackage, protoPackage, resourcePackage, schemaPackage, typesPackage,
+	}
+	runtimeImports = []string{
+		"audit", "cacheplan", "controller", "deep", "equal", "filter", "hash", "index", "normalize", "object", "owns", "rawjson", "reads", "ref", "relation", "selects",
+	}
+)
 
 // localNames are the variables of generated functions, which must hide nothing.
-var localNames = []string{"a", "b", "changes", "hasA", "hasB", "i", "item", "key", "keys", "names", "obj", layoutsName}
-
-const layoutsName = "generatedLayouts"
+var localNames = []string{"a", "b", "changes", "hasA", "hasB", "i", "item", "key", "keys", "names", "obj", "selectors"}
 
 // names holds the unexported names of one package. Each depends only on what it
 // names and on what it would collide with, so a new marker renames little.
@@ -46,15 +53,25 @@ type names struct {
 	taken       func(string) bool
 }
 
-func chooseNames(p *plan.Package, reserved func(string) bool) *names {
+func chooseNames(p *plan.Package, runtimeRoot string, reserved func(string) bool) *names {
 	chosen := map[string]bool{}
-	for _, name := range slices.Concat(localNames, slices.Collect(maps.Values(fixedImports))) {
+	for _, name := range localNames {
 		chosen[name] = true
 	}
 	n := &names{taken: func(name string) bool {
 		return chosen[name] || reserved(name) || !token.IsIdentifier(name) || types.Universe.Lookup(name) != nil || name == "init"
 	}}
-	imports := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Imports)), func(path string) bool { return fixedImports[path] != "" })
+	own := append(slices.Clone(fixedImports), templates.RuntimePath)
+	for _, name := range runtimeImports {
+		own = append(own, runtimeRoot+"/"+name)
+	}
+	ownNames := assign(own, chosen, n.taken, func(importPath string) []string {
+		if importPath == templates.RuntimePath {
+			return []string{"predicategen"}
+		}
+		return []string{path.Base(importPath), path.Base(importPath) + "pkg"}
+	})
+	imports := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Imports)), func(path string) bool { return ownNames[path] != "" })
 	n.packages = assign(imports, chosen, n.taken, func(path string) []string {
 		candidates := importNames(path, p.Imports[path])
 		// An operator's own API needs no more of a name than this.
@@ -63,7 +80,7 @@ func chooseNames(p *plan.Package, reserved func(string) bool) *names {
 		}
 		return candidates
 	})
-	maps.Copy(n.packages, fixedImports)
+	maps.Copy(n.packages, ownNames)
 
 	n.kinds = assign(p.Kinds, chosen, n.taken, func(k *plan.Kind) []string {
 		return []string{unexported(k.Name) + "Kind", n.packages[k.Type.ImportPath] + k.Name + "Kind"}

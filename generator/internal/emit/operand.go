@@ -98,7 +98,7 @@ func (f *file) address(o operand) *jen.Statement {
 		o.derefs--
 		return o.value()
 	case o.inMap:
-		return f.support("addressOfCopy").Call(o.value())
+		return f.runtime("equal.AddressOf").Call(o.value())
 	default:
 		return jen.Op("&").Add(o.value())
 	}
@@ -198,7 +198,7 @@ func (f *file) follow(o operand, steps []plan.Step) (_ operand, present []term, 
 		case step.Kind == plan.StepDeref:
 			present = append(present, comparison(o.value(), "!=", "==", jen.Nil()))
 		case step.Kind == plan.StepKey:
-			present = append(present, boolean(f.support("hasMapKey").Call(o.value(), jen.Lit(step.Name))))
+			present = append(present, boolean(f.runtime("equal.HasKey").Call(o.value(), jen.Lit(step.Name))))
 		}
 		o = o.step(step)
 	}

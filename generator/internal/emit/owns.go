@@ -9,7 +9,7 @@ import (
 func init() { register((*file).ownership) }
 
 func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
-	code := relationCode{supportType: "Ownership", rulesField: "child", which: "that it controls", fields: []jen.Code{keyed("owner", f.kind(s.Kind))}}
+	code := relationCode{result: "Ownership", pkg: "owns", rulesField: "Child", which: "that it controls", fields: []jen.Code{keyed("Owner", f.kind(s.Kind))}}
 	if ownership.AnyOwner {
 		code.which = "that it owns, alone or with others,"
 	}
@@ -20,7 +20,7 @@ func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
 		for _, kind := range ownership.Via {
 			kinds, words = append(kinds, f.kind(kind)), append(words, one(kind.Name))
 		}
-		code.fields = append(code.fields, keyed("via", jen.Index().Op("*").Add(f.support("objectKind")).Values(kinds...)))
+		code.fields = append(code.fields, keyed("Via", jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(kinds...)))
 		code.which += " through " + series(words, "and")
 		code.notes = " It also does when an object in between is created, is deleted or gets another owner."
 		directChild = ownership.Via[0]
@@ -29,12 +29,12 @@ func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
 		code.notes += " " + exported(one(directChild.Name)) + " outside the namespace of its " + s.Kind.Name +
 			" names it in a label and an annotation. The garbage collector does not follow those, so a finalizer has to call Cleanup."
 	}
-	code.fields = withFlag(withFlag(code.fields, "anyOwner", ownership.AnyOwner), "recorded", ownership.Recorded)
+	code.fields = withFlag(withFlag(code.fields, "AnyOwner", ownership.AnyOwner), "Recorded", ownership.Recorded)
 	if ownership.MetadataOnly {
-		code.notes += " List returns objects that hold only metadata."
+		code.result, code.build, code.ifMetadataOnly = "MetadataOwnership", "NewMetadata", " List returns PartialObjectMetadata."
 	}
 	if ownership.Cache != nil {
-		code.fields = append(code.fields, keyed("label", jen.Id(cacheLabelName)))
+		code.fields = append(code.fields, keyed("Label", jen.Id(f.cacheLabelName())))
 	}
 	f.relation(s, &ownership.Relation, code)
 }

@@ -9,7 +9,7 @@ import (
 func init() { register((*file).predicate) }
 
 func (f *file) predicate(s *plan.Subject, predicate *plan.Predicate) {
-	f.function(predicate.Func, predicateDoc(s.Kind.Name, predicate.Rules), f.generic("Predicate", s.Kind), f.support("newPredicate").Call(f.rules(s, predicate.Rules)))
+	f.function(predicate.Func, predicateDoc(s.Kind.Name, predicate.Rules), f.generic("Predicate", s.Kind), f.runtime("filter.New").Call(f.rules(s, predicate.Rules)))
 }
 
 func predicateDoc(kind string, rules *plan.Rules) string {

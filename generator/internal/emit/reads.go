@@ -10,13 +10,14 @@ func init() { register((*file).reading) }
 
 func (f *file) reading(s *plan.Subject, reading *plan.Reading) {
 	code := relationCode{
-		supportType: "Reading", rulesField: "target",
-		which:  "that its last reconcile asked for",
-		fields: []jen.Code{keyed("reader", f.kind(s.Kind))},
+		result: "Reading", pkg: "reads", rulesField: "Target",
+		ifMetadataOnly: " A whole " + reading.Rules.Kind.Name + " is read from the API server.",
+		which:          "that its last reconcile asked for",
+		fields:         []jen.Code{keyed("Reader", f.kind(s.Kind))},
 	}
 	if !reading.Rules.EveryUpdate {
 		code.notes = " It also does when new labels move one into or out of a List that the reconcile made."
 	}
-	code.notes += " Only a Get or List through the controller's Client or Reader counts, and it must take Reconcile's context."
+	code.notes += " Only a Get or List through the controller's Client or Reader counts."
 	f.relation(s, &reading.Relation, code)
 }

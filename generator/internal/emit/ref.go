@@ -17,23 +17,24 @@ func (f *file) reference(s *plan.Subject, reference *plan.Reference) {
 	if parts != nil {
 		code.parts = f.podPartNames()
 	}
-	fields := []jen.Code{keyed("referrer", f.kind(s.Kind)), keyed("index", jen.Lit(reference.Index))}
+	fields := []jen.Code{keyed("Referrer", f.kind(s.Kind)), keyed("Index", jen.Lit(reference.Index))}
 	var conditional []jen.Code
 	for _, sites := range byConditions(reference.Sites) {
-		names := keyed("names", f.collector(s.Kind, "names", f.qualified(typesPackage, "NamespacedName"), code.statements(sites)...))
+		names := keyed("Names", f.collector(s.Kind, "names", f.qualified(typesPackage, "NamespacedName"), code.statements(sites)...))
 		if when := sites[0].When; when == nil {
 			fields = append(fields, names)
 		} else {
-			conditional = append(conditional, onLines(append(f.withTests(nil, "when", s.Kind, when), names)...))
+			conditional = append(conditional, onLines(append(f.withTests(nil, "When", s.Kind, when), names)...))
 		}
 	}
 	if conditional != nil {
-		fields = append(fields, keyed("conditional", jen.Index().Add(f.generic("conditionalNames", s.Kind)).Values(conditional...)))
+		fields = append(fields, keyed("Conditional", jen.Index().Add(f.generic("ref.ConditionalNames", s.Kind)).Values(conditional...)))
 	}
 	f.relation(s, &reference.Relation, relationCode{
-		supportType: "Reference", rulesField: "target", fields: fields,
-		which: "that it names in " + series(reference.Places(func(path string) string { return path }, allOf), "or"),
-		notes: " Its TargetHandler works the other way: any event of " + one(s.Kind.Name) + " enqueues each " + reference.Rules.Kind.Name + " that it names.",
+		result: "Reference", pkg: "ref", rulesField: "Target", fields: fields,
+		ifMetadataOnly: " Its Get reads the whole " + reference.Rules.Kind.Name + " from the API server.",
+		which:          "that it names in " + series(reference.Places(func(path string) string { return path }, allOf), "or"),
+		notes:          " Its TargetHandler works the other way: any event of " + one(s.Kind.Name) + " enqueues each " + reference.Rules.Kind.Name + " that it names.",
 	})
 	code.declarePodParts(parts)
 }

@@ -53,14 +53,14 @@ func (c refCode) appendNames(ref operand, site plan.RefSite, namespace jen.Code)
 	case site.Part != nil:
 		names = jen.Id(c.parts[site.Part.ID]).Call(c.address(ref)).Op("...")
 	case site.Splits:
-		names = c.support("splitName").Call(c.refText(ref, site.Name))
-	case site.Func != nil:
+		names = c.runtime("ref.Split").Call(c.refText(ref, site.Name))
+	case site.Func != nil && len(site.Steps) == 0:
 		names = ref.value().Op("...")
 	default:
 		return c.appendName(ref, site, namespace)
 	}
 	if namespace != nil {
-		return jen.Id("names").Op("=").Add(c.support("appendInNamespace")).Call(jen.Id("names"), namespace, names), nil
+		return jen.Id("names").Op("=").Add(c.runtime("ref.AppendInNamespace")).Call(jen.Id("names"), namespace, names), nil
 	}
 	return appendTo("names", names), nil
 }
@@ -72,11 +72,13 @@ func (f *file) appendName(ref operand, site plan.RefSite, namespace jen.Code) (_
 		site = site.WithNameKnown()
 	}
 	for _, filter := range site.Filters {
-		function := "isOneOf"
+		function := "ref.IsOneOf"
 		if filter.IsAPIVersion {
-			function = "refersToGroup"
+			function = "ref.IsInGroup"
+		} else if filter.AnyCase {
+			function = "ref.IsKind"
 		}
-		match := f.support(function).Call(append([]jen.Code{f.refText(ref, filter.Text)}, quoted(filter.Accepted)...)...)
+		match := f.runtime(function).Call(append([]jen.Code{f.refText(ref, filter.Text)}, quoted(filter.Accepted)...)...)
 		if matches != nil {
 			match = jen.Line().Add(match)
 		}
@@ -103,7 +105,7 @@ func (f *file) refText(ref operand, text plan.Text) jen.Code {
 				names = append(names, step.Name)
 			}
 		}
-		return f.support("hiddenText").Call(append([]jen.Code{f.address(ref), jen.Lit(text.Default)}, quoted(names)...)...)
+		return f.runtime("ref.HiddenText").Call(append([]jen.Code{f.address(ref), jen.Lit(text.Default)}, quoted(names)...)...)
 	}
 	field, present, _ := f.follow(ref, text.Steps)
 	value := f.textAt(field, text)
@@ -117,7 +119,7 @@ func (f *file) textAt(field operand, text plan.Text) jen.Code {
 	value := field.value()
 	switch {
 	case text.Optional:
-		return f.support("textOr").Call(value, jen.Lit(text.Default))
+		return f.runtime("ref.TextOr").Call(value, jen.Lit(text.Default))
 	case text.Defined:
 		value = jen.String().Call(value)
 	}

@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"cmp"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
@@ -8,23 +10,25 @@ import (
 
 // relationCode is the part of a relation's function that depends on its marker.
 type relationCode struct {
-	// supportType is the function's result, such as Ownership. The support code also
-	// declares newOwnership and ownershipRules, with the subject and the other kind as type arguments.
-	supportType string
-	// fields are those of ownershipRules, and rulesField is the one that takes the other kind's predicateRules.
+	// result is the function's type, such as Ownership. pkg is the runtime's package that has
+	// its Rules, with the subject and the other kind as type arguments, and build the function that takes those, if it is not New.
+	result, pkg, build string
+	// fields are those of the Rules, and rulesField is the one that takes the other kind's filter.Rules.
 	fields     []jen.Code
 	rulesField string
 	// which follows the other kind in the comment, as in "that it controls". notes are further sentences, each after a space.
 	which, notes string
+	// ifMetadataOnly says how to read the other kind then.
+	ifMetadataOnly string
 }
 
 // relation declares a relation's function, with all that the arguments of every relation ask for.
 func (f *file) relation(s *plan.Subject, relation *plan.Relation, code relationCode) {
-	fields := append([]jen.Code{keyed("name", jen.Lit(relation.Name))}, code.fields...)
-	fields = withFlags(withFlag(fields, "metadataOnly", relation.MetadataOnly), relation.Flags)
+	fields := append([]jen.Code{keyed("Name", jen.Lit(relation.Name))}, code.fields...)
+	fields = withFlags(withFlag(fields, "MetadataOnly", relation.MetadataOnly && code.build == ""), relation.Flags)
 	fields = append(fields, keyed(code.rulesField, f.rules(s, relation.Rules)))
-	rules := f.generic(unexported(code.supportType)+"Rules", s.Kind, relation.Rules.Kind).Add(onLines(fields...))
-	f.function(relation.Func, relationDoc(s, relation, code), f.generic(code.supportType, s.Kind, relation.Rules.Kind), f.support("new"+code.supportType).Call(rules))
+	rules := f.generic(code.pkg+".Rules", s.Kind, relation.Rules.Kind).Add(onLines(fields...))
+	f.function(relation.Func, relationDoc(s, relation, code), f.generic(code.result, s.Kind, relation.Rules.Kind), f.runtime(code.pkg+"."+cmp.Or(code.build, "New")).Call(rules))
 }
 
 func relationDoc(s *plan.Subject, relation *plan.Relation, code relationCode) string {
@@ -48,6 +52,5 @@ func relationDoc(s *plan.Subject, relation *plan.Relation, code relationCode) st
 	if !rules.EveryUpdate {
 		doc += ", so any other watched path counts as changed on every update"
 	}
-	return doc + ". Read the " + other + " as PartialObjectMetadata, or through mgr.GetAPIReader(): " +
-		"unless ManagerCache caches the kind as metadata, a typed read through the cached client uses a second informer, which may lag and return the old data."
+	return doc + "." + code.ifMetadataOnly
 }

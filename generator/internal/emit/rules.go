@@ -6,37 +6,39 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
-// rules returns the predicateRules of one of a subject's functions.
+// rules returns the filter.Rules of one of a subject's functions.
 func (f *file) rules(s *plan.Subject, rules *plan.Rules) jen.Code {
 	var fields []jen.Code
-	if rules.Marker != "" && f.hasController(s.Kind) {
-		fields = append(fields, keyed("marker", jen.Lit(rules.Marker)))
+	if rules.Marker != "" && f.isAudited(s.Kind) {
+		fields = append(fields, keyed("Marker", jen.Lit(rules.Marker)))
 	}
-	fields = append(fields, keyed("kind", f.kind(rules.Kind)))
-	fields = f.withTests(fields, "only", rules.Kind, rules.Only)
-	fields = f.withTests(fields, "when", rules.Kind, rules.When)
-	fields = f.withTests(fields, "becomes", rules.Kind, rules.Becomes)
+	fields = append(fields, keyed("Kind", f.kind(rules.Kind)))
+	fields = f.withTests(fields, "Only", rules.Kind, rules.Only)
+	fields = f.withTests(fields, "When", rules.Kind, rules.When)
+	fields = f.withTests(fields, "Becomes", rules.Kind, rules.Becomes)
 	var skipped []jen.Code
 	for _, kind := range rules.Skip {
-		skipped = append(skipped, f.support("Event"+exported(kind)))
+		skipped = append(skipped, f.runtime("object.Event"+exported(kind)))
 	}
 	if skipped != nil {
-		fields = append(fields, keyed("skip", jen.Index().Add(f.support("EventKind")).Values(skipped...)))
+		fields = append(fields, keyed("Skip", jen.Index().Add(f.runtime("object.EventKind")).Values(skipped...)))
 	}
-	fields = withFlag(fields, "dropDeletes", rules.DropDeletes)
-	fields = withFlag(fields, "ignoreFinalizers", rules.IgnoreFinalizers)
-	fields = withFlag(fields, "ignoreOwnerReferences", rules.IgnoreOwnerReferences)
-	fields = withFlags(withFlag(fields, "everyUpdate", rules.EveryUpdate), rules.Flags)
+	fields = withFlag(fields, "DropDeletes", rules.DropDeletes)
+	fields = withFlag(fields, "IgnoreFinalizers", rules.IgnoreFinalizers)
+	fields = withFlag(fields, "IgnoreOwnerReferences", rules.IgnoreOwnerReferences)
+	fields = withFlags(withFlag(fields, "EveryUpdate", rules.EveryUpdate), rules.Flags)
 	fields = f.withTargets(f.withGeneration(fields, rules), rules)
-	if name, isShared := f.names.comparisons[rules]; isShared {
-		fields = append(fields, keyed("fields", jen.Id(name)))
+	if name, isShared := f.names.comparisons[rules]; rules.EveryUpdate && len(rules.Watched) > 0 {
+		fields = append(fields, keyed("Fields", f.generic("filter.ByReflection", rules.Kind)))
+	} else if isShared {
+		fields = append(fields, keyed("Fields", jen.Id(name)))
 	} else if len(rules.Watched) > 0 {
-		fields = append(fields, keyed("fields", f.literal(f.comparisonParams(rules), f.support("changeSet"), f.comparisonBody(rules))))
+		fields = append(fields, keyed("Fields", f.literal(f.comparisonParams(rules), f.runtime("filter.Changes"), f.comparisonBody(rules))))
 	}
 	if rules.Guard != nil {
-		fields = append(fields, keyed("ifStale", jen.Id(f.names.guards[rules])))
+		fields = append(fields, keyed("IfStale", jen.Id(f.names.guards[rules])))
 	}
-	return f.generic("predicateRules", rules.Kind).Add(onLines(fields...))
+	return f.generic("filter.Rules", rules.Kind).Add(onLines(fields...))
 }
 
 // pair returns the parameters a and b, for two objects of a kind.
@@ -45,7 +47,7 @@ func (f *file) pair(kind *plan.Kind) *jen.Statement {
 }
 
 func (f *file) comparisonParams(rules *plan.Rules) jen.Code {
-	return jen.List(f.pair(rules.Kind), jen.Id("changes").Add(f.support("changeSet")))
+	return jen.List(f.pair(rules.Kind), jen.Id("changes").Add(f.runtime("filter.Changes")))
 }
 
 func (f *file) comparisonBody(rules *plan.Rules) []jen.Code {
@@ -53,7 +55,7 @@ func (f *file) comparisonBody(rules *plan.Rules) []jen.Code {
 }
 
 func (f *file) withGeneration(fields []jen.Code, rules *plan.Rules) []jen.Code {
-	if fields = withFlag(fields, "generation", rules.Generation); rules.Status == nil {
+	if fields = withFlag(fields, "Generation", rules.Generation); rules.Status == nil {
 		return fields
 	}
 	a, b := jen.Op("&").Id("a"), jen.Op("&").Id("b")
@@ -61,7 +63,7 @@ func (f *file) withGeneration(fields []jen.Code, rules *plan.Rules) []jen.Code {
 		a, b = a.Dot(name), b.Dot(name)
 	}
 	differs := jen.Op("!").Add(f.qualified("reflect", "DeepEqual")).Call(a, b)
-	return append(fields, keyed("statusChanged", f.literal(f.pair(rules.Kind), jen.Bool(), []jen.Code{jen.Return(differs)})))
+	return append(fields, keyed("StatusChanged", f.literal(f.pair(rules.Kind), jen.Bool(), []jen.Code{jen.Return(differs)})))
 }
 
 func (f *file) withTargets(fields []jen.Code, rules *plan.Rules) []jen.Code {
@@ -70,9 +72,9 @@ func (f *file) withTargets(fields []jen.Code, rules *plan.Rules) []jen.Code {
 	}
 	var elements []jen.Code
 	for _, targets := range rules.Targets {
-		elements = append(elements, jen.Values(jen.Lit(series(targets.Paths, "or")), jen.Id(targets.Of.Name).Call().Dot("Targets")))
+		elements = append(elements, jen.Values(keyed("Path", jen.Lit(series(targets.Paths, "or"))), keyed("Targets", jen.Id(targets.Of.Name).Call().Dot("Targets"))))
 	}
-	return append(fields, keyed("references", jen.Index().Add(f.generic("namedTargets", rules.Kind)).Add(onLines(elements...))))
+	return append(fields, keyed("References", jen.Index().Add(f.generic("filter.NamedTargets", rules.Kind)).Add(onLines(elements...))))
 }
 
 func (f *file) withTests(fields []jen.Code, name string, kind *plan.Kind, tests []plan.Test) []jen.Code {
@@ -82,7 +84,7 @@ func (f *file) withTests(fields []jen.Code, name string, kind *plan.Kind, tests 
 	var elements []jen.Code
 	for _, test := range tests {
 		holds := f.literal(jen.Id("obj").Add(f.pointerTo(kind.Type)), jen.Bool(), f.testBody(pointee("obj"), test))
-		elements = append(elements, jen.Values(append(withFlag(nil, "inMetadata", test.InMetadata), keyed("holds", holds))...))
+		elements = append(elements, jen.Values(append(withFlag(nil, "InMetadata", test.InMetadata), keyed("Holds", holds))...))
 	}
-	return append(fields, keyed(name, f.generic("fieldTests", kind).Add(onLines(elements...))))
+	return append(fields, keyed(name, f.generic("object.Tests", kind).Add(onLines(elements...))))
 }

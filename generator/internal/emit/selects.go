@@ -13,17 +13,18 @@ func init() { register((*file).selection) }
 func (f *file) selection(s *plan.Subject, selection *plan.Selection) {
 	var parts []jen.Code
 	for _, part := range selection.Parts {
-		fields := withFlag(f.withTests(nil, "when", s.Kind, part.When), "all", part.Form == plan.SelectAll)
+		fields := withFlag(f.withTests(nil, "When", s.Kind, part.When), "All", part.Form == plan.SelectAll)
 		if part.Form != plan.SelectAll {
-			fields = append(fields, keyed("selectors", f.selectors(s.Kind, part)))
+			fields = append(fields, keyed("Selectors", f.selectors(s.Kind, part)))
 		}
 		parts = append(parts, onLines(fields...))
 	}
-	fields := []jen.Code{keyed("referrer", f.kind(s.Kind)), keyed("index", jen.Lit(selection.Index))}
-	fields = withFlag(fields, "crossNamespace", selection.Scope == plan.EveryNamespace)
+	fields := []jen.Code{keyed("Referrer", f.kind(s.Kind)), keyed("Index", jen.Lit(selection.Index))}
+	fields = withFlag(fields, "CrossNamespace", selection.Scope == plan.EveryNamespace)
 	code := relationCode{
-		supportType: "Selection", rulesField: "target",
-		fields: append(fields, keyed("parts", jen.Index().Add(f.generic("selectorPart", s.Kind)).Values(parts...))),
+		result: "Selection", pkg: "selects", rulesField: "Target",
+		ifMetadataOnly: " Its List reads each whole " + selection.Rules.Kind.Name + " from the API server.",
+		fields:         append(fields, keyed("Parts", jen.Index().Add(f.generic("selects.Part", s.Kind)).Values(parts...))),
 	}
 	code.which, code.notes = selectionDoc(s, selection)
 	f.relation(s, &selection.Relation, code)
@@ -32,10 +33,13 @@ func (f *file) selection(s *plan.Subject, selection *plan.Selection) {
 // selectors returns the function that finds an object's selectors in one place.
 func (f *file) selectors(kind *plan.Kind, part plan.SelectorPart) jen.Code {
 	labelSelector := f.qualified(plan.SelectorPackage, "LabelSelector")
+	if part.Form == plan.NodeLabelMap {
+		return f.collector(kind, "selectors", labelSelector, f.nodeSelectors(part.Steps, labelSelector))
+	}
 	visit := func(selector operand) (jen.Code, []term) {
 		switch part.Form {
 		case plan.LabelMap:
-			return jen.Id("selectors").Op("=").Add(f.support("appendLabelMap")).Call(jen.Id("selectors"), selector.value()), nil
+			return jen.Id("selectors").Op("=").Add(f.runtime("selects.AppendLabelMap")).Call(jen.Id("selectors"), selector.value()), nil
 		case plan.DefinedLabelSelector:
 			return appendTo("selectors", jen.Add(labelSelector).Call(selector.value())), nil
 		default:
@@ -45,12 +49,29 @@ func (f *file) selectors(kind *plan.Kind, part plan.SelectorPart) jen.Code {
 	return f.collector(kind, "selectors", labelSelector, f.walk(pointee("obj"), part.Steps, nil, visitor{visit: visit, zeroIsAbsent: part.Form == plan.LabelMap}))
 }
 
+// nodeSelectors appends an empty selector for each place that can hold a map, and fills it in if the map is there.
+func (f *file) nodeSelectors(steps []plan.Step, labelSelector jen.Code) jen.Code {
+	places := len(steps)
+	for places > 0 && steps[places-1].Kind <= plan.StepKey {
+		places--
+	}
+	fill := visitor{zeroIsAbsent: true, visit: func(labels operand) (jen.Code, []term) {
+		last := jen.Id("selectors").Index(jen.Len(jen.Id("selectors")).Op("-").Lit(1))
+		return last.Dot("MatchLabels").Op("=").Add(f.runtime("selects.PlainLabels")).Call(labels.value()), nil
+	}}
+	return f.walk(pointee("obj"), steps[:places], nil, visitor{visit: func(place operand) (jen.Code, []term) {
+		return jen.Add(appendTo("selectors", jen.Add(labelSelector).Values())).Line().Add(f.walk(place, steps[places:], nil, fill)), nil
+	}})
+}
+
 func selectionDoc(s *plan.Subject, selection *plan.Selection) (which, notes string) {
 	var ways []string
 	for _, part := range selection.Parts {
 		way := "those that " + part.Path + " matches"
 		if part.Form == plan.SelectAll {
 			way = "every " + selection.Rules.Kind.Name
+		} else if part.Form == plan.NodeLabelMap {
+			way += " (every Node, if it is empty)"
 		}
 		if len(part.When) > 0 {
 			way += " if " + allOf(part.When)

@@ -87,6 +87,6 @@ func (f *file) declareSharedComparisons() {
 			watched += ", except " + series(rules.Ignored, "and") + ","
 		}
 		f.declare(wrap(name+" compares "+watched+" of "+one(rules.Kind.Name)+" for "+use.words()+"."),
-			jen.Func().Id(name).Params(f.comparisonParams(rules)).Add(f.support("changeSet")).Block(f.comparisonBody(rules)...))
+			jen.Func().Id(name).Params(f.comparisonParams(rules)).Add(f.runtime("filter.Changes")).Block(f.comparisonBody(rules)...))
 	}
 }

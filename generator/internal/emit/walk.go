@@ -140,7 +140,7 @@ func (f *file) check(o operand, test plan.Test) []term {
 	case plan.CheckNotIsZero:
 		return []term{boolean(f.method(o, "IsZero")).not()}
 	default:
-		return []term{boolean(f.support("isEmptyValue").Call(f.address(o))).not()}
+		return []term{boolean(f.runtime("deep.IsEmpty").Call(f.address(o))).not()}
 	}
 }
 
@@ -157,7 +157,7 @@ func (f *file) equals(o operand, scalar plan.Scalar, value string) term {
 	case plan.Bytes, plan.IntOrString:
 		return comparison(f.text(o, scalar), "==", "!=", jen.Lit(value))
 	case plan.Quantity:
-		return boolean(f.support("equalQuantity").Call(o.value(), f.qualified(resourcePackage, "MustParse").Call(jen.Lit(value))))
+		return boolean(f.runtime("equal.Quantity").Call(o.value(), f.qualified(resourcePackage, "MustParse").Call(jen.Lit(value))))
 	case plan.Duration:
 		return comparison(o.field("Duration").value(), "==", "!=", f.duration(value))
 	default:

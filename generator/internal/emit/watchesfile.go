@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -29,7 +30,7 @@ func (f *file) feature(s *plan.Subject, feature plan.Feature) {
 // watchesFile returns the part that a reviewer reads.
 func (e *emitter) watchesFile() *file {
 	f := e.newFile("zz_generated.watches.go")
-	f.sources = e.plan.Sources
+	f.sources, f.directives = e.plan.Sources, allowDeprecated
 	for _, feature := range e.plan.Features {
 		f.feature(nil, feature)
 	}
@@ -51,13 +52,16 @@ func (f *file) function(function plan.Func, doc string, result, value jen.Code) 
 	f.declare(append(wrap(function.Name+" "+doc), quoteLines(function.Quotes)...), jen.Func().Id(function.Name).Params().Add(result).Block(jen.Return(value)))
 }
 
-// generic returns a support type with pointers to kinds as its arguments.
+// generic returns a type with pointers to kinds as its arguments. It is of the runtime if its name has a dot, and otherwise of the generated API.
 func (f *file) generic(name string, kinds ...*plan.Kind) *jen.Statement {
 	args := make([]jen.Code, len(kinds))
 	for i, kind := range kinds {
 		args[i] = f.pointerTo(kind.Type)
 	}
-	return f.support(name).Types(args...)
+	if strings.Contains(name, ".") {
+		return f.runtime(name).Types(args...)
+	}
+	return f.api(name).Types(args...)
 }
 
 // kind returns the variable that describes a kind, and sees to it that it is declared.
@@ -72,17 +76,14 @@ func (f *file) declareKind(kind *plan.Kind) {
 		gvk = []jen.Code{keyed("Group", jen.Lit(kind.Group)), keyed("Version", jen.Lit(kind.Version)), gvk[0]}
 	}
 	fields := []jen.Code{
-		keyed("gvk", f.qualified(schemaPackage, "GroupVersionKind").Values(gvk...)),
-		keyed("namespaced", jen.Lit(kind.Namespaced)),
-		keyed("object", jen.Op("&").Add(f.typeCode(kind.Type)).Values()),
+		keyed("GVK", f.qualified(schemaPackage, "GroupVersionKind").Values(gvk...)),
+		keyed("Namespaced", jen.Lit(kind.Namespaced)),
+		keyed("Object", jen.Op("&").Add(f.typeCode(kind.Type)).Values()),
 	}
-	// A field that no kind sets would be reported as unused.
-	list := jen.Nil()
 	if kind.List != nil {
-		list = jen.Op("&").Add(f.typeCode(kind.List)).Values()
+		fields = append(fields, keyed("List", jen.Op("&").Add(f.typeCode(kind.List)).Values()))
 	}
-	fields = append(fields, keyed("list", list))
-	f.declare(nil, jen.Var().Id(f.names.kinds[kind]).Op("=").Op("&").Add(f.support("objectKind")).Add(onLines(fields...)))
+	f.declare(nil, jen.Var().Id(f.names.kinds[kind]).Op("=").Op("&").Add(f.runtime("object.Kind")).Add(onLines(fields...)))
 }
 
 func withFlag(fields []jen.Code, name string, set bool) []jen.Code {
@@ -94,7 +95,7 @@ func withFlag(fields []jen.Code, name string, set bool) []jen.Code {
 
 func withFlags(fields []jen.Code, flags []plan.Flag) []jen.Code {
 	for _, flag := range flags {
-		fields = withFlag(fields, flag.Field, true)
+		fields = withFlag(fields, exported(flag.Field), true)
 	}
 	return fields
 }

@@ -10,12 +10,15 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"github.com/predicategen/predicate-gen/templates"
 )
 
 // Module is the Go module that an output directory is in.
 type Module struct {
-	Dir, Path            string
-	HasControllerRuntime bool
+	Dir, Path string
+	// These say that the module requires controller-runtime, and our runtime.
+	HasControllerRuntime, HasRuntime bool
 }
 
 // ModuleRoot returns the nearest directory at or above dir that holds a go.mod.
@@ -71,6 +74,8 @@ func readModule(root string) (Module, error) {
 	if file.Module == nil {
 		return Module{}, fmt.Errorf("%s has no module line", name)
 	}
-	requires := slices.ContainsFunc(file.Require, func(r *modfile.Require) bool { return r.Mod.Path == controllerRuntime })
-	return Module{root, file.Module.Mod.Path, requires || file.Module.Mod.Path == controllerRuntime}, nil
+	has := func(path string) bool {
+		return file.Module.Mod.Path == path || slices.ContainsFunc(file.Require, func(r *modfile.Require) bool { return r.Mod.Path == path })
+	}
+	return Module{root, file.Module.Mod.Path, has(controllerRuntime), has(templates.RuntimePath)}, nil
 }

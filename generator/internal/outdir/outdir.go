@@ -51,7 +51,7 @@ func Read(path string) (*Dir, error) {
 			return nil, fmt.Errorf("cannot read the output directory: %w", err)
 		case HasOurName(name) && IsOurs(content):
 			dir.Ours[file] = content
-			for _, source := range sourcesOf(content) {
+			for _, source := range labelled(content, SourceLabel) {
 				sources[source] = true
 			}
 		default:
@@ -63,6 +63,38 @@ func Read(path string) (*Dir, error) {
 		dir.PackageName = packageName(filepath.Base(path))
 	}
 	return dir, nil
+}
+
+// Copies is what stands in the packages below an output directory's CopyDir.
+type Copies struct {
+	// Ours holds the content of our earlier copies, by path.
+	Ours map[string][]byte
+	// Others holds one Go file that is no copy for each directory that has any.
+	Others map[string]string
+}
+
+// ReadCopies inspects the directories that copies of the runtime's packages can be in.
+func (d *Dir) ReadCopies() (Copies, error) {
+	copies, root := Copies{map[string][]byte{}, map[string]string{}}, filepath.Join(d.Path, CopyDir)
+	names, _ := fs.Glob(os.DirFS(root), "*/[^._]*.go") // Only a malformed pattern fails.
+	for _, name := range names {
+		path := filepath.Join(root, name)
+		var content []byte
+		var err error
+		if HasOurName(name) {
+			if content, err = os.ReadFile(path); errors.Is(err, fs.ErrNotExist) {
+				continue // Another run removed it.
+			} else if err != nil {
+				return copies, fmt.Errorf("cannot read the output directory: %w", err)
+			}
+		}
+		if IsCopy(content) {
+			copies.Ours[path] = content
+		} else {
+			copies.Others[filepath.Dir(path)] = path
+		}
+	}
+	return copies, nil
 }
 
 // addDeclarations notes what a user's file declares, as far as it parses.
@@ -77,7 +109,7 @@ func (d *Dir) addDeclarations(path string, content []byte) {
 		for _, name := range DeclaredNames(decl) {
 			d.Declared[name.Name] = fset.PositionFor(name.Pos(), false)
 		}
-		if method := MethodName(decl); method != "" {
+		if method := methodName(decl); method != "" {
 			d.Declared[method] = fset.PositionFor(decl.Pos(), false)
 		}
 	}
@@ -109,8 +141,8 @@ func DeclaredNames(decl ast.Decl) (names []*ast.Ident) {
 	return names
 }
 
-// MethodName returns Type.Method, or "" if a declaration is no method.
-func MethodName(decl ast.Decl) string {
+// methodName returns Type.Method, or "" if a declaration is no method.
+func methodName(decl ast.Decl) string {
 	if function, ok := decl.(*ast.FuncDecl); ok && function.Recv.NumFields() > 0 {
 		for node := range ast.Preorder(function.Recv.List[0].Type) {
 			if receiver, ok := node.(*ast.Ident); ok {

@@ -26,12 +26,11 @@ func (r *Reconciler) Setup(ctx context.Context, mgr manager.Manager) error {
 
 // SetupWithOptions is Setup for a controller that needs the builder.
 func (r *Reconciler) SetupWithOptions(ctx context.Context, mgr manager.Manager) error {
-	apps := watches.AppController()
-	b, err := apps.Builder(ctx, mgr)
+	b, err := watches.AppController().Builder(ctx, mgr)
 	if err != nil {
 		return err
 	}
-	return b.WithOptions(controller.Options{MaxConcurrentReconciles: 4}).Complete(apps.WithCauses(r))
+	return b.WithOptions(controller.Options{MaxConcurrentReconciles: 4}).Complete(r)
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -42,9 +41,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	app := &api.App{}
 	if err := r.Get(ctx, request.NamespacedName, app); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
-	}
-	if !watches.AppActivePredicate().Matches(app) {
-		return reconcile.Result{}, nil
 	}
 	return reconcile.Result{}, r.Converge(ctx, app)
 }

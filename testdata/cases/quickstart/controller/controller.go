@@ -25,12 +25,11 @@ func (r *WidgetReconciler) SetupWithManager(mgr ctrl.Manager) error {
 
 // SetupWithOptions adds to the generated builder.
 func (r *WidgetReconciler) SetupWithOptions(ctx context.Context, mgr ctrl.Manager) error {
-	widgets := watches.WidgetController()
-	b, err := widgets.Builder(ctx, mgr)
+	b, err := watches.WidgetController().Builder(ctx, mgr)
 	if err != nil {
 		return err
 	}
-	return b.WithOptions(controller.Options{MaxConcurrentReconciles: 4}).Complete(widgets.WithCauses(r))
+	return b.WithOptions(controller.Options{MaxConcurrentReconciles: 4}).Complete(r)
 }
 
 // SetupPieceByPiece uses the generated parts in a builder of its own.

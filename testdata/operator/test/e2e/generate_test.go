@@ -24,6 +24,9 @@ func copyOperator(t *testing.T) string {
 	for _, name := range []string{"go.mod", "go.sum"} {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(readFile(t, filepath.Join(moduleRoot, name))), 0o644))
 	}
+	runtimeDir, err := filepath.Abs(filepath.Join(moduleRoot, "..", "..", "runtime"))
+	must(t, err)
+	run(t, dir, "go", "mod", "edit", "-replace", "github.com/predicategen/predicate-gen/runtime="+runtimeDir)
 	return dir
 }
 

@@ -9,7 +9,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // Widget is a server.
 //
 // +kubebuilder:object:root=true
-// +kube:owns:type=apps/v1.Deployment,fields=spec
+// +kube:owns:type=apps/v1.Deployment
 // +kube:ref:type=core/v1.Secret,path=spec.tlsSecret
 // +kube:controller:rbac=true
 type Widget struct {

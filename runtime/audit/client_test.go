@@ -1,0 +1,135 @@
+package audit_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	. "github.com/predicategen/predicate-gen/runtime/internal/rig"
+	"github.com/predicategen/predicate-gen/runtime/internal/testapi"
+	"github.com/predicategen/predicate-gen/runtime/internal/testapi/watches"
+)
+
+var ctx = context.Background()
+
+// idleClient answers every call at once, so that a wrapper's own cost shows.
+type idleClient struct {
+	client.Client
+	status client.SubResourceWriter
+}
+
+func (idleClient) Get(_ context.Context, key client.ObjectKey, obj client.Object, _ ...client.GetOption) error {
+	obj.SetNamespace(key.Namespace)
+	obj.SetName(key.Name)
+	return nil
+}
+
+func (idleClient) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
+
+func (idleClient) Update(context.Context, client.Object, ...client.UpdateOption) error { return nil }
+
+func (c idleClient) Status() client.SubResourceWriter { return c.status }
+
+type idleStatus struct{ client.SubResourceWriter }
+
+func (idleStatus) Update(context.Context, client.Object, ...client.SubResourceUpdateOption) error {
+	return nil
+}
+
+// typicalReconcile returns one that gets its Widget and a child, lists children and writes twice. widgets may be nil.
+func typicalReconcile(tb testing.TB, widgets *watches.Controller[*testapi.Widget]) func() {
+	var c client.Client = idleClient{FakeCluster().Build(), idleStatus{}}
+	owner, child, children := Widget("ns/a"), ConfigMap("ns/a", ControlledBy(Widget("ns/a"))), &corev1.SecretList{}
+	var reconciler reconcile.Reconciler = reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		return reconcile.Result{}, errors.Join(c.Get(ctx, request.NamespacedName, owner), c.Get(ctx, request.NamespacedName, child),
+			c.List(ctx, children), c.Update(ctx, child), c.Status().Update(ctx, owner))
+	})
+	if widgets != nil {
+		widgets.Sources(NewAPIServer(tb).StartCache(tb))
+		c, reconciler = widgets.Client(c), widgets.WithCauses(reconciler)
+	}
+	request := reconcile.Request{NamespacedName: client.ObjectKeyFromObject(owner)}
+	return func() {
+		if _, err := reconciler.Reconcile(ctx, request); err != nil {
+			tb.Fatal(err)
+		}
+	}
+}
+
+func TestAuditAllocatesNothingWhileItIsOff(t *testing.T) {
+	Want(t, "allocations", testing.AllocsPerRun(100, typicalReconcile(t, watches.WidgetController())), testing.AllocsPerRun(100, typicalReconcile(t, nil)))
+}
+
+// BenchmarkAudit measures what the controller's wrappers add to a reconcile that makes five calls.
+func BenchmarkAudit(b *testing.B) {
+	for _, audited := range []bool{false, true} {
+		b.Run(fmt.Sprint("audit=", audited), func(b *testing.B) {
+			widgets := watches.WidgetController()
+			if audited {
+				widgets.Audit(func(f watches.AuditFinding) { b.Error(f) })
+			}
+			bare, wrapped := typicalReconcile(b, nil), typicalReconcile(b, widgets)
+			without, with := Alternate(b, bare, wrapped)
+			b.ReportMetric(with-without, "added-ns")
+			b.ReportMetric(with/without, "time/bare")
+			b.ReportMetric(testing.AllocsPerRun(100, wrapped)-testing.AllocsPerRun(100, bare), "added-allocs")
+		})
+	}
+}
+
+func TestAuditKnowsWhichReadsAreCovered(t *testing.T) {
+	a := Naming("ns/a", "tls")
+	objects := []client.Object{
+		a, Widget("ns/sibling"), Widget("ns/child", ControlledBy(a)), Secret("ns/tls"), Secret("ns/other"), Named(&corev1.Service{}, "ns/web"),
+		ConfigMap("ns/ours", ControlledBy(a)), ConfigMap("ns/theirs", ControlledBy(Widget("ns/sibling"))), ConfigMap("ns/free"),
+	}
+	get := func(obj client.Object) func(context.Context, client.Client) error {
+		return func(ctx context.Context, c client.Client) error {
+			return client.IgnoreNotFound(c.Get(ctx, client.ObjectKeyFromObject(obj), obj))
+		}
+	}
+	list := func(list client.ObjectList) func(context.Context, client.Client) error {
+		return func(ctx context.Context, c client.Client) error { return c.List(ctx, list, client.InNamespace("ns")) }
+	}
+	const cover = ", and a change to it would not wake it. To cover it, write +kube:reads:type="
+	informers := NewAPIServer(t, objects[:5]...).StartCache(t)
+	Must(t, watches.WidgetRefsSecret().Register(ctx, informers))
+	for name, test := range map[string]struct {
+		read func(context.Context, client.Client) error
+		want string
+	}{
+		"its own object":     {get(Widget("ns/a")), ""},
+		"a child":            {get(ConfigMap("ns/ours")), ""},
+		"a child, partially": {get(MetadataOf(ConfigMap("ns/ours"))), ""},
+		"a missing child":    {get(ConfigMap("ns/missing")), ""},
+		"a target":           {get(Secret("ns/tls")), ""},
+		"the children":       {list(&corev1.ConfigMapList{}), ""},
+		"an adopted child": {func(ctx context.Context, c client.Client) error {
+			child := ConfigMap("ns/free")
+			return errors.Join(get(child)(ctx, c), watches.WidgetOwnsConfigMap().SetOwner(a, child), c.Update(ctx, child))
+		}, ""},
+		"a sibling":             {get(Widget("ns/sibling")), "read Widget ns/sibling" + cover + "Widget"},
+		"another's child":       {get(ConfigMap("ns/theirs")), "read ConfigMap ns/theirs" + cover + "core/v1.ConfigMap"},
+		"no target":             {get(MetadataOf(Secret("ns/other"))), "read Secret ns/other" + cover + "core/v1.Secret,metadataOnly=true"},
+		"missing and not owned": {get(Named(&corev1.Service{}, "ns/missing")), "read Service ns/missing" + cover + "core/v1.Service"},
+		"an unwatched kind":     {list(&corev1.ServiceList{}), "listed Service, and a change to that list would not wake it. To cover it, write +kube:reads:type=core/v1.Service"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got string
+			widgets := watches.WidgetController().Audit(func(f watches.AuditFinding) { got += strings.TrimPrefix(f.String(), "The reconcile of ns/a ") })
+			widgets.Sources(informers)
+			c := widgets.Client(FakeCluster(objects...).Build())
+			_, err := widgets.WithCauses(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+				return reconcile.Result{}, test.read(ctx, c)
+			})).Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(a)})
+			Must(t, err)
+			Want(t, "findings", got, test.want)
+		})
+	}
+}

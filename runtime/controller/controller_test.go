@@ -1,0 +1,53 @@
+package controller_test
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	. "github.com/predicategen/predicate-gen/runtime/internal/rig"
+	"github.com/predicategen/predicate-gen/runtime/internal/testapi"
+	"github.com/predicategen/predicate-gen/runtime/internal/testapi/watches"
+)
+
+var ctx = context.Background()
+
+type passesEveryUpdate struct {
+	watches.Predicate[*testapi.Widget]
+}
+
+func (passesEveryUpdate) Update(event.UpdateEvent) bool { return true }
+
+func TestAPredicateThatEmbedsOursKeepsItsOwnMethods(t *testing.T) {
+	s := NewAPIServer(t, Widget("ns/a"))
+	count := RunController(t, s, ControllerWith().WithPredicate(passesEveryUpdate{watches.WidgetPredicate()}), func(context.Context, client.Client) error { return nil })
+	s.Send(watch.Modified, Widget("ns/a"))
+	Eventually(t, "a reconcile for the update", func() bool { return count.Load() == 2 })
+}
+
+func TestWatchReplacesAndWithoutRemoves(t *testing.T) {
+	informers := NewAPIServer(t, Naming("ns/a", "tls"), Secret("ns/tls")).StartCache(t)
+	all := len(watches.WidgetController().Sources(informers))
+	mapping := watches.NewMapping(Pod(""), ToLabel[*corev1.Pod](&atomic.Bool{}))
+	other := watches.NewMapping(Pod(""), ToLabel[*corev1.Pod](&atomic.Bool{}))
+	sources := watches.WidgetController().
+		Watch(watches.WidgetRefsSecret().After(time.Hour), mapping, other, mapping.After(time.Hour), nil).
+		Without(watches.WidgetOwnsPod().After(time.Hour), other, other, nil).Sources(informers)
+
+	Want(t, "sources", len(sources), all)
+	Want(t, "the last two", fmt.Sprint(sources[all-2:]), "[Widget refers to Secret Mapping of Pod]")
+	StartSynced(t, sources[all-2].(source.SyncingSource)).Await(t, "the replacement", "ns/a+1h0m0s")
+}
+
+func TestARelationOfAnotherKindIsRefused(t *testing.T) {
+	sources := watches.WidgetController().Watch(watches.FleetOwnsPod()).Sources(NewAPIServer(t).StartCache(t))
+	WantError(t, sources[len(sources)-1].Start(ctx, &Requests{}), "it wakes each *testapi.Fleet, and this is a controller of *testapi.Widget")
+}

@@ -1,0 +1,93 @@
+package filter
+
+import (
+	"cmp"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+)
+
+// Gate is the predicate of one watch, with what a controller needs to know of it.
+type Gate struct {
+	predicate.Predicate
+	// Judge is Update with its reason, which is empty if that is not known.
+	Judge func(event.UpdateEvent) (bool, Reason)
+	// Paths lists the watched paths that an update changed.
+	Paths func(before, after client.Object) []string
+	// Matches is Predicate.Matches. It is nil if the predicate has no only= and no when=.
+	Matches func(client.Object) bool
+	// IsPlain says that the predicate is not a generated one.
+	IsPlain bool
+	// Marker is the marker that says which updates pass, or "".
+	Marker string
+	// Users is the part that the user wrote, or nil.
+	Users predicate.Predicate
+}
+
+// PlainGate makes any predicate a Gate. paths lists what an update changed.
+func PlainGate(p predicate.Predicate, paths func(before, after client.Object) []string) Gate {
+	return Gate{Predicate: p, Paths: paths, Users: p, IsPlain: true, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
+}
+
+// GateOf returns p as a Gate.
+func GateOf[T client.Object](p Predicate[T]) Gate {
+	gate := Gate{Predicate: p, Judge: p.judgeUpdate, Users: p.filter, Paths: func(before, after client.Object) []string {
+		if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
+			return p.pathsOf(a, b, metadataOnly)
+		}
+		return nil
+	}}
+	if p.rules == nil {
+		return gate
+	}
+	if gate.Marker = p.rules.Marker; len(p.rules.Only)+len(p.rules.When)+len(p.where) > 0 {
+		gate.Matches = func(obj client.Object) bool { return p.Matches(obj.(T)) }
+	}
+	return gate
+}
+
+// Replace returns the Gate of a predicate that takes the place of p.
+func Replace[T client.Object](p Predicate[T], replacement predicate.Predicate) Gate {
+	// A type that only embeds one of ours may have methods of its own, so it counts as any other.
+	switch other := replacement.(type) {
+	case nil:
+		return GateOf(p)
+	case Predicate[T]:
+		return GateOf(other)
+	case *Predicate[T]:
+		return GateOf(*other)
+	case shadow[T]:
+		gate := GateOf(other.Predicate)
+		gate.Predicate, gate.Judge, gate.Matches = other, other.judgeUpdate, nil
+		return gate
+	default:
+		return PlainGate(replacement, GateOf(p).Paths)
+	}
+}
+
+// LifecyclePaths lists what an update changed of the UID, the deletion timestamp, the finalizers and the owners.
+func LifecyclePaths(before, after client.Object) []string {
+	return checkLifecycle(before, after, Changes{collect: true}).paths
+}
+
+// Narrowed returns a copy of p that also asks filter, about every event.
+func Narrowed[T client.Object](p Predicate[T], filter predicate.Predicate) Predicate[T] {
+	p.filter = Both(p.filter, filter)
+	return p
+}
+
+// Relinking returns a copy of p with another Rules.Relinked.
+func Relinking[T client.Object](p Predicate[T], relinked func(a, b client.Object) bool) Predicate[T] {
+	rules := *p.rules
+	p.rules, rules.Relinked = &rules, relinked
+	return p
+}
+
+// Both is predicate.And for two that may be nil.
+func Both(a, b predicate.Predicate) predicate.Predicate {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return predicate.And(a, b)
+}

@@ -1,0 +1,167 @@
+package hash
+
+import (
+	"reflect"
+	"sync"
+
+	"github.com/predicategen/predicate-gen/runtime/shape"
+)
+
+// Rules is a +kube:hash marker, as data. It lists only where the hash differs
+// from one of everything. The rest comes from the types at run time, so a field
+// that is added after generation is hashed just as it would be by fresh output.
+type Rules struct {
+	Object  Rule
+	Markers Markers
+
+	once    sync.Once
+	encoder hashEncoder
+}
+
+// Rule says what counts of one value. With the zero rule, all of it does.
+type Rule struct {
+	// Name picks the value in a struct or a map. It is a JSON name, a key, or a
+	// prefix of keys and a *.
+	Name string
+	// Where and Is pick the items of a list: those whose field Where has the
+	// value Is. Without them, the rule is about all items.
+	Where, Is string
+
+	Ignored, Unordered bool
+	// Only says that nothing counts but the parts.
+	Only bool
+	// WithKey says that a map's key counts even if no path is present in its value.
+	WithKey bool
+
+	// Parts holds the rules for fields, entries or items. One that names a field overrules its +kube:ignore.
+	Parts []Rule
+	// Except holds rules that replace this one for some of its items.
+	Except []Rule
+}
+
+// Markers holds the field markers of each struct, by JSON name. An anonymous
+// struct goes by where it stands, or by the name of its list or map type.
+type Markers map[string]map[string]Rule
+
+// StructName returns S's key in Markers.
+func StructName[S any]() string {
+	return shape.QualifiedName(reflect.TypeFor[S]())
+}
+
+// hashEncoder writes a value, which must be addressable.
+type hashEncoder func(w *hashWriter, value reflect.Value) hashState
+
+// hashState tells the value around whether it can leave a value out.
+type hashState uint8
+
+const (
+	// hashAbsent is a nil pointer, or a value in which every path meets a nil pointer or a missing key.
+	hashAbsent hashState = iota
+	// hashUnset says that the value is the zero value of its type.
+	hashUnset
+	hashSet
+)
+
+func hashSetIf(isSet bool) hashState {
+	if isSet {
+		return hashSet
+	}
+	return hashUnset
+}
+
+// and returns the state of a value that has two parts.
+func (s hashState) and(other hashState) hashState {
+	if other > s {
+		return other
+	}
+	return s
+}
+
+// ifEmpty returns the state of a struct or a map before any of its parts is written.
+func (r Rule) ifEmpty() hashState {
+	if r.Only {
+		return hashAbsent
+	}
+	return hashUnset
+}
+
+func (r *Rules) encoderFor(root reflect.Type) hashEncoder {
+	r.once.Do(func() {
+		builder := hashBuilder{markers: r.Markers, named: map[hashedType]*hashEncoder{}}
+		if r.encoder = builder.encoder(root.Elem(), "", r.Object); shape.QualifiedName(root.Elem()) == "k8s.io/api/core/v1.Secret" {
+			r.encoder = asStoredSecret(r.encoder)
+		}
+	})
+	return r.encoder
+}
+
+// hashBuilder makes encoders.
+type hashBuilder struct {
+	markers Markers
+	// named holds the encoder for all of each named type. It is nil while it is being made.
+	named map[hashedType]*hashEncoder
+}
+
+// hashedType is all of a type, which if it is a list may be unordered.
+type hashedType struct {
+	goType    reflect.Type
+	unordered bool
+}
+
+// encoder returns the encoder for a type. place is the type's name in the markers if it has none of its own.
+func (b hashBuilder) encoder(t reflect.Type, place string, rule Rule) hashEncoder {
+	if t.Name() == "" || rule.Only || rule.Parts != nil {
+		return b.newEncoder(t, shape.LayoutName(t, place), rule)
+	}
+	key := hashedType{t, rule.Unordered}
+	shared := b.named[key]
+	if shared == nil {
+		shared = new(hashEncoder)
+		b.named[key] = shared
+		*shared = b.newEncoder(t, shape.QualifiedName(t), rule)
+	}
+	if *shared == nil { // The type contains itself.
+		return func(w *hashWriter, value reflect.Value) hashState { return (*shared)(w, value) }
+	}
+	return *shared
+}
+
+func (b hashBuilder) newEncoder(t reflect.Type, name string, rule Rule) hashEncoder {
+	if encode := leafHashEncoder(t); encode != nil {
+		return encode
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return pointerHashEncoder(b.encoder(t.Elem(), name, rule))
+	case reflect.Struct:
+		return b.structEncoder(t, name, rule)
+	case reflect.Map:
+		return b.mapEncoder(t, name, rule)
+	default:
+		return b.listEncoder(t, name, rule)
+	}
+}
+
+// pointerHashEncoder counts a pointer to a zero value as set.
+func pointerHashEncoder(encode hashEncoder) hashEncoder {
+	return func(w *hashWriter, value reflect.Value) hashState {
+		if value.IsNil() {
+			w.put('n')
+			return hashAbsent
+		}
+		if encode(w, value.Elem()) == hashAbsent {
+			return hashAbsent
+		}
+		return hashSet
+	}
+}
+
+// encodeOrNull writes an item or a map's value, which is null if it is absent.
+func encodeOrNull(w *hashWriter, encode hashEncoder, value reflect.Value) hashState {
+	start := len(w.text)
+	state := encode(w, value)
+	if state == hashAbsent {
+		w.text = append(w.text[:start], 'n')
+	}
+	return state
+}

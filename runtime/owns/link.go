@@ -1,0 +1,158 @@
+package owns
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/predicategen/predicate-gen/runtime/object"
+)
+
+// Link is one step of ownership: how a child of one kind names an owner of another.
+type Link struct {
+	Owner, Child *object.Kind
+	// Watched is Child in the form in which the cache is asked for it.
+	Watched *object.Kind
+	// anyOwner accepts owners that are not the child's controller.
+	anyOwner bool
+	// recordKey is the annotation that names the owner where an
+	// ownerReference cannot. It is empty if the link has no such children.
+	recordKey string
+}
+
+// OwnerID tells one owner from another, and from a predecessor of the same name.
+type OwnerID struct {
+	Key types.NamespacedName
+	UID types.UID
+}
+
+func (l *Link) idOf(owner client.Object) OwnerID {
+	return OwnerID{l.ownerKey(client.ObjectKeyFromObject(owner)), owner.GetUID()}
+}
+
+func (l *Link) ownerKey(key types.NamespacedName) types.NamespacedName {
+	if !l.Owner.Namespaced {
+		key.Namespace = ""
+	}
+	return key
+}
+
+// canRefer reports whether child may hold an ownerReference to an owner in namespace.
+func (l *Link) canRefer(child client.Object, namespace string) bool {
+	return !l.Owner.Namespaced || l.Child.Namespaced && child.GetNamespace() == namespace
+}
+
+// isOwnerKind matches an ownerReference on group and kind, in any version.
+func (l *Link) isOwnerKind(ref *metav1.OwnerReference) bool {
+	if ref.Kind != l.Owner.GVK.Kind {
+		return false
+	}
+	group, version, hasGroup := strings.Cut(ref.APIVersion, "/")
+	if !hasGroup {
+		group, version = "", group
+	}
+	return group == l.Owner.GVK.Group && version != "" && !strings.Contains(version, "/")
+}
+
+func isControllerRef(ref *metav1.OwnerReference) bool {
+	return ref.Controller != nil && *ref.Controller
+}
+
+// AppendOwners appends the owners that child names over this link.
+func (l *Link) AppendOwners(owners []OwnerID, child client.Object) []OwnerID {
+	if l.Child.Namespaced || !l.Owner.Namespaced {
+		refs := child.GetOwnerReferences()
+		for i := range refs {
+			if ref := &refs[i]; (l.anyOwner || isControllerRef(ref)) && ref.Name != "" && l.isOwnerKind(ref) {
+				key := l.ownerKey(types.NamespacedName{Namespace: child.GetNamespace(), Name: ref.Name})
+				owners = append(owners, OwnerID{key, ref.UID})
+			}
+		}
+	}
+	if l.recordKey != "" {
+		if owner, ok := readOwnerRecord(child, l.Child, l.recordKey); ok {
+			owners = append(owners, owner)
+		}
+	}
+	return owners
+}
+
+func (l *Link) isOwnerItself(owner OwnerID, child client.Object) bool {
+	return l.Owner.GVK.GroupKind() == l.Child.GVK.GroupKind() && l.idOf(child).Key == owner.Key
+}
+
+// sameOwners reports whether two versions of a child name the same owners over this link.
+func (l *Link) sameOwners(a, b client.Object) bool {
+	return slices.Equal(l.AppendOwners(nil, a), l.AppendOwners(nil, b))
+}
+
+// setOwner makes child name owner. It changes nothing if it fails.
+func (l *Link) setOwner(owner, child client.Object) error {
+	id := l.idOf(owner)
+	switch {
+	case id.Key.Name == "" || l.Owner.Namespaced && id.Key.Namespace == "":
+		return fmt.Errorf("the %s needs its name and namespace", l.Owner.GVK.Kind)
+	case l.Child.Namespaced && child.GetNamespace() == "":
+		return fmt.Errorf("the %s needs its namespace first", l.Child.GVK.Kind)
+	case l.isOwnerItself(id, child):
+		return fmt.Errorf("a %s cannot own itself", l.Owner.GVK.Kind)
+	case !l.canRefer(child, id.Key.Namespace) && l.recordKey == "":
+		return fmt.Errorf("the garbage collector would delete a child in namespace %q; add crossNamespace=true to the marker", child.GetNamespace())
+	}
+
+	// A predecessor of the same name counts as the owner itself, as after a restore from backup.
+	// Where a reference is illegal, only its UID can tell that it means this owner.
+	refersToOwner := func(ref metav1.OwnerReference) bool {
+		return l.isOwnerKind(&ref) && ref.Name == id.Key.Name && (l.canRefer(child, id.Key.Namespace) || ref.UID == id.UID && id.UID != "")
+	}
+	refs := child.GetOwnerReferences()
+	if !l.anyOwner {
+		for _, ref := range refs {
+			if isControllerRef(&ref) && !refersToOwner(ref) {
+				return fmt.Errorf("%s %s controls it already", ref.Kind, ref.Name)
+			}
+		}
+		for key, other := range ownerRecordsOf(child, l.Child) {
+			if key != ownerRecordKey(l.Owner) || other.Key != id.Key {
+				return fmt.Errorf("%s controls it already, says its annotation %s", other.Key, key)
+			}
+		}
+	}
+	if !l.canRefer(child, id.Key.Namespace) {
+		if err := writeOwnerRecord(child, l.Child, l.recordKey, id); err != nil {
+			return err
+		}
+		child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(refs), refersToOwner))
+		return nil
+	}
+
+	ref := metav1.OwnerReference{APIVersion: l.Owner.GVK.GroupVersion().String(), Kind: l.Owner.GVK.Kind, Name: id.Key.Name, UID: id.UID}
+	if !l.anyOwner {
+		controller, block := true, true
+		ref.Controller, ref.BlockOwnerDeletion = &controller, &block
+	}
+	at := slices.IndexFunc(refs, refersToOwner)
+	if at < 0 {
+		at = len(refs)
+	} else {
+		// Another relation may have made the same owner the controller.
+		ref.Controller, ref.BlockOwnerDeletion = cmp.Or(ref.Controller, refs[at].Controller), cmp.Or(ref.BlockOwnerDeletion, refs[at].BlockOwnerDeletion)
+	}
+	child.SetOwnerReferences(slices.Insert(slices.DeleteFunc(slices.Clone(refs), refersToOwner), at, ref))
+	return nil
+}
+
+// removeOwner takes every mention of owner off child.
+func (l *Link) removeOwner(owner OwnerID, child client.Object) {
+	child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(child.GetOwnerReferences()), func(ref metav1.OwnerReference) bool {
+		return l.isOwnerKind(&ref) && ref.Name == owner.Key.Name && ref.UID == owner.UID
+	}))
+	if recorded, ok := readOwnerRecord(child, l.Child, l.recordKey); ok && recorded == owner {
+		eraseOwnerRecord(child, l.recordKey)
+	}
+}

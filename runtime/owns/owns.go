@@ -1,0 +1,229 @@
+// Package owns connects an owner with its children: it wakes the owner, lists the
+// children, and deletes those that the garbage collector cannot reach. It serves +kube:owns.
+package owns
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/object"
+	"github.com/predicategen/predicate-gen/runtime/relation"
+)
+
+// Rules is the arguments of a +kube:owns marker, as code.
+type Rules[O, C client.Object] struct {
+	// Name is that of the generated function.
+	Name  string
+	Owner *object.Kind
+	Via   []*object.Kind
+	// AnyOwner accepts owners that are not the controller.
+	AnyOwner bool
+	// Recorded says that the owner's own children may be beyond the reach of an ownerReference.
+	Recorded bool
+	Optional bool
+	// Label is nil unless the package has a +kube:cache marker.
+	Label Labeller
+	Child filter.Rules[C]
+}
+
+// Labeller is the label by which the manager's cache holds children.
+type Labeller interface {
+	// Request returns the form in which to ask the cache for the children that an owner index holds.
+	Request(watched *object.Kind, index string) *object.Kind
+	// Check returns an error if child would not pass the label on to the objects that it makes.
+	Check(owner *object.Kind, child client.Object) error
+	Set(child client.Object)
+}
+
+// Ownership connects each O with the Cs that it owns. It is immutable and safe for concurrent use.
+type Ownership[O, C client.Object] struct {
+	ownership[O, C, C]
+}
+
+// MetadataOwnership is the Ownership of a marker with metadataOnly=true. It lists
+// children as PartialObjectMetadata, which no Update can store over the whole object.
+type MetadataOwnership[O, C client.Object] struct {
+	ownership[O, C, *metav1.PartialObjectMetadata]
+}
+
+// ownership watches and lists children as Ws.
+type ownership[O, C, W client.Object] struct {
+	relation.Indexed[C]
+	chain    Chain
+	label    Labeller
+	optional bool
+}
+
+// New returns the relation that follows rules.
+func New[O, C client.Object](rules Rules[O, C]) Ownership[O, C] {
+	return Ownership[O, C]{newOwnership[C](rules, false)}
+}
+
+// NewMetadata is New for a relation that watches only metadata, of the child and of each kind in Via.
+func NewMetadata[O, C client.Object](rules Rules[O, C]) MetadataOwnership[O, C] {
+	return MetadataOwnership[O, C]{newOwnership[*metav1.PartialObjectMetadata](rules, true)}
+}
+
+func newOwnership[W, O, C client.Object](rules Rules[O, C], metadataOnly bool) ownership[O, C, W] {
+	kinds := slices.Concat([]*object.Kind{rules.Owner}, rules.Via, []*object.Kind{rules.Child.Kind})
+	chain := make(Chain, len(kinds)-1)
+	for i := range chain {
+		watched := relation.Target{Kind: kinds[i+1], MetadataOnly: metadataOnly}.Watched()
+		chain[i] = Link{Owner: kinds[i], Child: kinds[i+1], Watched: watched, anyOwner: rules.AnyOwner}
+	}
+	if rules.Recorded {
+		key := ownerRecordKey(rules.Owner)
+		if chain[0].recordKey = key; len(rules.Via) == 0 {
+			rules.Child.SameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
+		}
+	}
+	for i := 0; i < len(chain) && rules.Label != nil; i++ {
+		chain[i].Watched = rules.Label.Request(chain[i].Watched, chain.IndexName())
+	}
+	// Only the rules of another kind's predicate could drop a change of owners.
+	if child := &rules.Child; child.Only != nil || child.When != nil || child.Skip != nil || child.IgnoreOwnerReferences {
+		child.Relinked = func(a, b client.Object) bool { return !chain[len(chain)-1].sameOwners(a, b) }
+	}
+	base := relation.NewBase(relation.ID{Function: rules.Name, Kind: rules.Owner}, rules.Child, func(reader client.Reader, p filter.Predicate[C]) *relation.Wiring {
+		return chain.wire(reader, filter.GateOf(p), rules.Optional)
+	})
+	return ownership[O, C, W]{relation.Indexed[C]{Base: base}, chain, rules.Label, rules.Optional}
+}
+
+// Filter returns a copy whose predicate also asks p about each event of a C, deletions too.
+func (o Ownership[O, C]) Filter(p predicate.Predicate) Ownership[O, C] {
+	o.Base = o.Base.Filter(p)
+	return o
+}
+
+// After returns a copy whose requests are enqueued after a delay.
+func (o Ownership[O, C]) After(delay time.Duration) Ownership[O, C] {
+	o.Base = o.Base.After(delay)
+	return o
+}
+
+// Filter is that of Ownership.
+func (o MetadataOwnership[O, C]) Filter(p predicate.Predicate) MetadataOwnership[O, C] {
+	o.Base = o.Base.Filter(p)
+	return o
+}
+
+// After is that of Ownership.
+func (o MetadataOwnership[O, C]) After(delay time.Duration) MetadataOwnership[O, C] {
+	o.Base = o.Base.After(delay)
+	return o
+}
+
+// ChainOf returns the links of an Ownership or a MetadataOwnership.
+func ChainOf(o interface{ links() Chain }) Chain {
+	return o.links()
+}
+
+func (o ownership[O, C, W]) links() Chain {
+	return o.chain
+}
+
+// List returns owner's children, sorted by namespace and name. It goes by UID, so a
+// recreated owner inherits nothing. The reader must be backed by a cache that has the indexes.
+func (o ownership[O, C, W]) List(ctx context.Context, reader client.Reader, owner O) ([]W, error) {
+	if object.IsNil(owner) {
+		return nil, errors.New("listing children: the owner is nil")
+	}
+	return o.list(ctx, reader, o.chain[0].idOf(owner), true)
+}
+
+// ListByName returns the children of every owner that has or had this name. It
+// is for when the owner is gone.
+func (o ownership[O, C, W]) ListByName(ctx context.Context, reader client.Reader, owner types.NamespacedName) ([]W, error) {
+	return o.list(ctx, reader, OwnerID{Key: o.chain[0].ownerKey(owner)}, false)
+}
+
+func (o ownership[O, C, W]) list(ctx context.Context, reader client.Reader, owner OwnerID, byUID bool) ([]W, error) {
+	return relation.IfInstalled(relation.Target{Kind: o.chain[len(o.chain)-1].Child, Optional: o.optional}, reader, func() ([]W, error) {
+		return listDescendants[W](ctx, reader, o.chain, owner, byUID)
+	})
+}
+
+// SetOwner makes child name owner: in an ownerReference where that is legal,
+// and otherwise in a label and an annotation. Give the child its name and
+// namespace first. SetOwner refuses a child that another controller has, and
+// takes one over from a predecessor of the same name.
+//
+// With a +kube:cache marker it also sets that marker's label, and refuses a
+// workload whose template lacks the label, if a via= needs what it makes.
+func (o ownership[O, C, W]) SetOwner(owner O, child C) error {
+	link, err := o.directLink("SetOwner", owner)
+	if err != nil {
+		return err
+	}
+	if object.IsNil(child) {
+		return errors.New("SetOwner: the child is nil")
+	}
+	if err := o.setOwner(link, owner, child); err != nil {
+		return fmt.Errorf("%s %s cannot own %s %s: %w", link.Owner.GVK.Kind, object.KeyText(client.ObjectKeyFromObject(owner)),
+			link.Child.GVK.Kind, object.KeyText(client.ObjectKeyFromObject(child)), err)
+	}
+	return nil
+}
+
+// setOwner changes nothing if it fails.
+func (o ownership[O, C, W]) setOwner(link *Link, owner O, child C) error {
+	if o.label == nil {
+		return link.setOwner(owner, child)
+	}
+	if err := o.label.Check(link.Owner, child); err != nil {
+		return err
+	}
+	if err := link.setOwner(owner, child); err != nil {
+		return err
+	}
+	o.label.Set(child)
+	return nil
+}
+
+// Cleanup deletes the children of an owner that is terminating or gone, and
+// reports whether none is left. It is for a finalizer: call it until it is
+// done. live must read from the API server, as mgr.GetAPIReader() does.
+//
+// A child that has other owners is only released. So is the Namespace that holds
+// the owner, and so is every child of an owner that this process has seen with
+// the orphan finalizer, as after kubectl delete --cascade=orphan.
+func (o ownership[O, C, W]) Cleanup(ctx context.Context, live client.Reader, writer client.Writer, owner O) (done bool, err error) {
+	link, err := o.directLink("Cleanup", owner)
+	if err != nil {
+		return false, err
+	}
+	return childSweep{link, link.idOf(owner), live, writer, o.optional}.cleanup(ctx, owner)
+}
+
+// Release takes owner off all its children, and deletes nothing. live must
+// read from the API server, as mgr.GetAPIReader() does.
+func (o ownership[O, C, W]) Release(ctx context.Context, live client.Reader, writer client.Writer, owner O) error {
+	link, err := o.directLink("Release", owner)
+	if err != nil {
+		return err
+	}
+	return childSweep{link, link.idOf(owner), live, writer, o.optional}.releaseAll(ctx)
+}
+
+// directLink returns the link that a method which writes to children works on.
+func (o ownership[O, C, W]) directLink(method string, owner O) (*Link, error) {
+	first := &o.chain[0]
+	if len(o.chain) > 1 {
+		return nil, fmt.Errorf("%s: a %s owns a %s only through a %s; use the +kube:owns relation that has type %[4]s and no via",
+			method, first.Owner.GVK.Kind, o.chain[len(o.chain)-1].Child.GVK.Kind, first.Child.GVK.Kind)
+	}
+	if object.IsNil(owner) {
+		return nil, fmt.Errorf("%s: the owner is nil", method)
+	}
+	return first, nil
+}

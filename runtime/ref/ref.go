@@ -1,0 +1,220 @@
+// Package ref connects an object with those that it names. It serves +kube:ref.
+package ref
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/index"
+	"github.com/predicategen/predicate-gen/runtime/object"
+	"github.com/predicategen/predicate-gen/runtime/relation"
+)
+
+// Reference connects each R with the Ts that it names. It is immutable and safe for concurrent use.
+type Reference[R, T client.Object] struct {
+	relation.Indexed[T]
+	rules *Rules[R, T]
+}
+
+// Rules is the arguments of a reference's markers, as code.
+type Rules[R, T client.Object] struct {
+	// Name is that of the generated function.
+	Name         string
+	Referrer     *object.Kind
+	Optional     bool
+	Index        string
+	MetadataOnly bool
+	// Names returns the references as they are written, empty ones too. It is nil if all are conditional.
+	Names       func(R) []types.NamespacedName
+	Conditional []ConditionalNames[R]
+	Target      filter.Rules[T]
+}
+
+// ConditionalNames is the references of a marker with when=.
+type ConditionalNames[R client.Object] struct {
+	When  object.Tests[R]
+	Names func(R) []types.NamespacedName
+}
+
+// New returns the relation that follows rules.
+func New[R, T client.Object](rules Rules[R, T]) Reference[R, T] {
+	base := relation.NewBase(relation.ID{Function: rules.Name, Kind: rules.Referrer}, rules.Target, rules.wire)
+	return Reference[R, T]{relation.Indexed[T]{Base: base}, &rules}
+}
+
+// Targets returns the distinct objects that referrer names, sorted.
+func (r Reference[R, T]) Targets(referrer R) []types.NamespacedName {
+	return r.rules.targetsOf(referrer)
+}
+
+// Referrers returns the objects that name target, sorted by namespace and name.
+// The reader must be backed by a cache that has the index.
+func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, target types.NamespacedName) ([]R, error) {
+	return r.rules.referrers(ctx, reader, target)
+}
+
+// Get reads the objects that referrer names, sorted by namespace and name. It
+// leaves out those that do not exist. After any other error it returns no
+// objects, so that a failed read is not mistaken for a deletion.
+//
+// The objects are whole with metadataOnly=true too, and no older than the watch's last event.
+func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer R) (targets []T, _ error) {
+	for _, key := range r.Targets(referrer) {
+		found, err := relation.Read[T](ctx, r.rules.target(), reader, key.Namespace, func(form *object.Kind) ([]client.Object, error) {
+			target := form.New()
+			if err := reader.Get(ctx, key, target); err != nil {
+				return nil, client.IgnoreNotFound(err)
+			}
+			return []client.Object{target}, nil
+		})
+		if err != nil {
+			return nil, fmt.Errorf("reading %s %s: %w", r.rules.Target.Kind.GVK.Kind, object.KeyText(key), err)
+		}
+		targets = append(targets, found...)
+	}
+	return targets, nil
+}
+
+// TargetHandler returns a handler for the events of Rs that enqueues what they
+// name, and what they named before. It is for a controller of Ts.
+func (r Reference[R, T]) TargetHandler() handler.EventHandler {
+	return relation.NewHandler[client.Object](r.rules.toTargets())
+}
+
+// TypedTargetHandler is TargetHandler for a typed source.
+func (r Reference[R, T]) TypedTargetHandler() handler.TypedEventHandler[R, reconcile.Request] {
+	return relation.NewHandler[R](r.rules.toTargets())
+}
+
+// ToTargets returns TargetHandler as a relation, for a controller of Ts. It has
+// no Filter or After of r's, which are about the events of Ts.
+func (r Reference[R, T]) ToTargets() relation.Mapping[R] {
+	referrer, target := r.rules.Referrer, r.rules.Target.Kind
+	return relation.MappingOf[R](relation.ID{Function: r.rules.Name + ".ToTargets", Kind: referrer}, func(client.Reader) *relation.Wiring {
+		return &relation.Wiring{
+			Description: target.GVK.Kind + " is named by " + referrer.GVK.Kind,
+			Subject:     target,
+			Stated:      []*object.Kind{target, referrer},
+			Watches:     []*relation.Watch{{Object: referrer.New(), Router: r.rules.toTargets()}},
+		}
+	})
+}
+
+// Filter returns a copy whose predicate also asks p about each event of a T, deletions too.
+func (r Reference[R, T]) Filter(p predicate.Predicate) Reference[R, T] {
+	r.Base = r.Base.Filter(p)
+	return r
+}
+
+// After returns a copy that enqueues the referrers after a delay.
+func (r Reference[R, T]) After(delay time.Duration) Reference[R, T] {
+	r.Base = r.Base.After(delay)
+	return r
+}
+
+func (r *Rules[R, T]) target() relation.Target {
+	return relation.Target{Kind: r.Target.Kind, Optional: r.Optional, MetadataOnly: r.MetadataOnly}
+}
+
+// loggedSlashes holds each relation that has logged a name with a slash.
+var loggedSlashes sync.Map
+
+func (r *Rules[R, T]) targetsOf(obj client.Object) (targets []types.NamespacedName) {
+	referrer, metadataOnly, _ := object.As[R](r.Referrer, obj)
+	if object.IsNil(referrer) {
+		return nil
+	}
+	var names []types.NamespacedName
+	if r.Names != nil {
+		names = r.Names(referrer)
+	}
+	for _, part := range r.Conditional {
+		if part.When.Hold(referrer, metadataOnly) {
+			names = append(names, part.Names(referrer)...)
+		}
+	}
+	for _, target := range names {
+		if !r.Target.Kind.Namespaced {
+			target.Namespace = ""
+		} else if target.Namespace = cmp.Or(target.Namespace, referrer.GetNamespace()); target.Namespace == "" && !r.Referrer.Namespaced {
+			continue
+		}
+		if strings.Contains(target.Name, "/") {
+			r.logSlash(referrer)
+		} else if target.Name != "" {
+			targets = append(targets, target)
+		}
+	}
+	slices.SortFunc(targets, object.CompareKeys)
+	return slices.Compact(targets)
+}
+
+func (r *Rules[R, T]) logSlash(referrer R) {
+	if _, logged := loggedSlashes.LoadOrStore(relation.ID{Function: r.Name, Kind: r.Referrer}, true); !logged {
+		object.Log(context.Background()).Error(nil, `A reference with a "/" names nothing; to read it as namespace/name, add crossNamespace=true to the +kube:ref marker`,
+			"relation", r.Name, "object", client.ObjectKeyFromObject(referrer))
+	}
+}
+
+func (r *Rules[R, T]) definition() index.Definition {
+	return index.Definition{Kind: r.Referrer, Name: r.Index, Keys: func(obj client.Object) (keys []string) {
+		for _, target := range r.targetsOf(obj) {
+			keys = append(keys, object.KeyText(target))
+		}
+		return keys
+	}}
+}
+
+func (r *Rules[R, T]) referrers(ctx context.Context, reader client.Reader, target types.NamespacedName, opts ...client.ListOption) ([]R, error) {
+	if !r.Target.Kind.Namespaced {
+		target.Namespace = ""
+	}
+	return index.List[R](ctx, reader, r.definition(), object.KeyText(target), opts...)
+}
+
+func (r *Rules[R, T]) toTargets() *relation.Router {
+	return &relation.Router{
+		Kind: r.Referrer,
+		Find: func(_ context.Context, referrer client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			keys = append(keys, r.targetsOf(referrer)...)
+			slices.SortFunc(keys, object.CompareKeys)
+			return keys, nil
+		},
+	}
+}
+
+func (r *Rules[R, T]) wire(reader client.Reader, p filter.Predicate[T]) *relation.Wiring {
+	toReferrers := &relation.Router{
+		Kind: r.Target.Kind,
+		Same: func(before, after client.Object) bool {
+			return client.ObjectKeyFromObject(before) == client.ObjectKeyFromObject(after)
+		},
+		Find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			referrers, err := r.referrers(ctx, reader, client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
+			return object.AppendKeys(keys, referrers), err
+		},
+	}
+	return &relation.Wiring{
+		Description: r.Referrer.GVK.Kind + " refers to " + r.Target.Kind.GVK.Kind,
+		Subject:     r.Referrer,
+		Stated:      []*object.Kind{r.Referrer, r.Target.Kind},
+		Optional:    r.Optional,
+		Indexes:     []index.Definition{r.definition()},
+		Reads:       []client.Object{r.Referrer.New()},
+		Watches:     []*relation.Watch{{Object: r.target().Watched().New(), Router: toReferrers, Gate: filter.GateOf(p)}},
+		Targets:     r.targetsOf,
+		Redirected:  func(before, after client.Object) bool { return !slices.Equal(r.targetsOf(before), r.targetsOf(after)) },
+	}
+}

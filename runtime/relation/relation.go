@@ -1,0 +1,173 @@
+// Package relation holds what all relations share: a watch on another kind, whose
+// events are mapped to reconcile requests, and whose failed lookups are retried.
+package relation
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/index"
+	"github.com/predicategen/predicate-gen/runtime/object"
+)
+
+// Relation is a watch on other objects than a controller's own: the value of an
+// owns, ref, selects or reads marker, or a Mapping.
+type Relation interface {
+	// Source returns the complete watch.
+	Source(cache.Cache) source.SyncingSource
+
+	identity() ID
+	// wire describes the watch afresh. Its lookups use reader.
+	wire(reader client.Reader) *Wiring
+}
+
+// ID is the same for a relation and for its copies.
+type ID struct {
+	// Function is the name of the marker's generated function.
+	Function string
+	// Kind tells apart the relations of different packages, and those that have no marker.
+	Kind *object.Kind
+}
+
+// Same reports whether two relations come from one marker, or from one call of NewMapping.
+func Same(a, b Relation) bool {
+	return a != nil && b != nil && a.identity() == b.identity()
+}
+
+// Wiring is all that a source and a controller need to know of a relation.
+type Wiring struct {
+	Description string
+	// Invalid says why the relation cannot start, if it cannot.
+	Invalid error
+	// Subject is the kind that the relation wakes, or nil if that is not known.
+	Subject *object.Kind
+	// Stated lists the kinds whose group and scope come from their source.
+	Stated []*object.Kind
+	// Optional says that the CRD of a watched kind may be missing.
+	Optional bool
+
+	Indexes []index.Definition
+	// Reads lists the kinds that the lookups read, which must have synced before events flow.
+	Reads []client.Object
+	// Watches starts with the watch on the kind that the marker names.
+	Watches []*Watch
+
+	// Targets returns the objects that a subject names, if the relation goes by names.
+	Targets func(subject client.Object) []types.NamespacedName
+	// Redirected reports whether an update of a subject changes which objects wake it. It may be nil.
+	Redirected func(before, after client.Object) bool
+	// Subscriptions is set if the relation goes by what Reconcile reads.
+	Subscriptions Subscriptions
+}
+
+// Subscriptions holds what each reconcile has read. Only a controller can fill it.
+type Subscriptions interface {
+	// Len returns the number of entries that it holds.
+	Len() int
+}
+
+// Watch is one informer's part in a relation.
+type Watch struct {
+	Object client.Object
+	Router *Router
+	Gate   filter.Gate
+	// Between is set for a kind that is watched only as a link to another.
+	Between bool
+}
+
+// Base is the part of a marker's relation that does not depend on the marker. T is the watched kind.
+type Base[T client.Object] struct {
+	id        ID
+	predicate filter.Predicate[T]
+	delay     time.Duration
+	describe  func(client.Reader, filter.Predicate[T]) *Wiring
+}
+
+// NewBase returns a relation whose wiring comes from describe, for the reader of its lookups and its predicate.
+func NewBase[T client.Object](id ID, events filter.Rules[T], describe func(client.Reader, filter.Predicate[T]) *Wiring) Base[T] {
+	return Base[T]{id: id, predicate: filter.New(events), describe: describe}
+}
+
+// Predicate returns the predicate for the events of Ts.
+func (b Base[T]) Predicate() filter.Predicate[T] {
+	return b.predicate
+}
+
+// Source returns the complete watch: indexes, handler and predicate. It retries a lookup that fails.
+func (b Base[T]) Source(informers cache.Cache) source.SyncingSource {
+	return NewSource(b, informers)
+}
+
+// Filter returns a copy whose predicate also asks p about each event of a T, deletions too.
+func (b Base[T]) Filter(p predicate.Predicate) Base[T] {
+	b.predicate = filter.Narrowed(b.predicate, p)
+	return b
+}
+
+// After returns a copy whose requests are enqueued after a delay.
+func (b Base[T]) After(delay time.Duration) Base[T] {
+	b.delay = delay
+	return b
+}
+
+func (b Base[T]) identity() ID {
+	return b.id
+}
+
+func (b Base[T]) wire(reader client.Reader) *Wiring {
+	wiring := b.describe(reader, b.predicate)
+	for _, watch := range wiring.Watches {
+		watch.Router.Delay = b.delay
+	}
+	return wiring
+}
+
+// Indexed is a Base that finds its subjects without a controller, and so has a handler and an index.
+type Indexed[T client.Object] struct {
+	Base[T]
+}
+
+// Handler returns a handler for the events of Ts. An update enqueues the subjects
+// of the old and of the new object. It can only log a failed read, which Source retries.
+func (x Indexed[T]) Handler(reader client.Reader) handler.EventHandler {
+	return NewHandler[client.Object](x.wire(reader).Watches[0].Router)
+}
+
+// TypedHandler is Handler for a typed source.
+func (x Indexed[T]) TypedHandler(reader client.Reader) handler.TypedEventHandler[T, reconcile.Request] {
+	return NewHandler[T](x.wire(reader).Watches[0].Router)
+}
+
+// MapFunc returns a function from a T to its subjects, for a handler of your own. It can only log a failed read.
+func (x Indexed[T]) MapFunc(reader client.Reader) handler.MapFunc {
+	return x.wire(reader).Watches[0].Router.mapFunc
+}
+
+// IndexName returns the name of the relation's index, which changes whenever its keys do.
+func (x Indexed[T]) IndexName() string {
+	return x.wire(nil).Indexes[0].Name
+}
+
+// IndexFunc returns the function of the relation's index, as a fake client's WithIndex takes it.
+func (x Indexed[T]) IndexFunc() client.IndexerFunc {
+	return x.wire(nil).Indexes[0].Keys
+}
+
+// Register adds the relation's indexes to a cache. It may be called more than once.
+func (x Indexed[T]) Register(ctx context.Context, indexer client.FieldIndexer) error {
+	for _, definition := range x.wire(nil).Indexes {
+		if err := definition.Register(ctx, indexer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
