@@ -2,8 +2,9 @@ package markers
 
 // Controller is +kube:controller.
 type Controller struct {
-	For  string `marker:",optional"`
-	RBAC bool   `marker:"rbac,optional"`
+	For   string `marker:",optional"`
+	RBAC  bool   `marker:"rbac,optional"`
+	Audit bool   `marker:",optional"`
 }
 
 func (Controller) definition() definition {
@@ -16,6 +17,10 @@ func (Controller) definition() definition {
 		arguments: []argument{
 			forArgument(),
 			{field: "RBAC", holds: plainText, example: "true", help: "Writes `+kubebuilder:rbac` markers for get, list and watch on the watched kinds."},
+			{
+				field: "Audit", holds: plainText, example: "true",
+				help: "Generates the controller's `Audit` method, which reports the events that the markers would lose, and its types `AuditFinding` and `AuditSummary`.",
+			},
 		},
 	}
 }

@@ -6,4 +6,6 @@ type Controller struct {
 	Primary *Predicate
 	// RBAC lists the kinds to write rules for.
 	RBAC []*Kind
+	// Audit says that the controller has an Audit method.
+	Audit bool
 }
