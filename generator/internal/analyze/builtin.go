@@ -21,13 +21,23 @@ func (k *kind) builtIn() string {
 }
 
 // withoutGeneration holds the kinds whose metadata.generation the API server never raises.
+// It follows the strategies in pkg/registry of Kubernetes 1.37.
 var withoutGeneration = []string{
-	"apps.ControllerRevision", "certificates.CertificateSigningRequest", "coordination.Lease",
-	"core.ConfigMap", "core.Endpoints", "core.Event", "core.LimitRange", "core.Namespace", "core.Node", "core.PersistentVolume",
-	"core.PersistentVolumeClaim", "core.ResourceQuota", "core.Secret", "core.Service", "core.ServiceAccount",
-	"events.Event", "node.RuntimeClass", "rbac.ClusterRole", "rbac.ClusterRoleBinding", "rbac.Role", "rbac.RoleBinding",
-	"storage.CSINode", "storage.CSIStorageCapacity", "storage.StorageClass", "storage.VolumeAttachment",
+	"apiserverinternal.StorageVersion", "apps.ControllerRevision",
+	"certificates.CertificateSigningRequest", "certificates.ClusterTrustBundle", "certificates.PodCertificateRequest",
+	"coordination.Lease", "coordination.LeaseCandidate",
+	"core.ComponentStatus", "core.ConfigMap", "core.Endpoints", "core.Event", "core.LimitRange", "core.Namespace", "core.Node",
+	"core.PersistentVolume", "core.PersistentVolumeClaim", "core.ResourceQuota", "core.Secret", "core.Service", "core.ServiceAccount",
+	"events.Event", "networking.IPAddress", "networking.ServiceCIDR", "node.RuntimeClass",
+	"rbac.ClusterRole", "rbac.ClusterRoleBinding", "rbac.Role", "rbac.RoleBinding",
+	"resource.ResourceClaim", "resource.ResourceClaimTemplate", "resource.ResourcePoolStatusRequest",
+	"scheduling.CompositePodGroup", "scheduling.PodGroup", "scheduling.PriorityClass", "scheduling.Workload",
+	"storage.CSINode", "storage.CSIStorageCapacity", "storage.StorageClass", "storage.VolumeAttachment", "storage.VolumeAttributesClass",
+	"storagemigration.StorageVersionMigration",
 }
+
+// generationSince holds the kinds that gained a generation lately, and the release of Kubernetes that first raises it.
+var generationSince = map[string]string{"autoscaling.HorizontalPodAutoscaler": "1.37", "core.Pod": "1.33"}
 
 // twins holds the pairs of fields that share one job, by the name of their struct.
 var twins = map[string]struct{ one, other, why string }{
@@ -48,6 +58,9 @@ func (a *analyzer) warnOfBlindFields(w *watchList) {
 			a.warnf(watched.pos, "stringData never changes, because the API server moves it into data; write data%s", strings.TrimPrefix(route.String(), "stringData"))
 		case route.String() == "metadata.generation" && slices.Contains(withoutGeneration, builtIn):
 			a.warnf(watched.pos, "the API server keeps no generation for a %s, so edits do not change metadata.generation; name the fields that you read, or remove fields", w.kind.Name)
+		case route.String() == "metadata.generation" && generationSince[builtIn] != "":
+			a.warnf(watched.pos, "the API server keeps no generation for a %s before Kubernetes %s, so there edits do not change metadata.generation; name the fields that you read, such as spec",
+				w.kind.Name, generationSince[builtIn])
 		default:
 			a.warnOfMissingTwin(w, watched)
 		}
