@@ -47,6 +47,8 @@ func TestAnIndexIsNamedAfterItsKeys(t *testing.T) {
 		{[]string{`ref:type=core/v1.Secret,func=One`}, ""},
 		{[]string{`ref:type=core/v1.Secret,func=Two`}, ""},
 		{[]string{`ref:type=core/v1.Secret,path=text`}, ""},
+		{[]string{`ref:type=core/v1.Secret,path=text,crossNamespace=true`}, ""},
+		{[]string{`ref:type=core/v1.Secret,func=One,crossNamespace=true`}, ""},
 		{[]string{`ref:type=core/v1.Secret,path=text,when=list`}, ""},
 		{[]string{`ref:type=core/v1.Secret,path=text,namespacePath=metadata.name`}, ""},
 	}

@@ -24,6 +24,18 @@ func TestAwkwardShapes(t *testing.T) {
 	}
 }
 
+// TestRecursiveTypes generates for the module in testdata/paths/recursive.txtar, and runs that module's own tests.
+func TestRecursiveTypes(t *testing.T) {
+	t.Parallel()
+	archive, err := txtar.ParseFile("../testdata/paths/recursive.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := extractModule(t, archive)
+	generateInto(t, dir, "./api/v1")
+	goCommand(t, dir, "test", ".")
+}
+
 // wrappedTypes declares the kind Wrapped, which holds each base type behind
 // each alias, defined type and pointer, with every marker that the type allows.
 // It also lists the cases for the module's test.

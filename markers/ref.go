@@ -10,22 +10,23 @@ type Ref struct {
 	Ignore       []string `marker:",optional"`
 	MetadataOnly bool     `marker:",optional"`
 
-	Func          string   `marker:",optional"`
-	NamespacePath string   `marker:",optional"`
-	AnyGroup      bool     `marker:",optional"`
-	When          []string `marker:",optional"`
+	Func           string   `marker:",optional"`
+	NamespacePath  string   `marker:",optional"`
+	CrossNamespace bool     `marker:",optional"`
+	AnyGroup       bool     `marker:",optional"`
+	When           []string `marker:",optional"`
 }
 
 func (Ref) definition() definition {
 	return definition{
 		name: "ref", places: anywhere, generates: "WidgetRefs<Name>()",
 		summary: "Generates the watch, index and lookup for objects that the subject names. A change to one enqueues each subject that names it.\n\n" +
-			"A reference is a string such as `tls` or `certs/tls`, or a struct with `name` and optionally `namespace`, `kind`, and `group`, `apiGroup` or `apiVersion`. " +
+			"A reference is a string that holds a name, or a struct with `name` and optionally `namespace`, `kind`, and `group`, `apiGroup` or `apiVersion`. " +
 			"It can be behind any pointers, lists and maps. " +
 			"For a Secret, ConfigMap, PersistentVolumeClaim or ServiceAccount it can also be a Pod template, any part of one, or a struct that holds such parts. " +
 			"That names every object of the kind in its volumes, `env`, `envFrom`, pull secrets and service account.\n\n" +
 			"An empty field has the value of its `+kubebuilder:default` or `+default`. Without a default, an empty namespace is the subject's own, " +
-			"and an empty kind or group matches. So `{name: tls}` in namespace `shop` names `shop/tls`. " +
+			"and an empty kind or group matches. The case of a kind does not count. So `{name: tls}` in namespace `shop` names `shop/tls`. " +
 			"The core group can be written `group: \"\"`, `group: core` or `group: v1`, and `apiVersion: v1` or `apiVersion: core/v1`.\n\n" +
 			"Markers with the same subject and name share one function and one index. A change counts if it counts for any of them.",
 		example:    `:type=core/v1.Secret,path=spec.tlsSecret,fields=data`,
@@ -39,6 +40,11 @@ func (Ref) definition() definition {
 			{
 				field: "NamespacePath", holds: fieldPath, example: "tokenNamespace",
 				help: "The string that holds the namespace, where the reference itself has none. It is the JSON name of a field beside the reference, or a path from the subject.",
+			},
+			{
+				field: "CrossNamespace", holds: plainText, example: "true",
+				help: "Reads a string such as `certs/tls` as a namespace and a name, so whoever writes the string can point at any namespace. " +
+					"By default such a string names nothing, unless the subject is cluster-scoped.",
 			},
 			{
 				field: "AnyGroup", holds: plainText, example: "true",

@@ -7,14 +7,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"reflect"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"slices"
 )
 
-// Hasher hashes some fields of a T. The hash depends on their JSON names and
-// values only, so it is safe to store: it stays the same across processes,
-// platforms and upgrades. A Hasher is immutable and safe for concurrent use.
-type Hasher[T client.Object] struct {
+// Hasher hashes some fields of a T, which is a pointer to a struct. The hash depends
+// on their JSON names and values only, so it is safe to store: it stays the same across
+// processes, platforms and upgrades. A Hasher is immutable and safe for concurrent use.
+type Hasher[T any] struct {
 	rules *hashRules
 	// key is nil for a plain hash.
 	key []byte
@@ -48,10 +47,12 @@ func (h Hasher[T]) Sum(objects ...T) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Keyed returns a copy that uses HMAC-SHA-256 with key. Use it where people who
-// may not read a Secret can read its hash: with a plain hash they could test
-// guesses of a password. Another key gives other hashes.
+// Keyed returns a copy that uses HMAC-SHA-256 with key, so that only those who have
+// the key can test a guess against the hash. Another key gives other hashes. It panics if key is empty.
 func (h Hasher[T]) Keyed(key []byte) Hasher[T] {
-	h.key = append([]byte{}, key...)
+	if len(key) == 0 {
+		panic("predicate-gen: Keyed got an empty key, with which anyone who reads the hash could test guesses of the hashed data; pass a random key that only the operator can read")
+	}
+	h.key = slices.Clone(key)
 	return h
 }

@@ -1,12 +1,14 @@
 package support
 
-//support:needs fields hashrules hashwriter json typenames
+//support:needs fields hashrules hashstructs hashwriter json typenames
 
 import (
+	"encoding"
 	"encoding/json"
 	"math"
 	"math/big"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -37,10 +39,14 @@ func leafHashEncoder(t reflect.Type) hashEncoder {
 		return hashInField(t, "Raw", hashRawJSON)
 	case "k8s.io/apimachinery/pkg/runtime.RawExtension":
 		return hashRawExtension
+	case meta + "FieldsV1":
+		return hashMarshaled
 	}
 	switch zero, kind := reflect.Zero(t), t.Kind(); {
 	case kind == reflect.String:
 		return hashString
+	case marshalsItself(t):
+		return hashOwnJSON
 	case kind == reflect.Bool:
 		return hashBool
 	case zero.CanInt():
@@ -58,6 +64,27 @@ func leafHashEncoder(t reflect.Type) hashEncoder {
 	default:
 		return hashMarshaled
 	}
+}
+
+// marshalsItself reports whether only a method can tell a type's JSON form: it has MarshalJSON or
+// MarshalText, and is a number, a boolean, or a struct that has hidden fields or no JSON names.
+func marshalsItself(t reflect.Type) bool {
+	pointer := reflect.PointerTo(t)
+	if !pointer.Implements(reflect.TypeFor[json.Marshaler]()) && !pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
+		return false
+	}
+	if t.Kind() == reflect.Struct {
+		return len(apiFields(t)) < t.NumField() || !hasJSONNames(t)
+	}
+	zero := reflect.Zero(t)
+	return t.Kind() == reflect.Bool || zero.CanInt() || zero.CanUint() || zero.CanFloat()
+}
+
+// hasJSONNames reports whether a tag names a field of a struct, or of an unexported struct that it embeds.
+func hasJSONNames(t reflect.Type) bool {
+	return slices.ContainsFunc(apiFields(t), func(field reflect.StructField) bool {
+		return jsonTagName(field) != "" || !field.IsExported() && field.Type.Kind() == reflect.Struct && hasJSONNames(field.Type)
+	})
 }
 
 func hashableKey(t reflect.Type) bool {
@@ -157,6 +184,15 @@ func hashRawExtension(w *hashWriter, value reflect.Value) hashState {
 	}
 	w.putRawJSON(extension.Raw)
 	return hashSetIf(len(extension.Raw) > 0)
+}
+
+// hashOwnJSON is hashMarshaled for a type that marshals itself. Whatever marshals to null is unset, as the zero value is.
+func hashOwnJSON(w *hashWriter, value reflect.Value) hashState {
+	start := len(w.text)
+	if state := hashMarshaled(w, value); string(w.text[start:]) != "jn" {
+		return state
+	}
+	return hashUnset
 }
 
 // hashMarshaled hashes a value as raw JSON. It serves FieldsV1, a RawExtension's

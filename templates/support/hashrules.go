@@ -1,6 +1,6 @@
 package support
 
-//support:needs hashcontainers hashleaves hashstructs hashwriter typenames
+//support:needs hashcontainers hashleaves hashsecret hashstructs hashwriter typenames
 
 import (
 	"reflect"
@@ -88,7 +88,9 @@ func (r hashRule) ifEmpty() hashState {
 func (r *hashRules) encoderFor(object reflect.Type) hashEncoder {
 	r.once.Do(func() {
 		builder := hashBuilder{markers: r.markers, named: map[hashedType]*hashEncoder{}}
-		r.encoder = builder.encoder(object.Elem(), "", r.object)
+		if r.encoder = builder.encoder(object.Elem(), "", r.object); qualifiedName(object.Elem()) == "k8s.io/api/core/v1.Secret" {
+			r.encoder = asStoredSecret(r.encoder)
+		}
 	})
 	return r.encoder
 }

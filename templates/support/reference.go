@@ -1,11 +1,12 @@
 package support
 
-//support:needs fieldtests listing mapping referenceget
+//support:needs fieldtests listing mapping referenceget refignored
 
 import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -72,7 +73,9 @@ func (r Reference[R, T]) targetsOf(referrer R, metadataOnly bool) (targets []typ
 		} else if target.Namespace = cmp.Or(target.Namespace, referrer.GetNamespace()); target.Namespace == "" && !r.rules.referrer.namespaced {
 			continue
 		}
-		if target.Name != "" {
+		if strings.Contains(target.Name, "/") {
+			logIgnoredName(r.rules.name, referrer, target.Name)
+		} else if target.Name != "" {
 			targets = append(targets, target)
 		}
 	}

@@ -13,9 +13,14 @@ func textOr[S ~string](text *S, fallback string) string {
 	return string(*text)
 }
 
-// isOneOf reports whether a reference's kind or group is among the accepted ones.
+// isOneOf reports whether a reference's group is among the accepted ones.
 func isOneOf(text string, accepted ...string) bool {
 	return slices.Contains(accepted, text)
+}
+
+// isKind is isOneOf for a kind, whose case many reconcilers ignore.
+func isKind(text string, accepted ...string) bool {
+	return slices.ContainsFunc(accepted, func(kind string) bool { return strings.EqualFold(kind, text) })
 }
 
 // refersToGroup reports whether a reference's apiVersion is empty, or in a group that has these spellings.

@@ -27,11 +27,15 @@ func appendLabelMap[M ~map[K]V, K, V ~string](selectors []metav1.LabelSelector, 
 	if len(labels) == 0 {
 		return selectors
 	}
+	return append(selectors, metav1.LabelSelector{MatchLabels: plainLabels(labels)})
+}
+
+func plainLabels[M ~map[K]V, K, V ~string](labels M) map[string]string {
 	plain := make(map[string]string, len(labels))
 	for key, value := range labels {
 		plain[string(key)] = string(value)
 	}
-	return append(selectors, metav1.LabelSelector{MatchLabels: plain})
+	return plain
 }
 
 // sameSelectors compares in any order, because selectors that stand in a map have none.

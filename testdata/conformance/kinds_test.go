@@ -33,7 +33,7 @@ func TestEveryKind(t *testing.T) {
 	var markers, calls strings.Builder
 	for _, k := range kinds {
 		fmt.Fprintf(&markers, "// +kube:predicate:for=%s.%s,name=%s,fields=*\n", k.importPath, k.name, k.groupVersion)
-		fmt.Fprintf(&markers, "// +kube:hash:for=%s.%s,name=%s,fields=*\n", k.importPath, k.name, k.groupVersion)
+		fmt.Fprintf(&markers, "// +kube:hash:for=%s.%s,name=%s,fields=*,unkeyed=%t\n", k.importPath, k.name, k.groupVersion, k.name == "Secret")
 		fmt.Fprintf(&calls, "add(watches.%s%sPredicate, watches.%[1]s%[2]sHash())\n", k.name, k.groupVersion)
 	}
 	dir := newScratch(t, "kinds")

@@ -49,6 +49,9 @@ type analyzer struct {
 
 // Package plans the output for some inputs. It returns nil if they ask for nothing, or after reporting errors.
 func Package(universe *load.Universe, out Output, inputs []*load.Input, diags *diag.List, used Used) *plan.Package {
+	if universe.Rejected("resource") {
+		return nil // It may state the group, the scope or the name of any kind, and most checks depend on those.
+	}
 	errorsBefore := diags.Errors()
 	model, imports := apitype.NewModel(universe), map[string]string{}
 	a := &analyzer{
@@ -90,6 +93,15 @@ func WarnUnused(loader *load.Loader, inputs []*load.Input, used Used, diags *dia
 
 func (a *analyzer) errorf(pos token.Pos, format string, args ...any) {
 	a.diags.Errorf(a.universe.Position(pos), format, args...)
+}
+
+// lacksf reports an error that a marker with one of some names would prevent, unless such a marker was rejected.
+func (a *analyzer) lacksf(names []string, pos token.Pos, format string, args ...any) {
+	if a.universe.Rejected(names...) {
+		a.diags.Consequence()
+	} else {
+		a.errorf(pos, format, args...)
+	}
 }
 
 func (a *analyzer) warnf(pos token.Pos, format string, args ...any) {

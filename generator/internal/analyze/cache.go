@@ -33,7 +33,10 @@ func (a *analyzer) cache(all []*load.Marker) {
 	for _, f := range a.functions {
 		c.markerOf[f.Func] = f.marker
 	}
-	c.readLabel(marker)
+	if c.readLabel(marker); a.universe.Rejected(markers.Names()...) {
+		a.diags.Consequence() // The plan follows from all other markers.
+		return
+	}
 	for _, s := range a.plan.Subjects {
 		// A controller stands first among its subject's features, and is the best reason to give.
 		if at := slices.IndexFunc(s.Features, c.needsSubject); at >= 0 {

@@ -16,10 +16,12 @@ func init() {
 
 func (a *analyzer) controllers(s *subject) {
 	for marker, args := range markersOf[markers.Controller](s) {
-		if s.unnamed == nil {
+		if s.unnamed == nil && a.universe.Rejected("predicate") {
+			a.diags.Consequence() // That may be the unnamed one, and leave out what the default cannot compare.
+		} else if s.unnamed == nil {
 			s.planned.Features = slices.Insert(s.planned.Features, 0, plan.Feature(a.predicate(s, marker, markers.Predicate{})))
 		}
-		controller := &plan.Controller{Primary: s.unnamed}
+		controller := &plan.Controller{Primary: s.unnamed, Audit: args.Audit}
 		a.declare(s, &controller.Func, "Controller", marker)
 		if args.RBAC {
 			controller.RBAC = a.watchedKinds(s.planned, marker)

@@ -13,7 +13,7 @@ import (
 // checkObservedGeneration warns if the generation can go up without a reconcile.
 func (a *analyzer) checkObservedGeneration(s *subject, marker *load.Marker, skipped []string) {
 	observed := s.kind.observedGeneration()
-	if observed == "" || s.kind.specParts() == nil {
+	if observed == "" || s.kind.specParts() == nil || a.universe.Rejected("watch") {
 		return
 	}
 	const problem = "%s has %s, but this predicate does not watch %s: after an edit there, tools such as kubectl wait never see the new generation observed; %s"

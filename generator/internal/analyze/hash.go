@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	planners["hash"] = planner{subject: (*analyzer).hashers}
+	planners["hash"] = planner{subject: (*analyzer).hashers, takesStructs: true}
 }
 
 func (a *analyzer) hashers(s *subject) {
@@ -25,17 +25,21 @@ func (a *analyzer) hashers(s *subject) {
 func (a *analyzer) hasher(s *subject, marker *load.Marker, args markers.Hash) *plan.Hasher {
 	errorsBefore := a.diags.Errors()
 	w := &watchList{kind: s.kind, at: marker.Pos}
-	if a.hasPlainMetadata(w) {
-		if a.watchFields(w, marker, args.Fields); len(args.Fields) == 0 {
-			a.watchContent(w)
-		}
+	switch {
+	case !s.kind.isStruct && !a.hasPlainMetadata(w):
+	case len(args.Fields) > 0:
+		a.watchFields(w, marker, args.Fields)
+	case s.kind.isStruct:
+		a.watchEverything(w)
+	default:
+		a.watchContent(w)
 	}
 	a.addIgnored(w, marker, args.Ignore)
 	a.addUnordered(w, marker, args.Unordered)
 	w.dropRepeatedPaths()
 
-	hasher := &plan.Hasher{Ignored: w.ignoredPaths()}
-	if len(args.Fields) > 0 {
+	hasher := &plan.Hasher{Ignored: w.ignoredPaths(), OfStruct: s.kind.isStruct}
+	if len(args.Fields) > 0 && (!s.kind.isStruct || !w.open) {
 		hasher.Hashed = w.unignoredSummary()
 	}
 	if a.diags.Errors() == errorsBefore {
@@ -43,27 +47,31 @@ func (a *analyzer) hasher(s *subject, marker *load.Marker, args markers.Hash) *p
 	}
 	if a.diags.Errors() == errorsBefore {
 		w.dropImpliedGeneration()
-		hasher.Object, hasher.Markers = a.hashRule(w), a.markedStructs(w)
+		p := &hashPlanner{analyzer: a, list: w, checked: map[*apitype.Type]bool{}}
+		hasher.Object, hasher.Markers = p.objectRule(), a.markedStructs(w)
+		if hasher.NeedsKey = p.coversSecret && !args.Unkeyed; args.Unkeyed && !p.coversSecret {
+			a.warnf(marker.At("unkeyed", 0, 0), "this hash covers no data of a Secret, so it needs no key and unkeyed has no effect; remove it")
+		}
 	}
 	a.declare(s, &hasher.Func, a.nameOf(marker, args.Name, "")+"Hash", append([]*load.Marker{marker}, w.fieldMarkers()...)...)
 	return hasher
 }
 
-// hashRule plans what counts of the whole object.
-func (a *analyzer) hashRule(w *watchList) plan.HashRule {
-	compared, errorsBefore := w.comparedRoutes(), a.diags.Errors()
-	p := &hashPlanner{analyzer: a, list: w, checked: map[*apitype.Type]bool{}}
+// objectRule plans what counts of the whole object.
+func (p *hashPlanner) objectRule() plan.HashRule {
+	w := p.list
+	compared, errorsBefore := w.comparedRoutes(), p.diags.Errors()
 	p.checkJointPaths(compared)
 	rule := p.rule(w.kind.object, newSelection(compared, w.modifiers))
-	if len(rule.Parts) == 0 && a.diags.Errors() == errorsBefore {
-		a.warnf(w.at, "this hash covers no field of %s, so it never changes; name the paths to hash in fields", w.kind.Name)
+	if len(rule.Parts) == 0 && p.diags.Errors() == errorsBefore {
+		p.warnf(w.at, "this hash covers no field of %s, so it never changes; name the paths to hash in fields", w.kind.Name)
 	}
 	if !w.open {
 		return rule
 	}
 	// The default and * also cover fields that are added later, so their rules list what is left out.
 	rule = inverted(rule, w.kind.object)
-	if !w.withStatus && w.kind.object.Member("status") == nil {
+	if !w.withStatus && !w.kind.isStruct && w.kind.object.Member("status") == nil {
 		rule.Parts = append(rule.Parts, plan.HashRule{Name: "status", Ignored: true})
 	}
 	for i, part := range rule.Parts {

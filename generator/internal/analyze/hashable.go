@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 
 // refuse reports a value that cannot be hashed. The error is at the marker, since the type may not be the user's.
 func (p *hashPlanner) refuse(at apitype.Route, why string) {
-	p.errorf(p.list.at, "cannot hash %s: %s; name it in ignore, or leave it out of fields", at, why)
+	p.lacksf([]string{"ignore"}, p.list.at, "cannot hash %s: %s; name it in ignore, or leave it out of fields", at, why)
 }
 
 // checkHashable looks at t itself, and not at the types inside it.
@@ -28,11 +29,11 @@ func (p *hashPlanner) checkHashable(t *apitype.Type, s selection) bool {
 		why = "has no JSON form"
 	case t.IsMessage():
 		why = "is a protobuf message, which has no stable encoding"
-	case t.IsMeta("FieldsV1"): // Every template has one, in its metadata. It is raw JSON.
+	case t.MarshalsItself(): // It is hashed as its JSON.
 	case t.Kind == apitype.Leaf && t.Whole == plan.ByReflection:
 		why = "is compared with reflect.DeepEqual, which sees more than JSON names and values"
 	case t.Sealed, t.Kind == apitype.Leaf && marshalsNumber(t):
-		why = "marshals itself, so its Go value is not its JSON value"
+		why = "has a JSON form of its own, and no MarshalJSON or MarshalText that writes it"
 	case t.Kind == apitype.Map && !t.Key.IsString() && t.Key.Scalar != plan.Int && t.Key.Scalar != plan.Uint:
 		why = "has keys that are neither strings nor plain integers"
 	case t.Kind == apitype.Pointer && t.Elem.Kind == apitype.Pointer:
@@ -62,8 +63,8 @@ func (p *hashPlanner) checkHashableField(hop apitype.Hop, s selection) bool {
 		p.errorf(p.list.at, "cannot hash %s: it is compared by %s, at %s, and a hash cannot know which values that function finds equal; name it in ignore, or leave it out of fields",
 			s.at, custom.Args, p.place(custom.Pos))
 	case field.Inline && field.Type.Kind == apitype.Pointer, !field.Inline && isStruct && field.Var.Embedded() && field.JSONName == field.Var.Name():
-		p.errorf(p.list.at, "cannot hash the embedded %s, at %s: it has no JSON name to be hashed under; give it one, mark it +kube:ignore, or list its sibling fields in fields",
-			field.Type, p.place(field.Var.Pos()))
+		p.errorf(p.list.at, "cannot hash %s: the embedded %s, at %s, has no JSON name to be hashed under; give it one, mark it +kube:ignore, or list its sibling fields in fields",
+			cmp.Or(s.at[:len(s.at)-1].String(), p.list.kind.Name), field.Type, p.place(field.Var.Pos()))
 	default:
 		return true
 	}

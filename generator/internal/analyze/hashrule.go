@@ -14,6 +14,8 @@ type hashPlanner struct {
 	list *watchList
 	// checked holds the types of which all has been found hashable, or reported.
 	checked map[*apitype.Type]bool
+	// coversSecret says that a rule so far takes some of a Secret's data.
+	coversSecret bool
 }
 
 // rule plans what counts of a value of type t.
@@ -28,6 +30,10 @@ func (p *hashPlanner) rule(t *apitype.Type, s selection) plan.HashRule {
 		p.checked[t] = true
 	}
 	if !p.checkHashable(t, s) {
+		return plan.HashRule{}
+	}
+	if t.MarshalsItself() {
+		p.coversSecret = p.coversSecret || slices.ContainsFunc(t.Reachable(), (*apitype.Type).IsSecret)
 		return plan.HashRule{}
 	}
 	rule := plan.HashRule{Only: !s.whole}
@@ -56,6 +62,7 @@ func (p *hashPlanner) fieldRules(t *apitype.Type, s selection) (rules []plan.Has
 			}
 		}
 		if !inner.isEmpty() {
+			p.coversSecret = p.coversSecret || takesSecretData(member, inner)
 			p.useIgnoreMarkers(member.Route)
 			if marker := markerOn[markers.Unordered](member.Route.LastField()); marker != nil {
 				p.used[marker] = true
@@ -69,6 +76,20 @@ func (p *hashPlanner) fieldRules(t *apitype.Type, s selection) (rules []plan.Has
 		}
 	}
 	return rules
+}
+
+// takesSecretData reports whether what s takes of a member holds some of a Secret's data.
+func takesSecretData(member apitype.Member, s selection) bool {
+	if !member.Route[len(member.Route)-1].From.IsSecret() {
+		return false
+	}
+	if member.Name != "metadata" {
+		return member.Name == "data" || member.Name == "stringData"
+	}
+	// kubectl apply keeps a copy of the whole Secret in an annotation.
+	annotations := member.Route.End().Member("annotations")[0]
+	copied := apitype.Hop{Kind: plan.StepKey, From: annotations.To, To: annotations.To.Elem, Key: "kubectl.kubernetes.io/last-applied-configuration"}
+	return !s.enter(annotations).enter(copied).isEmpty()
 }
 
 // entryRules has a rule for each key and prefix that a path or a modifier names. Each holds all that applies to its entries.

@@ -110,6 +110,7 @@ func canonicalFilter(filter plan.RefFilter) string {
 		always("Text", canonicalText(filter.Text)),
 		always("Accepted", canonicalList(filter.Accepted, literal)),
 		always("IsAPIVersion", literal(filter.IsAPIVersion)),
+		ifSet("AnyCase", literal(filter.AnyCase)),
 	)
 }
 

@@ -16,6 +16,8 @@ type kind struct {
 	*plan.Kind
 	name   *types.TypeName
 	object *apitype.Type
+	// isStruct marks a struct that is no kind. It has no group, and no part of it is special.
+	isStruct bool
 }
 
 // lookup resolves a type in a marker's argument. It returns nil after reporting why it cannot.
@@ -62,6 +64,11 @@ func (a *analyzer) kindOf(written *types.TypeName, at token.Pos) *kind {
 	if name == nil {
 		return nil
 	}
+	return a.kindNamed(written, name, at)
+}
+
+// kindNamed returns the kind or struct that is declared as name, and that a marker calls written.
+func (a *analyzer) kindNamed(written, name *types.TypeName, at token.Pos) *kind {
 	if k := a.kinds[name]; k != nil {
 		return k
 	}
@@ -75,10 +82,11 @@ func (a *analyzer) kindOf(written *types.TypeName, at token.Pos) *kind {
 	case spelled == nil:
 		a.errorf(at, "the output package %s cannot import %s.%s, which is unexported, internal or in a main package; export it, or choose another --output-dir", a.out.ImportPath, pkg.Path(), name.Name())
 	default:
-		k := &kind{&plan.Kind{Type: spelled, Name: name.Name()}, name, object}
-		a.describe(k)
-		a.kinds[name] = k
-		a.plan.Kinds = append(a.plan.Kinds, k.Kind)
+		k := &kind{&plan.Kind{Type: spelled, Name: name.Name()}, name, object, !object.IsObject()}
+		if a.kinds[name] = k; !k.isStruct {
+			a.describe(k)
+			a.plan.Kinds = append(a.plan.Kinds, k.Kind)
+		}
 		return k
 	}
 	return nil

@@ -51,7 +51,7 @@ func (a *analyzer) resolve(in argument, path markers.Path) apitype.Route {
 		a.errorf(at+token.Pos(err.Offset), "%s", cmp.Or(a.constantAsKey(in, path, err.Offset), err.Message))
 		return nil
 	}
-	if isTypeMeta(route) {
+	if !k.isStruct && isTypeMeta(route) {
 		a.errorf(at, "%s is empty in the typed objects of a watch, so it never changes or matches; remove it", path)
 		return nil
 	}

@@ -19,6 +19,8 @@ type planner struct {
 	// after all subjects are planned, and finds them in the analyzer's plan.
 	output func(*analyzer, []*load.Marker)
 
+	// takesStructs says that the subject may be a struct that is no kind.
+	takesStructs bool
 	// hasSites says that the marker may repeat on a field, and makes a subject of an object that holds the field.
 	hasSites bool
 	// unused explains why the marker had no effect, if it is on a field or describes a type.
@@ -57,7 +59,9 @@ func (a *analyzer) planAll(subjects []*subject, inputs []*load.Input) {
 	for _, name := range names {
 		if planSubject := plannerOf(name).subject; planSubject != nil {
 			for _, s := range subjects {
-				planSubject(a, s)
+				if !s.kind.isStruct || plannerOf(name).takesStructs {
+					planSubject(a, s)
+				}
 			}
 		}
 	}

@@ -3,21 +3,59 @@ package analyze
 import (
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
 // isPodShaped reports whether a reference to target that ends at t means the objects which the Pod parts in t name.
-// A struct with a name field is a reference by that name, unless it is or holds a part such as a container.
+// A struct with a name field is a reference by that name, unless it is a mount, or is or holds a part such as a container.
 func isPodShaped(t *apitype.Type, target *kind) bool {
 	if !podsCanName(target) || !holdsPodReference(t, target) {
 		return false
 	}
-	return refMember(t, "name") == nil || slices.ContainsFunc(t.Reachable(), func(inner *apitype.Type) bool {
+	return refMember(t, "name") == nil || isMount(t, target) || slices.ContainsFunc(t.Reachable(), func(inner *apitype.Type) bool {
 		return inner.IsPodCompound() && holdsPodReference(inner, target)
 	})
+}
+
+// isMount reports whether the name of a struct is its own, because it holds a reference
+// that is named after the target's kind, as in {name: settings, configMap: {name: app}}.
+func isMount(t *apitype.Type, target *kind) bool {
+	return hasOwnName(t, target) && slices.ContainsFunc(t.Reachable(), func(inner *apitype.Type) bool { return membersNamedAfter(inner, target) != nil })
+}
+
+// hasOwnName reports whether a struct has a name that need not be the target's: it has
+// no kind beside it, and is not that of a Pod's reference, such as an inline SecretKeySelector.
+func hasOwnName(t *apitype.Type, target *kind) bool {
+	name := refMember(t, "name")
+	return name != nil && refMember(t, "kind") == nil && !slices.ContainsFunc(name, func(hop apitype.Hop) bool {
+		return slices.ContainsFunc(hop.From.PodReferences(target.Name), func(reference apitype.Route) bool { return reference.LastField() == name.LastField() })
+	})
+}
+
+// afterKind matches what the name of a field adds to the kind that it refers to, as in secretName or configMapKeyRef.
+var afterKind = regexp.MustCompile(`^(name|(key)?ref(erence)?)?s?$`)
+
+// membersNamedAfter returns the routes to the references in t whose fields are named after the target's kind.
+func membersNamedAfter(t *apitype.Type, target *kind) (routes []apitype.Route) {
+	for _, member := range t.Members() {
+		rest, hasKind := strings.CutPrefix(strings.ToLower(member.Name), strings.ToLower(target.Name))
+		if !hasKind || !afterKind.MatchString(rest) {
+			continue
+		}
+		if route := intoReference(member.Route); isNamedReference(route.End()) || route.End().PodReferences(target.Name) != nil {
+			routes = append(routes, route)
+		}
+	}
+	return routes
+}
+
+func isNamedReference(t *apitype.Type) bool {
+	return t.IsString() || refMember(t, "name") != nil
 }
 
 func podsCanName(target *kind) bool {
@@ -28,11 +66,17 @@ func holdsPodReference(t *apitype.Type, target *kind) bool {
 	return slices.ContainsFunc(t.Reachable(), func(inner *apitype.Type) bool { return podReferencesOf(inner, target) != nil })
 }
 
-// podReferencesOf leaves out a field of the user's that has the name of a Pod's, and a type that is no reference.
+// podReferencesOf returns the references among a struct's own fields: those of a Pod's part, or of a mount of the API's own.
+// It leaves out a field of the user's that has the name of a Pod's, and a type that is no reference.
 func podReferencesOf(t *apitype.Type, target *kind) (routes []apitype.Route) {
 	for _, member := range t.PodReferences(target.Name) {
-		route := intoReference(member)
-		if route.End().IsString() || refMember(route.End(), "name") != nil {
+		if route := intoReference(member); isNamedReference(route.End()) {
+			routes = append(routes, route)
+		}
+	}
+	for _, route := range membersNamedAfter(t, target) {
+		// A field of an inline struct, and a Pod's part, are found when their type is asked.
+		if !route[0].Field.Inline && route.End().PodReferences(target.Name) == nil && !t.IsOfKubernetes() && hasOwnName(t, target) {
 			routes = append(routes, route)
 		}
 	}
@@ -73,11 +117,12 @@ func spelledSites(all []podSite) (sites []plan.RefSite) {
 	return sites
 }
 
-// sitesAt returns the sites in the struct that a route ends at. A type with
+// sitesAt returns the sites in the value that a route ends at. A type with
 // several gets a function if the output can name it, and the rest is written out in place.
 func (w *podWalk) sitesAt(route apitype.Route) []podSite {
 	t := route.End()
-	if slices.Contains(w.open, t) && w.partFor(t) == nil {
+	// The way back to t needs a function, for t or for a type on that way.
+	if at := slices.Index(w.open, t); at >= 0 && w.partFor(t) == nil && !slices.ContainsFunc(w.open[at:], w.isNamedContainer) {
 		w.fail("%s holds the type %s, which contains itself and which the output package cannot name; export that type, or point the marker at the fields inside it", w.at.route, t)
 		return nil
 	}
@@ -96,20 +141,40 @@ func (w *podWalk) sitesAt(route apitype.Route) []podSite {
 	return []podSite{{route, plan.RefSite{Part: w.parts[t]}}}
 }
 
-// sitesIn returns the sites of a struct's fields, with routes that start at it.
+// isNamedContainer reports whether t is like type Tree []struct{ Kids Tree }, and can have a function.
+func (w *podWalk) isNamedContainer(t *apitype.Type) bool {
+	return t.IsRecursiveContainer() && !t.ContainsItself() && w.speller.Spell(t) != nil
+}
+
+// sitesBehind returns the sites behind the pointers, lists and maps that a hop leads to.
+func (w *podWalk) sitesBehind(first apitype.Hop) []podSite {
+	route := intoReference(apitype.Route{first})
+	if w.failed || route.End().Kind != apitype.Struct || !holdsPodReference(route.End(), w.target) {
+		return nil
+	}
+	route, _ = route.Cut(func(hop apitype.Hop) bool { return hop.From != first.From && w.isNamedContainer(hop.From) })
+	return w.sitesAt(route)
+}
+
+// sitesIn returns the sites of a struct's fields or a container's items, with routes that start at it.
 func (w *podWalk) sitesIn(t *apitype.Type) (sites []podSite) {
 	const maxPlaces = 1024
+	switch t.Kind {
+	case apitype.Pointer:
+		return w.sitesBehind(apitype.DerefHop(t))
+	case apitype.List, apitype.Map:
+		return w.sitesBehind(apitype.EachHop(t))
+	}
 	own := podReferencesOf(t, w.target)
 	for _, field := range t.Fields {
-		route := intoReference(apitype.Route{apitype.FieldHop(t, field)})
 		if w.found > maxPlaces {
 			w.fail("%s names a %s in more than %d places; export the types in it, or point the marker at a smaller part", w.at.route, w.target.Name, maxPlaces)
 		}
 		if at := slices.IndexFunc(own, func(member apitype.Route) bool { return member[0].Field == field }); at >= 0 {
 			w.found++
 			sites = append(sites, podSite{own[at], w.namedSite(w.target, w.at, own[at])})
-		} else if !w.failed && route.End().Kind == apitype.Struct && holdsPodReference(route.End(), w.target) {
-			sites = append(sites, w.sitesAt(route)...)
+		} else {
+			sites = append(sites, w.sitesBehind(apitype.FieldHop(t, field))...)
 		}
 	}
 	return sites

@@ -31,7 +31,7 @@ func (a *analyzer) readings(s *subject) {
 	if s.hasController() {
 		a.checkStartUpReconcile(s, all[0])
 	} else {
-		a.errorf(all[0].Pos, "only a generated controller can see what Reconcile reads; add +kube:controller to %s, and give Reconcile a client from its Client method", s.name)
+		a.lacksf([]string{"controller"}, all[0].Pos, "only a generated controller can see what Reconcile reads; add +kube:controller to %s, and give Reconcile a client from its Client method", s.name)
 	}
 }
 

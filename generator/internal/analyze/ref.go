@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
 )
@@ -60,6 +61,10 @@ func (a *analyzer) refSites(s *subject, target *kind, at site) (sites []plan.Ref
 		a.warnf(at.marker.At("anyGroup", 0, 0), "%s has no group, apiGroup or apiVersion field, so anyGroup has no effect; remove it", path)
 	}
 
+	if args.CrossNamespace && sites != nil {
+		a.checkCrossNamespace(s, target, at.marker, path, sites[0].Splits)
+	}
+
 	when := a.conditions(s.kind, at.marker, "when", args.When)
 	a.checkConsistent(when)
 	for _, c := range when {
@@ -80,7 +85,7 @@ func (a *analyzer) funcSites(s *subject, at site) []plan.RefSite {
 	case namesResult:
 		return []plan.RefSite{{Func: function}}
 	case stringsResult:
-		return []plan.RefSite{{Func: function, Steps: []plan.Step{{Kind: plan.StepEach, Var: "name"}}, Splits: true}}
+		return []plan.RefSite{{Func: function, Steps: []plan.Step{{Kind: plan.StepEach, Var: "name"}}, Splits: maySplit(s, at)}}
 	default:
 		return nil
 	}
@@ -105,12 +110,29 @@ func (a *analyzer) fieldSites(s *subject, target *kind, at site, route apitype.R
 	planned := a.namedSite(target, at, route)
 	if planned.Steps = route.Steps(); t.IsString() {
 		a.warnOfSelector(route, pos)
-		planned.Splits = canHoldSlash(route)
+		planned.Splits = maySplit(s, at) && canHoldSlash(route)
 	}
 	if needsNamespace && planned.Namespace == nil {
 		a.checkNamespaceless(s, target, route, pos)
 	}
 	return []plan.RefSite{planned}
+}
+
+// maySplit reports whether a marker's strings may be written namespace/name. A cluster-scoped subject has no namespace to stay in.
+func maySplit(s *subject, at site) bool {
+	return at.marker.Args.(markers.Ref).CrossNamespace || !s.kind.Namespaced
+}
+
+// checkCrossNamespace reports a crossNamespace=true that changes nothing. splits says that the marker found a string to split.
+func (a *analyzer) checkCrossNamespace(s *subject, target *kind, marker *load.Marker, path string, splits bool) {
+	switch at := marker.At("crossNamespace", 0, 0); {
+	case !target.Namespaced:
+		a.errorf(at, "%s is cluster-scoped, so it is in no namespace; remove crossNamespace", target.Name)
+	case !s.kind.Namespaced:
+		a.errorf(at, "%s is cluster-scoped, so its references can name any namespace already; remove crossNamespace", s.kind.Name)
+	case !splits:
+		a.warnf(at, "crossNamespace is for a string that is written namespace/name, which %s cannot be, so it has no effect; remove it", path)
+	}
 }
 
 // canHoldSlash reports whether the API server allows a / in the string at a route from an object.

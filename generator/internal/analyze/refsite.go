@@ -32,9 +32,9 @@ func (a *analyzer) namedSite(target *kind, at site, route apitype.Route) (planne
 		planned.Namespace = text("namespace")
 	}
 	if kindText := text("kind"); kindText != nil {
-		planned.Filters = append(planned.Filters, refFilter(*kindText, target.Name))
+		planned.Filters = append(planned.Filters, kindFilter(*kindText, target.Name))
 		member := route.Then(memberNamed(members, "kind")...).Dereferenced()
-		if why, _ := a.outsideEnum(member, target.Name); why != "" {
+		if why, _ := a.outsideEnum(member, spellingInEnums(member, target.Name)); why != "" {
 			a.warnf(at.marker.At("type", 0, 0), "%s %s", member, why)
 		}
 	}
@@ -44,7 +44,7 @@ func (a *analyzer) namedSite(target *kind, at site, route apitype.Route) (planne
 	}
 	groupText, apiVersion := text("group", "apiGroup"), text("apiVersion")
 	if groupText != nil {
-		planned.Filters = append(planned.Filters, refFilter(*groupText, target.Group))
+		planned.Filters = append(planned.Filters, groupFilter(*groupText, target.Group))
 	} else if apiVersion != nil {
 		planned.Filters = append(planned.Filters, apiVersionFilter(*apiVersion, target.Group))
 	}
@@ -94,8 +94,27 @@ func refText(member apitype.Route, hidden bool) plan.Text {
 	return text
 }
 
-// refFilter accepts want, and an empty value unless its default is something else.
-func refFilter(text plan.Text, want string) plan.RefFilter {
+// spellingInEnums returns a kind in the case that an Enum of the field at a route has it in, or else as it is.
+func spellingInEnums(route apitype.Route, kind string) string {
+	for _, enum := range route.Enums() {
+		if at := slices.IndexFunc(enum.Values, func(value string) bool { return strings.EqualFold(value, kind) }); at >= 0 && !enum.Replaced {
+			return enum.Values[at]
+		}
+	}
+	return kind
+}
+
+// kindFilter accepts want in any case, and an empty value unless its default is something else.
+func kindFilter(text plan.Text, want string) plan.RefFilter {
+	filter := plan.RefFilter{Text: text, Accepted: []string{want}, AnyCase: true}
+	if !text.HasDefault || strings.EqualFold(text.Default, want) {
+		filter.Accepted = append(filter.Accepted, "")
+	}
+	return filter
+}
+
+// groupFilter accepts want, and an empty value unless its default is something else.
+func groupFilter(text plan.Text, want string) plan.RefFilter {
 	filter := plan.RefFilter{Text: text, Accepted: []string{want}}
 	switch {
 	case want == "":

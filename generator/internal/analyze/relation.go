@@ -135,9 +135,9 @@ func (a *analyzer) namedPredicate(k *kind, relation *load.Marker) *load.Marker {
 	switch slices.Sort(names); {
 	case found != nil:
 	case names == nil:
-		a.errorf(at, "%s has no named predicate; put +kube:predicate:name=%s on its type, or add this package-level marker: // +kube:predicate:for=%s,name=%[2]s,fields=PATHS", k.Name, wanted, relation.Relation.Type)
+		a.lacksf([]string{"predicate"}, at, "%s has no named predicate; put +kube:predicate:name=%s on its type, or add this package-level marker: // +kube:predicate:for=%s,name=%[2]s,fields=PATHS", k.Name, wanted, relation.Relation.Type)
 	default:
-		a.errorf(at, "%s has no predicate named %q; %s", k.Name, wanted, markers.Suggest(wanted, slices.Compact(names)))
+		a.lacksf([]string{"predicate"}, at, "%s has no predicate named %q; %s", k.Name, wanted, markers.Suggest(wanted, slices.Compact(names)))
 	}
 	return found
 }

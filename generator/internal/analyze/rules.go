@@ -74,7 +74,7 @@ func (a *analyzer) checkModifier(w *watchList, m modifier, lifecycle ...apitype.
 			return
 		}
 	}
-	if !slices.ContainsFunc(w.paths, func(path watchedPath) bool { return path.route.Overlaps(m.route) }) {
+	if !a.universe.Rejected("watch") && !slices.ContainsFunc(w.paths, func(path watchedPath) bool { return path.route.Overlaps(m.route) }) {
 		a.warnf(m.pos, "%s is not watched, so this has no effect; remove it, or add the path to fields", m.route)
 	}
 }

@@ -34,7 +34,7 @@ func (a *analyzer) selections(s *subject) {
 			}
 		}
 		for _, at := range group.sites {
-			selection.Parts = append(selection.Parts, a.selectorPart(s, at))
+			selection.Parts = append(selection.Parts, a.selectorPart(s, to.kind, at))
 		}
 		// The index keeps its name when the function gets a prefix.
 		selection.Index = indexName("selects/"+a.nameOf(first, first.Relation.Name, to.kind.Name), canonicalList(selection.Parts, canonicalSelectorPart))
@@ -78,7 +78,7 @@ func (a *analyzer) selectionScope(s *subject, selected *kind, marker *load.Marke
 	return plan.OwnNamespace
 }
 
-func (a *analyzer) selectorPart(s *subject, at site) plan.SelectorPart {
+func (a *analyzer) selectorPart(s *subject, selected *kind, at site) plan.SelectorPart {
 	args := at.marker.Args.(markers.Selects)
 	when := a.conditions(s.kind, at.marker, "when", args.When)
 	a.checkConsistent(when)
@@ -88,7 +88,9 @@ func (a *analyzer) selectorPart(s *subject, at site) plan.SelectorPart {
 	case args.All:
 		a.errorf(at.marker.At("all", 0, 0), "all=true selects every object, so it has no use for this field; remove all=, or move the marker to the object's type")
 	default:
-		a.planSelector(&part, at)
+		if a.planSelector(&part, at); part.Form == plan.LabelMap && selected.builtIn() == "core.Node" {
+			part.Form = plan.NodeLabelMap
+		}
 		if s.hasController() && s.unnamed != nil && slices.Contains(s.unnamed.Rules.Skip, "update") {
 			a.warnf(at.marker.Pos, "the controller of %s skips updates, so changing %s causes no reconcile; remove update from the unnamed predicate's skip", s.name, at.route)
 		}

@@ -74,7 +74,7 @@ func (a *analyzer) subjects(inputs []*load.Input) (all []*subject) {
 		name := a.subjectOf(marker)
 		if name != nil && !name.Exported() {
 			a.errorf(marker.Pos, "%s is not exported, so the output package cannot use it; export it", name.Name())
-		} else if k := a.kindOf(name, marker.At("for", 0, 0)); k != nil {
+		} else if k := a.subjectKind(name, marker); k != nil {
 			s := add(name, k, a.packageOf[marker])
 			s.markers = append(s.markers, marker)
 		}
@@ -91,6 +91,22 @@ func (a *analyzer) subjects(inputs []*load.Input) (all []*subject) {
 	}
 	slices.SortStableFunc(all, func(x, y *subject) int { return cmp.Compare(x.name, y.name) })
 	return all
+}
+
+// subjectKind returns the kind that a marker is about, or the struct if the marker takes one.
+func (a *analyzer) subjectKind(name *types.TypeName, marker *load.Marker) *kind {
+	at := marker.At("for", 0, 0)
+	if name == nil || !plannerOf(marker.Name).takesStructs || len(a.universe.MissingImports(name.Pkg().Path())) > 0 {
+		return a.kindOf(name, at)
+	}
+	named, isNamed := types.Unalias(name.Type()).(*types.Named)
+	if isNamed && named.TypeParams() == nil {
+		if t := a.model.Of(named); t.IsObject() || t.Kind == apitype.Struct && !t.Sealed {
+			return a.kindNamed(name, named.Obj(), at)
+		}
+	}
+	a.errorf(at, "%s%s is for a named struct with JSON fields and no type parameters, and %s is none; name a struct that holds it, and its path in fields", markers.Prefix, marker.Name, name.Name())
+	return nil
 }
 
 // ownSiteMarker returns a field marker of input that makes an object type a subject without a marker of its own.

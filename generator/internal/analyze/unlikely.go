@@ -16,7 +16,7 @@ import (
 
 // warnOfUnlikelyPath warns of a path that fits the types, and yet leads nowhere in a real object.
 func (a *analyzer) warnOfUnlikelyPath(k *kind, route apitype.Route, at token.Pos) {
-	if route.String() == "metadata.namespace" && !k.Namespaced {
+	if route.String() == "metadata.namespace" && !k.Namespaced && !k.isStruct {
 		a.warnf(at, "%s is cluster-scoped, so metadata.namespace is always empty; remove this path", k.Name)
 	}
 	for i, hop := range route {

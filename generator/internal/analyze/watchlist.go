@@ -147,6 +147,13 @@ func (a *analyzer) watchUnlessIgnored(w *watchList, route apitype.Route, summary
 }
 
 func (a *analyzer) watchEverything(w *watchList) {
+	if w.kind.isStruct {
+		w.open, w.summary = true, append(w.summary, "*")
+		for _, member := range w.kind.object.Members() {
+			a.watchUnlessIgnored(w, member.Route, "")
+		}
+		return
+	}
 	if !a.hasPlainMetadata(w) {
 		return
 	}
@@ -170,7 +177,7 @@ func (a *analyzer) watchFields(w *watchList, marker *load.Marker, fields []strin
 			a.watchEverything(w)
 		} else if route := a.route(w.kind, marker, "fields", i, text); route != nil {
 			w.add(watchedPath{route, marker.At("fields", i, 0), true}, route.String())
-			if route.String() == "metadata" {
+			if route.String() == "metadata" && !w.kind.isStruct {
 				a.warnf(marker.At("fields", i, 0), "metadata holds resourceVersion, so every update passes; name its fields, such as metadata.labels")
 			}
 		}

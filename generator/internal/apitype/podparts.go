@@ -54,6 +54,16 @@ func (t *Type) IsPodCompound() bool {
 	return slices.ContainsFunc(podCompounds, t.isCore)
 }
 
+// IsOfKubernetes reports whether t is a struct of k8s.io/api, or is defined as one.
+func (t *Type) IsOfKubernetes() bool {
+	return len(t.Fields) > 0 && strings.HasPrefix(t.Fields[0].Var.Pkg().Path(), "k8s.io/api/")
+}
+
+// IsSecret reports whether t is core/v1's Secret, or is defined as it.
+func (t *Type) IsSecret() bool {
+	return t.isCore("Secret")
+}
+
 // isCore reports whether t is a struct of core/v1, or is defined as that struct.
 func (t *Type) isCore(name string) bool {
 	if t.Kind != Struct || len(t.Fields) == 0 {

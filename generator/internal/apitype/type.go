@@ -284,10 +284,30 @@ func derefGo(t types.Type) types.Type {
 }
 
 func encodesItself(t types.Type) bool {
-	return slices.ContainsFunc([]string{"MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText", "MarshalJSONTo", "UnmarshalJSONFrom"}, func(name string) bool {
+	return hasMethod(t, "MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText", "MarshalJSONTo", "UnmarshalJSONFrom")
+}
+
+func hasMethod(t types.Type, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
 		method, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
 		return method != nil
 	})
+}
+
+// MarshalsItself reports whether only a method can tell t's JSON form: t has MarshalJSON or MarshalText, and is a number,
+// a boolean, or a struct that has hidden fields or no JSON names. The hash's encoder picks the same types by reflection.
+func (t *Type) MarshalsItself() bool {
+	if _, isKnown := wellKnown[qualifiedName(t.Go)]; isKnown || !hasMethod(t.Go, "MarshalJSON", "MarshalText") {
+		return false
+	}
+	switch underlying := t.Go.Underlying().(type) {
+	case *types.Basic:
+		return !t.IsString()
+	case *types.Struct:
+		return t.Sealed || len(APIFields(underlying)) < underlying.NumFields()
+	default:
+		return false
+	}
 }
 
 // qualifiedName returns a named type's import path and name, or "".
@@ -347,6 +367,26 @@ func (t *Type) ContainsItself() bool {
 		seen = append(seen, elem)
 	}
 	return slices.Contains(seen, t)
+}
+
+// IsRecursiveContainer reports whether t is a named list, map or pointer that holds itself
+// with no named struct on the way, as in type Tree []struct{ Kids Tree }.
+func (t *Type) IsRecursiveContainer() bool {
+	if t.Elem == nil || t.Name() == "" {
+		return false
+	}
+	inside := []*Type{t}
+	for i := 0; i < len(inside); i++ {
+		for _, hop := range inside[i].hops() {
+			if hop.To == t {
+				return true
+			}
+			if (hop.To.Kind != Struct || hop.To.Name() == "") && !slices.Contains(inside, hop.To) {
+				inside = append(inside, hop.To)
+			}
+		}
+	}
+	return false
 }
 
 // String returns the type as a message shows it.

@@ -45,6 +45,11 @@ func (l *List) Errorf(at token.Position, format string, args ...any) {
 	l.items = append(l.items, Diagnostic{l.Relative(at), false, fmt.Sprintf(format, args...)})
 }
 
+// Consequence counts an error that is not worth a message, because it may follow from one that was added.
+func (l *List) Consequence() {
+	l.errors++
+}
+
 // Warnf adds a warning.
 func (l *List) Warnf(at token.Position, format string, args ...any) {
 	l.items = append(l.items, Diagnostic{l.Relative(at), true, fmt.Sprintf(format, args...)})

@@ -13,7 +13,11 @@ func init() { register((*file).hasher) }
 // hasher keeps the rules in a variable, so that the support code reads them only once.
 func (f *file) hasher(s *plan.Subject, hasher *plan.Hasher) {
 	name := f.freeName("rulesOf" + hasher.Name)
-	f.function(hasher.Func, hasherDoc(s, hasher), f.generic("Hasher", s.Kind), f.generic("Hasher", s.Kind).Values(keyed("rules", jen.Id(name))))
+	result := "Hasher"
+	if hasher.NeedsKey {
+		result = "HasherNeedingKey"
+	}
+	f.function(hasher.Func, hasherDoc(s, hasher), f.generic(result, s.Kind), f.generic(result, s.Kind).Values(keyed("rules", jen.Id(name))))
 
 	// The hashes of one subject share its field markers, which stand after the last.
 	all := plan.FeaturesOf[*plan.Hasher](s)
@@ -52,13 +56,18 @@ func (f *file) hashMarkers(structs []plan.MarkedStruct) jen.Code {
 
 func hasherDoc(s *plan.Subject, hasher *plan.Hasher) string {
 	doc := "hashes " + series(hasher.Hashed, "and") + " of " + one(s.Kind.Name) + "."
-	if hasher.Hashed == nil {
+	if hasher.Hashed == nil && hasher.OfStruct {
+		doc = "hashes " + one(s.Kind.Name) + "."
+	} else if hasher.Hashed == nil {
 		doc = "hashes " + one(s.Kind.Name) + ", except its apiVersion, kind, metadata and status."
 	} else if slices.Contains(hasher.Hashed, "*") {
 		doc = "hashes " + one(s.Kind.Name) + ", with its metadata and status."
 	}
 	if len(hasher.Ignored) > 0 {
 		doc += " Changes to " + series(hasher.Ignored, "or") + " do not count."
+	}
+	if hasher.NeedsKey {
+		doc += " It covers a Secret's data, so it needs a key: call Keyed, and then Sum."
 	}
 	return doc
 }

@@ -54,7 +54,7 @@ func (c refCode) appendNames(ref operand, site plan.RefSite, namespace jen.Code)
 		names = jen.Id(c.parts[site.Part.ID]).Call(c.address(ref)).Op("...")
 	case site.Splits:
 		names = c.support("splitName").Call(c.refText(ref, site.Name))
-	case site.Func != nil:
+	case site.Func != nil && len(site.Steps) == 0:
 		names = ref.value().Op("...")
 	default:
 		return c.appendName(ref, site, namespace)
@@ -75,6 +75,8 @@ func (f *file) appendName(ref operand, site plan.RefSite, namespace jen.Code) (_
 		function := "isOneOf"
 		if filter.IsAPIVersion {
 			function = "refersToGroup"
+		} else if filter.AnyCase {
+			function = "isKind"
 		}
 		match := f.support(function).Call(append([]jen.Code{f.refText(ref, filter.Text)}, quoted(filter.Accepted)...)...)
 		if matches != nil {

@@ -32,6 +32,9 @@ func (f *file) selection(s *plan.Subject, selection *plan.Selection) {
 // selectors returns the function that finds an object's selectors in one place.
 func (f *file) selectors(kind *plan.Kind, part plan.SelectorPart) jen.Code {
 	labelSelector := f.qualified(plan.SelectorPackage, "LabelSelector")
+	if part.Form == plan.NodeLabelMap {
+		return f.collector(kind, "selectors", labelSelector, f.nodeSelectors(part.Steps, labelSelector))
+	}
 	visit := func(selector operand) (jen.Code, []term) {
 		switch part.Form {
 		case plan.LabelMap:
@@ -45,12 +48,29 @@ func (f *file) selectors(kind *plan.Kind, part plan.SelectorPart) jen.Code {
 	return f.collector(kind, "selectors", labelSelector, f.walk(pointee("obj"), part.Steps, nil, visitor{visit: visit, zeroIsAbsent: part.Form == plan.LabelMap}))
 }
 
+// nodeSelectors appends an empty selector for each place that can hold a map, and fills it in if the map is there.
+func (f *file) nodeSelectors(steps []plan.Step, labelSelector jen.Code) jen.Code {
+	places := len(steps)
+	for places > 0 && steps[places-1].Kind <= plan.StepKey {
+		places--
+	}
+	fill := visitor{zeroIsAbsent: true, visit: func(labels operand) (jen.Code, []term) {
+		last := jen.Id("selectors").Index(jen.Len(jen.Id("selectors")).Op("-").Lit(1))
+		return last.Dot("MatchLabels").Op("=").Add(f.support("plainLabels")).Call(labels.value()), nil
+	}}
+	return f.walk(pointee("obj"), steps[:places], nil, visitor{visit: func(place operand) (jen.Code, []term) {
+		return jen.Add(appendTo("selectors", jen.Add(labelSelector).Values())).Line().Add(f.walk(place, steps[places:], nil, fill)), nil
+	}})
+}
+
 func selectionDoc(s *plan.Subject, selection *plan.Selection) (which, notes string) {
 	var ways []string
 	for _, part := range selection.Parts {
 		way := "those that " + part.Path + " matches"
 		if part.Form == plan.SelectAll {
 			way = "every " + selection.Rules.Kind.Name
+		} else if part.Form == plan.NodeLabelMap {
+			way += " (every Node, if it is empty)"
 		}
 		if len(part.When) > 0 {
 			way += " if " + allOf(part.When)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/predicategen/predicate-gen/markers"
 )
@@ -37,8 +38,8 @@ type problem struct {
 	pos     token.Pos
 	message string
 	warning bool
-	// foreign says that the marker is not one of ours, nor a misspelling of one.
-	foreign bool
+	// marker is the name of the marker that was meant, or "" if that is none of ours.
+	marker string
 }
 
 // fileComments is what the comments of one file say.
@@ -92,7 +93,7 @@ func markerLines(comment *ast.Comment) (lines []markerLine) {
 	offset := len("//")
 	for line := range strings.Lines(comment.Text[offset:]) {
 		text := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || inBlock && r == '*' })
-		if markerStart.MatchString(text) || missingPlus.MatchString(text) || hasWrongPrefix(text) {
+		if shown := strings.TrimSpace(visible(text)); markerStart.MatchString(shown) || missingPlus.MatchString(shown) || hasWrongPrefix(shown) {
 			lines = append(lines, markerLine{strings.TrimSpace(text), comment.Pos() + token.Pos(offset+len(line)-len(text)), inBlock})
 		}
 		offset += len(line)
@@ -131,7 +132,7 @@ func (l *Loader) commentsOf(f *file) *fileComments {
 			for _, line := range markerLines(comment) {
 				marker, problems := parseMarker(line, at)
 				for _, p := range problems {
-					p.foreign = isForeign(line.text)
+					p.marker = intendedName(line.text)
 					f.comments.problems = append(f.comments.problems, p)
 				}
 				if marker == nil {
@@ -147,15 +148,56 @@ func (l *Loader) commentsOf(f *file) *fileComments {
 	return f.comments
 }
 
-// isForeign recognises a line such as +kube:validation:MinLength=1, a common slip for +kubebuilder:.
-func isForeign(text string) bool {
-	name := markerName.FindStringSubmatch(text)[1]
-	_, isClose := markers.Closest(name, markers.Names())
-	return !isClose || name == "subresource"
+// intendedName returns the name of the marker that a line is, or misspells. It
+// returns "" for a line such as +kube:validation:MinLength=1, a common slip for +kubebuilder:.
+func intendedName(text string) string {
+	name := markerName.FindStringSubmatch(visible(text))[1]
+	if closest, isClose := markers.Closest(name, markers.Names()); isClose && name != "subresource" {
+		return closest
+	}
+	return ""
+}
+
+// isInvisible reports whether an editor may show nothing for r, not even a space.
+func isInvisible(r rune) bool {
+	if r <= unicode.MaxASCII {
+		return unicode.IsControl(r) && !unicode.IsSpace(r)
+	}
+	return !unicode.IsSpace(r) && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// visible returns a text as its reader sees it.
+func visible(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isInvisible(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// invisibleInName returns the offset of an invisible character before a marker's arguments, or -1. Parse checks the arguments.
+func invisibleInName(text string) int {
+	colons := 0
+	for at, r := range text {
+		if r == ':' {
+			colons++
+		}
+		switch {
+		case isInvisible(r):
+			return at
+		case colons == 2, colons == 1 && (r == '=' || r == '/'):
+			return -1
+		}
+	}
+	return -1
 }
 
 func parseMarker(line markerLine, at site) (_ *Marker, problems []problem) {
-	switch {
+	switch hidden := invisibleInName(line.text); {
+	case hidden >= 0:
+		r, _ := utf8.DecodeRuneInString(line.text[hidden:])
+		return nil, []problem{{pos: line.pos + token.Pos(hidden), message: fmt.Sprintf("this marker has the invisible character %U here; remove it, or type the line again", r)}}
 	case line.text[0] == '/':
 		return nil, []problem{{pos: line.pos, message: "this marker has no effect after a third slash; remove the slash", warning: true}}
 	case line.text[0] != '+':

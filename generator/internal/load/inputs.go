@@ -148,6 +148,7 @@ func (l *Loader) report(problems ...problem) {
 			l.diags.Warnf(l.Position(p.pos), "%s", p.message)
 		} else {
 			l.diags.Errorf(l.Position(p.pos), "%s", p.message)
+			l.rejected[p.marker] = true
 		}
 	}
 }

@@ -6,7 +6,6 @@
 package load
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -37,6 +37,8 @@ type Loader struct {
 	files     map[string]*file
 	// inputs goes by import path.
 	inputs map[string]*Input
+	// rejected holds the name of each marker for which an error was reported here.
+	rejected map[string]bool
 }
 
 // file is a parsed Go file.
@@ -57,13 +59,19 @@ func New(ctx context.Context, dir string, tags []string, diags *diag.List) (*Loa
 	}
 	return &Loader{
 		dir: dir, tags: mergeTags(env.Flags, tags), goVersion: env.Version, diags: diags,
-		fset: token.NewFileSet(), files: map[string]*file{}, inputs: map[string]*Input{},
+		fset: token.NewFileSet(), files: map[string]*file{}, inputs: map[string]*Input{}, rejected: map[string]bool{},
 	}, nil
 }
 
 // Position returns where pos is, ignoring //line directives.
 func (l *Loader) Position(pos token.Pos) token.Position {
 	return l.fset.PositionFor(pos, false)
+}
+
+// Rejected reports whether a marker with one of some names did not parse, or is
+// misplaced. The run fails then, and what seems to be missing may be in that marker.
+func (l *Loader) Rejected(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return l.rejected[name] })
 }
 
 // parse returns the files among paths whose content is wanted, but never our own output.
@@ -112,11 +120,11 @@ func parseFile(fset *token.FileSet, path string, content []byte) (*ast.File, err
 	return syntax, err
 }
 
-// mayHoldMarkers is a quick test that also lets misspelled prefixes through. It
-// takes UTF-16 for a yes, so that such a file is reported and not overlooked.
+// mayHoldMarkers is a quick test that also lets misspelled prefixes through. It reads past
+// invisible characters, and so past the zeros of UTF-16, so that such a file is reported and not overlooked.
 func mayHoldMarkers(content []byte) bool {
-	return slices.ContainsFunc([]string{"ube:", "UBE:", "ube :", "u\x00b\x00e\x00:"}, func(text string) bool { return bytes.Contains(content, []byte(text)) }) ||
-		wrongPrefix.Match(content)
+	text := visible(string(content))
+	return slices.ContainsFunc([]string{"ube:", "UBE:", "ube :"}, func(prefix string) bool { return strings.Contains(text, prefix) }) || wrongPrefix.MatchString(text)
 }
 
 // parsedWell reports a file's first syntax error, if it has one.

@@ -116,7 +116,7 @@ func (u *Universe) NotesOn(object types.Object) Notes {
 func (u *Universe) reportOutsideInputs(pkg *types.Package, decl ast.Node, problems []problem) {
 	for _, p := range problems {
 		switch {
-		case u.inputs[pkg.Path()] != nil, p.foreign, p.pos < decl.Pos(), p.pos > decl.End():
+		case u.inputs[pkg.Path()] != nil, p.marker == "", p.pos < decl.Pos(), p.pos > decl.End():
 		case u.InAnotherModule(pkg) && !p.warning:
 			u.diags.Warnf(u.Position(p.pos), "this marker in another module is ignored: %s", p.message)
 		default:

@@ -5,8 +5,13 @@ type Hasher struct {
 	Func
 	// Hashed and Ignored are the paths as the user would name them. Hashed is nil for the default.
 	Hashed, Ignored []string
-	Object          HashRule
-	Markers         []MarkedStruct
+	// OfStruct says that the subject is no kind, so that the default covers all of it.
+	OfStruct bool
+	// NeedsKey says that the hash covers a Secret's data, and must not be computed without a key.
+	NeedsKey bool
+
+	Object  HashRule
+	Markers []MarkedStruct
 }
 
 // HashRule says what counts of one value. With the zero rule, all of it does, except where a field marker says otherwise.

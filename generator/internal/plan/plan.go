@@ -17,7 +17,7 @@ type Package struct {
 	Imports map[string]string
 }
 
-// Kind is a Kubernetes object type.
+// Kind is a Kubernetes object type, or a struct that is only hashed. Package.Kinds lists only the former.
 type Kind struct {
 	Type *Type
 	// List is nil unless the kind is listed.

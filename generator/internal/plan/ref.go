@@ -24,6 +24,9 @@ func (r *Reference) Paths() (paths []string) {
 func (r *Reference) Places(path func(string) string, tests func([]Test) string) (places []string) {
 	for _, site := range r.Sites {
 		place, notes := path(site.Path), []string(nil)
+		if site.Splits {
+			notes = append(notes, "as name or namespace/name")
+		}
 		if site.NamespaceFrom != nil {
 			notes = append(notes, "with the namespace in "+path(site.NamespaceFrom.Path))
 		}

@@ -74,6 +74,8 @@ type RefFilter struct {
 	// Accepted lists the values that match. For an apiVersion, they are the spellings of its group.
 	Accepted     []string
 	IsAPIVersion bool
+	// AnyCase says that a value matches in upper or lower case.
+	AnyCase bool
 }
 
 // WithNameKnown returns the site for code that has checked the pointers on the way to the name.

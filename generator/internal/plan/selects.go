@@ -40,6 +40,8 @@ const (
 	SelectAll     SelectorForm = "all"
 	LabelMap      SelectorForm = "map"
 	LabelSelector SelectorForm = "selector"
+	// NodeLabelMap is a LabelMap that selects everything if it is empty or absent, as a Pod's nodeSelector does.
+	NodeLabelMap SelectorForm = "node map"
 	// DefinedLabelSelector is a type that converts to metav1.LabelSelector.
 	DefinedLabelSelector SelectorForm = "defined selector"
 )

@@ -10,9 +10,14 @@ func (s *section) hasher(hasher *plan.Hasher) {
 	hashed := "every top-level field except apiVersion, kind, metadata and status"
 	if hasher.Hashed != nil {
 		hashed = join(hasher.Hashed, ", ", code)
+	} else if hasher.OfStruct {
+		hashed = "every field"
 	}
 	if hasher.Ignored != nil {
 		hashed += ", without " + join(hasher.Ignored, ", ", code)
+	}
+	if hasher.NeedsKey {
+		hashed += ", with a key"
 	}
 	s.notes = append(s.notes, call(hasher.Func)+" hashes "+hashed+". It causes no reconcile.")
 }

@@ -12,6 +12,8 @@ func (s *section) selection(selection *plan.Selection) {
 		text := "that " + code(part.Path) + " selects"
 		if part.Form == plan.SelectAll {
 			text = "with any labels"
+		} else if part.Form == plan.NodeLabelMap {
+			text += " (every Node, if it is empty)"
 		}
 		if len(part.When) > 0 {
 			text += " if " + tests(part.When)

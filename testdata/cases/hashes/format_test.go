@@ -48,10 +48,10 @@ func TestLiteralHashes(t *testing.T) {
 	const upgraded = `{'spec':{'text':'a','count':12,'inlined':'b','rules':[{'name':'c','port':80},{}]}}`
 
 	for name, hash := range map[string]struct{ got, want string }{
-		"a Secret":           {watches.SecretHash().Sum(secret), "c45e7358f102d006ddaaac553b6ef0c6"},
+		"a Secret":           {watches.SecretPlainHash().Sum(secret), "c45e7358f102d006ddaaac553b6ef0c6"},
 		"a keyed hash":       {watches.SecretHash().Keyed([]byte("key")).Sum(secret), "d41bed22d154b7cea0ea42b4c4fc4c57"},
-		"no objects":         {watches.SecretHash().Sum(), "4f53cda18c2baa0c0354bb5f9a3ecbe5"},
-		"nil and empty":      {watches.SecretHash().Sum(nil, &corev1.Secret{}), "d5bb298d358d165d18d1eb9b90af2675"},
+		"no objects":         {watches.SecretPlainHash().Sum(), "4f53cda18c2baa0c0354bb5f9a3ecbe5"},
+		"nil and empty":      {watches.SecretPlainHash().Sum(nil, &corev1.Secret{}), "d5bb298d358d165d18d1eb9b90af2675"},
 		"a template":         {watches.DeploymentTemplateHash().Sum(deployment), "5a8e9ae517efae45d2e20167c6d52a28"},
 		"before the upgrade": {watches.SampleHash().Sum(decode[*hashes.Sample](t, upgraded)), "080aed700e6136bddc3bf0877a5d9fb3"},
 		"after the upgrade":  {watches.RefactoredHash().Sum(decode[*hashes.Refactored](t, upgraded)), "080aed700e6136bddc3bf0877a5d9fb3"},

@@ -24,10 +24,10 @@ func newSecret(name, value string) *corev1.Secret {
 }
 
 func TestSumsThatMustDiffer(t *testing.T) {
-	plain, a, b := watches.SecretHash(), newSecret("a", "1"), newSecret("b", "2")
+	plain, a, b := watches.SecretPlainHash(), newSecret("a", "1"), newSecret("b", "2")
 	sums := []string{
 		plain.Sum(), plain.Sum(nil), plain.Sum(&corev1.Secret{}), plain.Sum(a), plain.Sum(a, a), plain.Sum(a, b), plain.Sum(b, a),
-		plain.Sum(a, nil), plain.Sum(nil, a), plain.Keyed(nil).Sum(a), plain.Keyed([]byte("x")).Sum(a), plain.Keyed([]byte("y")).Sum(a),
+		plain.Sum(a, nil), plain.Sum(nil, a), plain.Keyed([]byte("x")).Sum(a), plain.Keyed([]byte("y")).Sum(a),
 	}
 	for i, sum := range sums {
 		if first := slices.Index(sums, sum); first < i {
@@ -85,7 +85,7 @@ func TestGetReturnsTheTargetsThatExist(t *testing.T) {
 	}
 
 	secrets, err := get("b", "missing", "a", "", "b")
-	if err != nil || watches.SecretHash().Sum(secrets...) != watches.SecretHash().Sum(newSecret("a", "1"), newSecret("b", "2")) {
+	if err != nil || watches.SecretPlainHash().Sum(secrets...) != watches.SecretPlainHash().Sum(newSecret("a", "1"), newSecret("b", "2")) {
 		t.Errorf("got %v, %v; want a and b", secrets, err)
 	}
 	if secrets, err = get("a", "broken"); secrets != nil || !errors.Is(err, failure) {

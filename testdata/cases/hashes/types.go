@@ -4,7 +4,9 @@ package hashes
 
 import (
 	"encoding/json"
+	"log/slog"
 	"math/big"
+	"net/netip"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -17,7 +19,10 @@ import (
 
 // +kube:hash:for=apps/v1.Deployment,name=Template,fields=spec.template
 // +kube:hash:for=core/v1.Secret,fields=data
-// +kube:hash:for=core/v1.Secret,name=All,fields=*
+// +kube:hash:for=core/v1.Secret,name=All,fields=*,unkeyed=true
+// +kube:hash:for=core/v1.Secret,name=Plain,fields=data,unkeyed=true
+// +kube:hash:for=core/v1.PodTemplateSpec
+// +kube:hash:for=apps/v1.DeploymentSpec
 
 // Sample has a field for each rule of the format.
 // +kube:hash
@@ -140,6 +145,34 @@ type Route struct {
 	Number int64  `json:"port,omitempty"`
 	Host   string `json:"name,omitempty"`
 }
+
+// Custom is no kind, and holds types that marshal themselves.
+// +kube:hash
+// +kube:hash:name=Kind,fields=kind
+type Custom struct {
+	Kind    string                           `json:"kind"`
+	Status  string                           `json:"status"`
+	Schema  *apiextensionsv1.JSONSchemaProps `json:"schema"`
+	Address netip.Addr                       `json:"address"`
+	Level   slog.Level                       `json:"level"`
+	Levels  []slog.Level                     `json:"levels"`
+	Tagged  Tagged                           `json:"tagged"`
+	Word    Word                             `json:"word"`
+}
+
+// Tagged has JSON names, so its MarshalJSON does not count.
+type Tagged struct {
+	Name string `json:"name"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (Tagged) MarshalJSON() ([]byte, error) { return []byte(`"unused"`), nil }
+
+// Word is a string, so its MarshalText does not count.
+type Word string
+
+// MarshalText implements encoding.TextMarshaler.
+func (Word) MarshalText() ([]byte, error) { return []byte("unused"), nil }
 
 // DeepCopyObject implements runtime.Object.
 func (s *Sample) DeepCopyObject() runtime.Object { return clone.ByJSON(s) }

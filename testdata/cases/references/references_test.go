@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/go-logr/logr/funcr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -13,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"example.com/cases/references"
 	"example.com/cases/references/api"
@@ -35,14 +38,16 @@ func TestTargets(t *testing.T) {
 	cloneOf := func(source string) string {
 		return `{"template":{"spec":{"volumes":[{"ephemeral":{"volumeClaimTemplate":{"spec":` + source + `}}}]}}}`
 	}
+	const mounts = `{"mounts":[{"name":"settings","configMap":{"name":"app"}},{"name":"login","secretName":"db"}]}`
 	for _, test := range []struct {
 		targets    func(*api.Server) []types.NamespacedName
 		spec, want string
 	}{
 		{token, `{"tokenRef":"a"}`, "[shop/a]"},
 		{token, `{"tokenRef":"a","tokenNamespace":"far"}`, "[far/a]"},
-		{token, `{"tokenRef":"own/a","tokenNamespace":"far"}`, "[own/a]"},
-		{token, `{"tokenRef":"/a"}`, "[shop/a]"},
+		{token, `{"tokenRef":"own/a"}`, "[]"},
+		{token, `{"tokenRef":"own/a","tokenNamespace":"far"}`, "[]"},
+		{token, `{"tokenRef":"/a"}`, "[]"},
 		{token, `{"tokenRef":"own/"}`, "[]"},
 		{token, `{"tokenNamespace":"far"}`, "[]"},
 		{watches.ServerRefsService().Targets, `{"backends":[{"service":"a","in":"x"},{"service":"b"},{"service":"c","in":"y"}]}`, "[shop/b x/a y/c]"},
@@ -51,6 +56,12 @@ func TestTargets(t *testing.T) {
 		{tls, `{"tls":{"enabled":true,"secretName":"a"}}`, "[shop/a]"},
 		{tls, `{"tls":{"enabled":true}}`, "[shop/web]"},
 		{watches.ServerRefsPassword().Targets, `{"users":["b","a","b"]}`, "[shop/web-a shop/web-b]"},
+		{watches.ServerRefsPassword().Targets, `{"users":["a/b"]}`, "[]"},
+
+		{watches.ServerRefsMountedConfig().Targets, mounts, "[shop/app]"},
+		{watches.ServerRefsMountedSecret().Targets, mounts, "[shop/db]"},
+		{config, `{"parent":{"name":"a","kind":"configmap"}}`, "[shop/a]"},
+		{config, `{"parent":{"name":"a","kind":"secret"}}`, "[]"},
 
 		{parent, `{"parent":{"name":"a","kind":"Server","apiVersion":"v1"}}`, "[]"},
 		{anyParent, `{"parent":{"name":"a","kind":"Server","apiVersion":"v1"}}`, "[shop/a]"},
@@ -66,6 +77,28 @@ func TestTargets(t *testing.T) {
 		if got := fmt.Sprint(test.targets(newServer(t, "web", test.spec))); got != test.want {
 			t.Errorf("%s names %s, want %s", test.spec, got, test.want)
 		}
+	}
+}
+
+func TestNamesInOtherNamespaces(t *testing.T) {
+	for text, want := range map[string]string{"ca": "[shop/ca]", "certs/ca": "[certs/ca]", "/ca": "[shop/ca]", "certs/": "[]", "certs/ca/x": "[]"} {
+		server := newServer(t, "web", `{}`)
+		server.Annotations = map[string]string{api.CAAnnotation: text}
+		if got := fmt.Sprint(watches.ServerRefsCA().Targets(server)); got != want {
+			t.Errorf("%s names %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestAnIgnoredNameIsLoggedOnce(t *testing.T) {
+	var lines []string
+	logf.SetLogger(funcr.New(func(_, line string) { lines = append(lines, line) }, funcr.Options{}))
+	server := newServer(t, "logged", `{"tokenRef":"other/db"}`)
+	for range 3 {
+		watches.ServerRefsToken().Targets(server)
+	}
+	if len(lines) != 1 || !strings.Contains(lines[0], "other/db") || !strings.Contains(lines[0], "crossNamespace=true") {
+		t.Errorf("the log has %q", lines)
 	}
 }
 

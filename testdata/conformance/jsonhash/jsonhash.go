@@ -33,9 +33,26 @@ func Sum(schema reflect.Type, document []byte, args Arguments) (string, error) {
 	if err := decoder.Decode(&object); err != nil {
 		return "", err
 	}
+	if schema.PkgPath() == "k8s.io/api/core/v1" && schema.Name() == "Secret" {
+		moveStringData(object.(map[string]any))
+	}
 	root := args.paths(schema).value(schema, object)
 	sum := sha256.Sum256([]byte("[" + cmp.Or(root.text, "{}") + "]"))
 	return hex.EncodeToString(sum[:16]), nil
+}
+
+// moveStringData does to a Secret what the API server does.
+func moveStringData(secret map[string]any) {
+	data, _ := secret["data"].(map[string]any)
+	if data == nil {
+		data = map[string]any{}
+	}
+	written, _ := secret["stringData"].(map[string]any)
+	for key, text := range written {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(text.(string)))
+	}
+	secret["data"] = data
+	delete(secret, "stringData")
 }
 
 // value is the text of a value. That of an absent one is empty.

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"log/slog"
 	"os"
@@ -33,6 +34,11 @@ func main() {
 }
 
 func run(ctx context.Context, dashboardNamespace, metricsAddress string) error {
+	// The key must outlive a restart, since another key restarts every Widget's Pods.
+	hashKey := os.Getenv("HASH_KEY")
+	if hashKey == "" {
+		return errors.New("set HASH_KEY to a random key, from a Secret that only the operator can read")
+	}
 	scheme, types := runtime.NewScheme(), runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, widgetv1.AddToScheme)
 	if err := types.AddToScheme(scheme); err != nil {
 		return err
@@ -49,7 +55,9 @@ func run(ctx context.Context, dashboardNamespace, metricsAddress string) error {
 	if err != nil {
 		return err
 	}
-	reconciler := &controller.WidgetReconciler{Client: mgr.GetClient(), APIReader: mgr.GetAPIReader(), DashboardNamespace: dashboardNamespace}
+	reconciler := &controller.WidgetReconciler{
+		Client: mgr.GetClient(), APIReader: mgr.GetAPIReader(), DashboardNamespace: dashboardNamespace, HashKey: []byte(hashKey),
+	}
 	if err := reconciler.SetupWithManager(ctx, mgr); err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ const (
 
 // Stamp restarts a Deployment's Pods if the Secret has changed. It keeps a stamp
 // that an earlier release made with oldHash for as long as the Secret stays the same.
-func Stamp(d *appsv1.Deployment, secret *corev1.Secret, oldHash func(*corev1.Secret) string) {
-	hash := watches.SecretHash().Sum(secret)
+func Stamp(d *appsv1.Deployment, secret *corev1.Secret, key []byte, oldHash func(*corev1.Secret) string) {
+	hash := watches.SecretHash().Keyed(key).Sum(secret)
 	seen, hasMoved := d.Annotations[SeenAnnotation]
 	isCurrent := seen == hash || !hasMoved && d.Spec.Template.Annotations[StampAnnotation] == oldHash(secret)
 	if !isCurrent {

@@ -19,7 +19,7 @@ func TestMovingFromAnOldHash(t *testing.T) {
 	}
 	restarts := func(d *appsv1.Deployment, value string, oldHash func(*corev1.Secret) string) bool {
 		before := d.Spec.Template.DeepCopy()
-		Stamp(d, &corev1.Secret{Data: map[string][]byte{"key": []byte(value)}}, oldHash)
+		Stamp(d, &corev1.Secret{Data: map[string][]byte{"key": []byte(value)}}, []byte("key"), oldHash)
 		return !reflect.DeepEqual(before, &d.Spec.Template)
 	}
 

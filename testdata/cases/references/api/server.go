@@ -17,7 +17,7 @@ const CAAnnotation = "example.com/ca"
 // Server names other objects in each way that a marker can follow.
 //
 // +kubebuilder:object:root=true
-// +kube:ref:type=core/v1.Secret,name=CA,path=metadata.annotations[$CAAnnotation]
+// +kube:ref:type=core/v1.Secret,name=CA,path=metadata.annotations[$CAAnnotation],crossNamespace=true
 // +kube:ref:type=core/v1.Secret,name=TLS,path=spec.tls.secretName,when=spec.tls.enabled
 // +kube:ref:type=core/v1.Secret,name=TLS,path=metadata.name,when={spec.tls.enabled,!spec.tls.secretName}
 // +kube:ref:type=core/v1.Secret,name=Password,func=PasswordSecrets
@@ -48,6 +48,10 @@ type ServerSpec struct {
 	// +kube:ref:type=core/v1.ConfigMap,name=ParentConfig
 	Parent *corev1.ObjectReference `json:"parent,omitempty"`
 
+	// +kube:ref:type=core/v1.ConfigMap,name=MountedConfig
+	// +kube:ref:type=core/v1.Secret,name=MountedSecret
+	Mounts []Mount `json:"mounts,omitempty"`
+
 	TLS   TLS      `json:"tls,omitempty"`
 	Users []string `json:"users,omitempty"`
 }
@@ -57,6 +61,13 @@ type Backend struct {
 	// +kube:ref:type=core/v1.Service,namespacePath=in
 	Service string `json:"service"`
 	In      string `json:"in,omitempty"`
+}
+
+// Mount is a directory with a name of its own, which one of the other fields fills.
+type Mount struct {
+	Name       string                        `json:"name"`
+	ConfigMap  *corev1.ConfigMapVolumeSource `json:"configMap,omitempty"`
+	SecretName string                        `json:"secretName,omitempty"`
 }
 
 // TLS says which certificate a Server uses.

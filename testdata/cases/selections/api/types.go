@@ -8,6 +8,8 @@ package api
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // +kube:selects:for=core/v1.Service,type=core/v1.Pod,path=spec.selector,fields=status.podIP
+// +kube:selects:for=apps/v1.DaemonSet,type=core/v1.Node,path=spec.template.spec.nodeSelector,fields=spec.unschedulable
+// +kube:selects:for=node/v1.RuntimeClass,type=core/v1.Node,path=scheduling.nodeSelector,fields=spec.unschedulable
 
 // +kube:predicate:for=core/v1.Pod,name=Running,only=metadata.labels["app"],becomes=status.phase==Running
 
@@ -74,6 +76,7 @@ type Policy struct {
 	// +kube:selects:type=core/v1.ConfigMap
 	ByName map[string]metav1.LabelSelector `json:"byName,omitempty"`
 	// +kube:selects:type=core/v1.ConfigMap
+	// +kube:selects:type=core/v1.Node,fields=spec.unschedulable
 	Maps []map[string]string `json:"maps,omitempty"`
 }
 

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"example.com/conformance/jsonhash"
 	"example.com/conformance/leaves"
 )
@@ -15,6 +17,10 @@ func TestOneHashExactlyIfEqual(t *testing.T) {
 	for _, k := range kinds {
 		for seed := range uint64(rounds) {
 			before, after := k.randomPair(rounds + seed)
+			if secret, ok := before.(*corev1.Secret); ok {
+				// No stored Secret has StringData, which in a hash hides the same key of Data.
+				secret.StringData, after.(*corev1.Secret).StringData = nil, nil
+			}
 			changed := k.changed(before, after)
 			if verdicts[changed]++; changed == (k.hash(before) == k.hash(after)) {
 				t.Errorf("%s, seed %d: changed = %t, and the hashes disagree", k, seed, changed)

@@ -72,6 +72,7 @@ func TestGainedFields(t *testing.T) {
 	check(t, watches.AnonymousPredicate, `{'spec':{'added':['#']}}`, true)
 	check(t, watches.AnonymousPredicate, `{'rows':[{'added':['#']}]}`, true)
 	check(t, watches.NestedPredicate, `{'spec':{'inner':[{'added':['#']}]}}`, true)
+	check(t, watches.ForestPredicate, `{'spec':[{'kids':[{'kids':[{'leaves':['#']}]}]}]}`, true)
 	check(t, watches.ItemsPredicate, `{'list':[{'added':['#']}]}`, true)
 	check(t, watches.ItemsPredicate, `{'set':[{'added':['#']}]}`, true)
 	check(t, watches.ItemsPredicate, `{'byName':{'a':{'added':['#']}}}`, true)
@@ -88,7 +89,7 @@ func TestGainedFields(t *testing.T) {
 
 	slices.Sort(logged)
 	want := []string{"api.Common", "api.Item", "api.Items", "api.OwnSpec", "api.Top", "api.Wrapped",
-		"dependency.Template", "struct", "struct", "v1.ObjectMeta", "v1.OwnerReference"}
+		"dependency.Template", "struct", "struct", "struct", "v1.ObjectMeta", "v1.OwnerReference"}
 	if !slices.Equal(logged, want) {
 		t.Errorf("logged %q, want %q", logged, want)
 	}

@@ -66,7 +66,7 @@ func (r *WidgetReconciler) applyDeployment(ctx context.Context, widget *widgetv1
 		deployment.Spec.Selector = &metav1.LabelSelector{MatchLabels: podLabels(widget)}
 		template := &deployment.Spec.Template
 		template.Labels = labels.Merge(podLabels(widget), watches.ManagerCache().Labels())
-		metav1.SetMetaDataAnnotation(&template.ObjectMeta, TLSHashAnnotation, watches.SecretHash().Sum(secrets...))
+		metav1.SetMetaDataAnnotation(&template.ObjectMeta, TLSHashAnnotation, watches.SecretHash().Keyed(r.HashKey).Sum(secrets...))
 		setPodSpec(&template.Spec, widget)
 		return watches.WidgetOwnsDeployment().SetOwner(widget, deployment)
 	})

@@ -32,6 +32,8 @@ type WidgetReconciler struct {
 	APIReader client.Reader
 	// DashboardNamespace is where every Widget's dashboard goes.
 	DashboardNamespace string
+	// HashKey keeps those who read a Deployment from testing guesses against the hash of its Secret.
+	HashKey []byte
 	// Audit, if it is set, is told of whatever the markers would lose.
 	Audit func(watches.AuditFinding)
 }

@@ -77,6 +77,7 @@ func (o *operator) start(setup wiring, narrowCache bool) *operator {
 		Client:             observedClient{o.mgr.GetClient(), o},
 		APIReader:          o.mgr.GetAPIReader(),
 		DashboardNamespace: o.dashboards,
+		HashKey:            hashKey,
 	}
 	if !o.unaudited {
 		reconciler.Audit = func(finding watches.AuditFinding) { o.Error(finding) }

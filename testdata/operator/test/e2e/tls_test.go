@@ -12,6 +12,11 @@ import (
 	"example.com/widget-operator/internal/controller"
 )
 
+var (
+	hashKey    = []byte("the operator's key")
+	secretHash = watches.SecretHash().Keyed(hashKey)
+)
+
 // TestThePodsFollowTheSecret counts rollouts by the Deployment's generation, which rises with each new template.
 func TestThePodsFollowTheSecret(t *testing.T) {
 	t.Parallel()
@@ -32,15 +37,16 @@ func TestThePodsFollowTheSecret(t *testing.T) {
 		generation = d.Generation
 	}
 
-	secret := create(t, &corev1.Secret{ObjectMeta: named(o.namespace, "tls"), StringData: map[string]string{"tls.key": "old"}})
-	first := watches.SecretHash().Sum(secret)
+	secret := &corev1.Secret{ObjectMeta: named(o.namespace, "tls"), StringData: map[string]string{"tls.key": "old"}}
+	first := secretHash.Sum(secret) // The API server has yet to move StringData into Data.
+	create(t, secret)
 	wantRollouts("the creation", "create Secret", 1, first)
 	patch(t, secret, `{"metadata":{"labels":{"team":"shop"}}}`)
 	wantRollouts("a new label", "update Secret", 0, first)
 	patch(t, secret, `{"stringData":{"tls.key":"new"}}`)
-	wantRollouts("a new value", "update Secret", 1, watches.SecretHash().Sum(secret))
+	wantRollouts("a new value", "update Secret", 1, secretHash.Sum(secret))
 	remove(t, secret)
-	wantRollouts("the deletion", "delete Secret", 1, watches.SecretHash().Sum())
+	wantRollouts("the deletion", "delete Secret", 1, secretHash.Sum())
 }
 
 // hasTLSVersion tests that a Deployment has the hash of its Secret, and that this has the given resourceVersion.
@@ -51,7 +57,7 @@ func hasTLSVersion(version string) func(*appsv1.Deployment) bool {
 				secret := &corev1.Secret{}
 				err := kube.Client.Get(context.Background(), client.ObjectKey{Namespace: d.Namespace, Name: volume.Secret.SecretName}, secret)
 				return err == nil && secret.ResourceVersion == version &&
-					d.Spec.Template.Annotations[controller.TLSHashAnnotation] == watches.SecretHash().Sum(secret)
+					d.Spec.Template.Annotations[controller.TLSHashAnnotation] == secretHash.Sum(secret)
 			}
 		}
 		return false

@@ -55,7 +55,7 @@ func newOperator(t *testing.T, wiring, withoutList string, adjust func(*site, *m
 			adjust(s, opts)
 		}
 	})
-	must(t, wirings[wiring](&controller.WidgetReconciler{Client: s.GetClient(), APIReader: s.GetAPIReader(), DashboardNamespace: dashboards}, t.Context(), s.Manager))
+	must(t, wirings[wiring](&controller.WidgetReconciler{Client: s.GetClient(), APIReader: s.GetAPIReader(), DashboardNamespace: dashboards, HashKey: []byte("key")}, t.Context(), s.Manager))
 	return s
 }
 

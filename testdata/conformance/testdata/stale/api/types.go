@@ -90,6 +90,22 @@ type NestedSpec struct {
 	} `json:"inner"`
 }
 
+// Forest has a type that contains itself.
+// +kube:predicate
+type Forest struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec   Tree   `json:"spec"`
+	Status Status `json:"status"`
+}
+
+// Tree holds itself through an anonymous struct, which gains a field.
+type Tree []struct {
+	Kids Tree `json:"kids"`
+	// later: Leaves []string `json:"leaves"`
+}
+
 // Items has lists and a map whose items gain a field.
 // +kube:predicate
 // +kube:predicate:name=Selected,fields=list[name=a]
@@ -204,6 +220,9 @@ func (in *Anonymous) DeepCopyObject() runtime.Object { return clone(in) }
 
 // DeepCopyObject implements runtime.Object.
 func (in *Nested) DeepCopyObject() runtime.Object { return clone(in) }
+
+// DeepCopyObject implements runtime.Object.
+func (in *Forest) DeepCopyObject() runtime.Object { return clone(in) }
 
 // DeepCopyObject implements runtime.Object.
 func (in *Items) DeepCopyObject() runtime.Object { return clone(in) }
