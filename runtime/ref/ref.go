@@ -4,13 +4,14 @@ package ref
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -128,9 +129,6 @@ func (r *Rules[R, T]) target() relation.Target {
 	return relation.Target{Kind: r.Target.Kind, Optional: r.Optional, MetadataOnly: r.MetadataOnly}
 }
 
-// loggedSlashes holds each relation that has logged a name with a slash.
-var loggedSlashes sync.Map
-
 func (r *Rules[R, T]) targetsOf(obj client.Object) (targets []types.NamespacedName) {
 	referrer, metadataOnly, _ := object.As[R](r.Referrer, obj)
 	if object.IsNil(referrer) {
@@ -152,7 +150,7 @@ func (r *Rules[R, T]) targetsOf(obj client.Object) (targets []types.NamespacedNa
 			continue
 		}
 		if strings.Contains(target.Name, "/") {
-			r.logSlash(referrer)
+			r.logIgnored(referrer, target.Name)
 		} else if target.Name != "" {
 			targets = append(targets, target)
 		}
@@ -161,10 +159,16 @@ func (r *Rules[R, T]) targetsOf(obj client.Object) (targets []types.NamespacedNa
 	return slices.Compact(targets)
 }
 
-func (r *Rules[R, T]) logSlash(referrer R) {
-	if _, logged := loggedSlashes.LoadOrStore(relation.ID{Function: r.Name, Kind: r.Referrer}, true); !logged {
-		object.Log(context.Background()).Error(nil, `A reference with a "/" names nothing; to read it as namespace/name, add crossNamespace=true to the +kube:ref marker`,
-			"relation", r.Name, "object", client.ObjectKeyFromObject(referrer))
+// ignored holds a digest of each name with a "/" that was logged, and of where it stands.
+var ignored = lru.New(1 << 13)
+
+func (r *Rules[R, T]) logIgnored(referrer R, name string) {
+	key := client.ObjectKeyFromObject(referrer)
+	digest := sha256.Sum256(fmt.Appendln(nil, r.Name, key, name))
+	if _, logged := ignored.Get(digest); !logged {
+		ignored.Add(digest, true)
+		object.Log(context.Background()).Info(`A name with a "/" refers to nothing; to read a string as namespace/name, add crossNamespace=true to its +kube:ref`,
+			"relation", r.Name, "object", key, "name", name)
 	}
 }
 
