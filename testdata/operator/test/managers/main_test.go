@@ -46,7 +46,10 @@ func plantCRD(plural string) string {
 func TestMain(m *testing.M) {
 	var err error
 	if kube, err = cluster.Start(cluster.Options{
-		CRDDirs:     []string{plantCRD("machines"), plantCRD("racks"), plantCRD("crates")},
+		CRDDirs: []string{
+			plantCRD("machines"), plantCRD("racks"), plantCRD("crates"), plantCRD("gauges"), plantCRD("pumps"),
+			plantCRD("vaults"), plantCRD("sensors"), plantCRD("docks"), plantCRD("scanners"),
+		},
 		AddToScheme: []func(*runtime.Scheme) error{widgetv1.AddToScheme, plantv1.AddToScheme},
 	}); err != nil {
 		log.Fatal(err)
