@@ -28,6 +28,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 // +kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
 // +kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
 // +kube:owns:type=core/v1.Secret,via=core/v1.ConfigMap,crossNamespace=true,fields=data
+// +kube:controller
 type Tenant struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
