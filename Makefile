@@ -47,16 +47,17 @@ test: check ## Run all tests, those on a real API server too.
 	cd testdata/conformance && go test -count=1 ./...
 
 generate: controller-gen ## Regenerate all committed output.
+	go test ./templates -update
 	go test ./generator -run TestExamples -update
 	$(MAKE) build
-	.ci/support-fixtures
+	cd runtime && "$(PREDICATE_GEN)" ./internal/testapi
 	$(MAKE) -C testdata/operator generate
 	cd testdata/cases && "$(PREDICATE_GEN)" ./...
 	cd testdata/conformance && "$(PREDICATE_GEN)" ./...
 	"$(PREDICATE_GEN)" --markers > docs/markers.md
 
 check: build controller-gen ## Fail if any committed output is out of date.
-	.ci/support-fixtures --check
+	cd runtime && "$(PREDICATE_GEN)" --check ./internal/testapi
 	$(MAKE) -C testdata/operator check
 	cd testdata/cases && "$(PREDICATE_GEN)" --check ./...
 	cd testdata/conformance && "$(PREDICATE_GEN)" --check ./...

@@ -54,7 +54,7 @@ func (r *auditedReconcile) write(ctx context.Context, writer client.Client, w au
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if settled {
-		delete(r.uncovered, object)
+		delete(r.uncovered, audited)
 	}
 	if changed {
 		r.noteEffect(audited, strings.TrimSuffix(w.verb+" "+audited.kind+"/"+w.subResource, "/")+" "+object.KeyText(audited.key))

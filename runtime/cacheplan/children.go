@@ -11,6 +11,7 @@ import (
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -131,4 +132,14 @@ func (c *narrowedCache) unlabelledOnRoster(ctx context.Context, k *plannedKind) 
 	}
 	found, err := k.lookUp(ctx, c.live, empty, keysMissingFrom(items, keys)...)
 	return slices.DeleteFunc(found, c.plan.label.isOn), err
+}
+
+// CheckRosters does now what a running cache does every few minutes, and returns how many objects its rosters still hold.
+func CheckRosters(ctx context.Context, informers cache.Cache) (held int) {
+	narrowed := informers.(*narrowedCache)
+	narrowed.checkRosters(ctx)
+	for _, kind := range narrowed.kinds {
+		held += len(kind.roster.all())
+	}
+	return held
 }

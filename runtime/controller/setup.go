@@ -60,7 +60,7 @@ func (s *Setup) Enqueue(key types.NamespacedName) bool {
 
 // SeesReconciles reports whether the reconciler was wrapped in WithCauses.
 func (s *Setup) SeesReconciles() bool {
-	return s.causes.wanted.Load()
+	return s.causes != nil && s.causes.wanted.Load()
 }
 
 // IsGone reports whether the cache is known to lack one of the controller's own objects.

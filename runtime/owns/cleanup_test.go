@@ -299,7 +299,7 @@ func TestLongListsArePaged(t *testing.T) {
 	}
 
 	t.Run("Cleanup", func(t *testing.T) {
-		live, writes := Start(&pagedReader{expired: true})
+		live, writes := start(&pagedReader{expired: true})
 		Want(t, "with an expired token", outcome(relation.Cleanup(ctx, live, writes, owner)), "error: listing Secret: the token is too old")
 		live.expired = false
 		Want(t, "outcome", outcome(relation.Cleanup(ctx, live, writes, owner)), "done")
@@ -307,13 +307,13 @@ func TestLongListsArePaged(t *testing.T) {
 		Want(t, "largest page", live.largest, 500)
 	})
 	t.Run("Release", func(t *testing.T) {
-		live, writes := Start(&pagedReader{})
+		live, writes := start(&pagedReader{})
 		Must(t, relation.Release(ctx, live, writes, owner))
 		Want(t, "writes", writes.String(), "Release far/z, Release ns/z")
 		Want(t, "largest page", live.largest, 500)
 	})
 	t.Run("a reader that stops at the limit without a token", func(t *testing.T) {
-		live, writes := Start(&pagedReader{token: func(string) string { return "" }})
+		live, writes := start(&pagedReader{token: func(string) string { return "" }})
 		Must(t, relation.Release(ctx, live, writes, owner))
 		Want(t, "writes", writes.String(), "Release far/z, Release ns/z")
 	})

@@ -10,7 +10,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec
 // +kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
 // +kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase
-// +kube:controller:rbac=true
+// +kube:controller:rbac=true,audit=true
 
 // Widget is a replicated server with its settings and a dashboard.
 //

@@ -54,10 +54,6 @@ func (r *WidgetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 	if err := r.Get(ctx, req.NamespacedName, widget); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	// A child's event enqueues a paused Widget too.
-	if !watches.WidgetPredicate().Matches(widget) {
-		return ctrl.Result{}, nil
-	}
 	if widget.DeletionTimestamp != nil {
 		return r.finalize(ctx, widget)
 	}
@@ -90,13 +86,15 @@ func (r *WidgetReconciler) updateStatus(ctx context.Context, widget *widgetv1.Wi
 	if err != nil {
 		return err
 	}
-	widget.Status = widgetv1.WidgetStatus{ObservedGeneration: widget.Generation}
+	status := widgetv1.WidgetStatus{ObservedGeneration: widget.Generation}
 	for _, pod := range pods {
 		if pod.Status.Phase == corev1.PodRunning {
-			widget.Status.RunningPods++
+			status.RunningPods++
 		}
 	}
-	// Write even what looks unchanged: the cached status may be stale, and no
-	// status event will come to correct it.
+	if widget.Status == status {
+		return nil
+	}
+	widget.Status = status
 	return r.Status().Update(ctx, widget)
 }

@@ -18,6 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	generated "github.com/predicategen/predicate-gen/runtime/controller"
+
 	"example.com/widget-operator/test/cluster"
 	relationsv1 "example.com/widget-operator/test/e2e/api/relations/v1"
 	relations "example.com/widget-operator/test/e2e/api/relations/v1/watches"
@@ -162,16 +164,26 @@ func TestReadsUnderChurn(t *testing.T) {
 		c.write(10)
 		cluster.Eventually(t, c.check)
 	}
-	if c.failures.Load() == 0 || c.panics.Load() == 0 || apps.SubscriptionsHeld() == 0 {
-		t.Errorf("%d failures, %d panics and %d subscriptions prove little", c.failures.Load(), c.panics.Load(), apps.SubscriptionsHeld())
+	if c.failures.Load() == 0 || c.panics.Load() == 0 || subscriptionsHeld(generated.SetupOf(apps.Controller)) == 0 {
+		t.Errorf("%d failures, %d panics and %d subscriptions prove little", c.failures.Load(), c.panics.Load(), subscriptionsHeld(generated.SetupOf(apps.Controller)))
 	}
 	t.Logf("%d writes, %d failures, %d panics", c.writes, c.failures.Load(), c.panics.Load())
 
 	must(t, kube.Client.DeleteAllOf(t.Context(), &relationsv1.App{}, client.InNamespace(c.namespace)))
 	cluster.Eventually(t, func() error {
-		if held := apps.SubscriptionsHeld(); held > 0 {
+		if held := subscriptionsHeld(generated.SetupOf(apps.Controller)); held > 0 {
 			return fmt.Errorf("the tables hold %d entries", held)
 		}
 		return c.check()
 	})
+}
+
+// subscriptionsHeld returns how many entries the tables of a controller's +kube:reads markers hold.
+func subscriptionsHeld(setup *generated.Setup) (entries int) {
+	for _, source := range setup.Sources {
+		if source.Subscriptions != nil {
+			entries += source.Subscriptions.Len()
+		}
+	}
+	return entries
 }

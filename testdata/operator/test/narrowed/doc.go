@@ -4,7 +4,7 @@ package narrowed
 
 // +kube:cache:label="app.kubernetes.io/managed-by=widget-operator"
 
-// +kube:controller:for=core/v1.ServiceAccount
+// +kube:controller:for=core/v1.ServiceAccount,audit=true
 // +kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,everyUpdate=true
 // +kube:owns:for=core/v1.ServiceAccount,type=core/v1.Secret,crossNamespace=true,metadataOnly=true,everyUpdate=true
 // +kube:owns:for=core/v1.ServiceAccount,type=apps/v1.Deployment,crossNamespace=true,everyUpdate=true

@@ -10,5 +10,5 @@ import "example.com/cases/recipes/api"
 // +kube:predicate:everyUpdate=true
 // +kube:owns:type=apps/v1.Deployment,everyUpdate=true
 // +kube:ref:type=core/v1.Secret,path=spec.tlsSecret,name=TLS,everyUpdate=true
-// +kube:controller
+// +kube:controller:audit=true
 type App = api.App

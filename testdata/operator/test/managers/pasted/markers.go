@@ -8,5 +8,5 @@ import v1 "example.com/widget-operator/test/managers/api/v1"
 // +kube:predicate:also=status.stage
 // +kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}
 // +kube:reads:type=core/v1.ConfigMap
-// +kube:controller
+// +kube:controller:audit=true
 type Machine = v1.Machine

@@ -6,7 +6,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 //
 // +kubebuilder:object:root=true
 // +kube:owns:type=Part
-// +kube:controller
+// +kube:controller:audit=true
 type Crate struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -44,7 +44,7 @@ type PartList struct {
 //
 // +kubebuilder:object:root=true
 // +kube:ref:type=core/v1.Secret,path=metadata.labels["secret"],fields=data
-// +kube:controller
+// +kube:controller:audit=true
 type Misfit struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

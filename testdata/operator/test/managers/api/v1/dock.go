@@ -8,7 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:owns:type=Crane,optional=true
 // +kube:ref:type=Crane,path=crane,optional=true
 // +kube:selects:type=Crane,path=selector,optional=true
-// +kube:controller
+// +kube:controller:audit=true
 type Dock struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -10,7 +10,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:predicate:name=Done,becomes=status.stage==Done
 // +kube:owns:type=apps/v1.Deployment,fields=spec
 // +kube:ref:type=core/v1.Secret,path=status.secret
-// +kube:controller
+// +kube:controller:audit=true
 type Machine struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -8,7 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:predicate:only=spec.class==ours,when=!spec.paused
 // +kube:owns:type=core/v1.ConfigMap
 // +kube:ref:type=core/v1.Secret,path=spec.secret
-// +kube:controller
+// +kube:controller:audit=true
 type Pump struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -11,7 +11,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:ref:type=Machine,path=machine,predicate=Done
 // +kube:ref:type=core/v1.Secret,path=secret,fields=data
 // +kube:ref:type=Addon,path=machine,optional=true,everyUpdate=true
-// +kube:controller
+// +kube:controller:audit=true
 type Rack struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -8,7 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:owns:type=core/v1.ConfigMap
 // +kube:ref:type=core/v1.ConfigMap,path=configMap
 // +kube:selects:type=core/v1.ConfigMap,path=selector
-// +kube:controller
+// +kube:controller:audit=true
 type Scanner struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -8,7 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:predicate:everyUpdate=true
 // +kube:owns:type=core/v1.Secret
 // +kube:reads:type=core/v1.Secret
-// +kube:controller
+// +kube:controller:audit=true
 type Sensor struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -8,7 +8,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:owns:type=core/v1.Secret,metadataOnly=true
 // +kube:ref:type=core/v1.Secret,path=secret,metadataOnly=true
 // +kube:selects:type=core/v1.Secret,path=selector,metadataOnly=true
-// +kube:controller
+// +kube:controller:audit=true
 type Vault struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

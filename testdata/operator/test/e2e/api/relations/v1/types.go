@@ -13,7 +13,7 @@ import (
 // App names a Profile, which names a Secret.
 //
 // +kubebuilder:object:root=true
-// +kube:controller:rbac=true
+// +kube:controller:rbac=true,audit=true
 // +kube:reads:type=core/v1.Secret,fields=data
 // +kube:reads:type=Grant,fields=from
 type App struct {
@@ -31,7 +31,7 @@ type App struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kube:controller:rbac=true
+// +kube:controller:rbac=true,audit=true
 type Rollout struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -72,7 +72,7 @@ type Grant struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
-// +kube:controller
+// +kube:controller:audit=true
 // +kube:predicate:dropDeletes=true
 // +kube:reads:type=core/v1.Secret,metadataOnly=true
 type ClusterIssuer struct {
