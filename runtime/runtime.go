@@ -7,7 +7,8 @@
 // A package imports only those in the lines above its own:
 //
 //	object, shape, equal, rawjson    what an object is, and when two values are the same
-//	filter, normalize, index, deep   predicates, normalizers and indexes
+//	deep, match                      comparisons of Kubernetes' own structs, and rare ones
+//	filter, normalize, index         predicates, normalizers and indexes
 //	relation, hash, observe          what all relations share; hashes; the wrapped client
 //	owns, ref, selects, controller   one package for each marker
 //	reads, audit, cacheplan          markers that build on a controller, or on owns

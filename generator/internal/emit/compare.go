@@ -90,8 +90,11 @@ func optionalSteps(steps []plan.Step) []plan.Step {
 	return nil
 }
 
-// helper returns a helper's name, and makes sure that the helper is emitted.
+// helper returns the function that does a helper's work, and makes sure that it exists.
 func (f *file) helper(h *plan.Helper) *jen.Statement {
+	if isDeep(h) {
+		return f.runtime("deep.Equal")
+	}
 	if !f.isCalled[h] {
 		f.isCalled[h], f.called = true, append(f.called, h)
 	}

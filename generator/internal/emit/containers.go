@@ -18,7 +18,7 @@ func (f *file) equalLists(c plan.List, a, b operand) jen.Code {
 	case c.Elem == plan.Identical && c.Filter == nil && c.Unordered == nil:
 		return f.qualified("slices", "Equal").Call(args...)
 	case c.Elem == plan.Identical && c.Filter == nil:
-		return f.runtime("deep.Multiset").Call(args...)
+		return f.runtime("match.Multiset").Call(args...)
 	case c.Type == nil:
 		items := f.rebind(c.Elem, f.address(a.item(jen.Id("i"))), f.address(b.item(jen.Id("i"))), pointee)
 		return f.runtime("equal.ByPosition").Call(jen.Len(a.value()), jen.Len(b.value()), f.literal(jen.Id("i").Int(), jen.Bool(), items))
@@ -29,14 +29,14 @@ func (f *file) equalLists(c plan.List, a, b operand) jen.Code {
 		name, args = "equal.Selected", append(args, f.filter(c))
 	}
 	if c.Unordered != nil {
-		name = "deep.Unordered"
+		name = "match.Unordered"
 		if c.Filter != nil {
-			name = "deep.UnorderedSelected"
+			name = "match.UnorderedSelected"
 		}
 		if c.Unordered.Keys != nil {
-			args = append(args, f.runtime("deep.HashByKeys").Call(quoted(c.Unordered.Keys)...))
+			args = append(args, f.runtime("match.HashByKeys").Call(quoted(c.Unordered.Keys)...))
 		} else {
-			args = append(args, f.runtime("deep.HashByContent").Call(quoted(c.Unordered.Skipped)...))
+			args = append(args, f.runtime("match.HashByContent").Call(quoted(c.Unordered.Skipped)...))
 		}
 	}
 	return f.runtime(name).Call(append(args, f.funcOfPointers(c.Elem, c.Type))...)
@@ -78,17 +78,17 @@ func (f *file) filter(c plan.List) jen.Code {
 
 func (f *file) equalMaps(c plan.Map, a, b operand) jen.Code {
 	keys := func() jen.Code {
-		return f.runtime("deep.KeysLike").Call(quoted(append([]string{c.Prefix + "*"}, c.Except...))...)
+		return f.runtime("match.KeysLike").Call(quoted(append([]string{c.Prefix + "*"}, c.Except...))...)
 	}
 	switch everyKey := c.Prefix == "" && c.Except == nil; {
 	case everyKey && c.Elem == plan.Identical:
 		return f.qualified("maps", "Equal").Call(a.value(), b.value())
 	case c.Type == nil && c.Elem != plan.Identical:
 		values := f.rebind(c.Elem, a.entry(jen.Id("key")).value(), b.entry(jen.Id("key")).value(), variable)
-		return f.runtime("deep.ByKey").Call(a.value(), b.value(), keys(), f.literal(jen.Id("key").Add(f.typeCode(c.KeyType)), jen.Bool(), values))
+		return f.runtime("match.ByKey").Call(a.value(), b.value(), keys(), f.literal(jen.Id("key").Add(f.typeCode(c.KeyType)), jen.Bool(), values))
 	case everyKey:
 		return f.qualified("maps", "EqualFunc").Call(a.value(), b.value(), f.funcOfValues(c.Elem, c.Type))
 	default:
-		return f.runtime("deep.Entries").Call(a.value(), b.value(), keys(), f.funcOfValues(c.Elem, c.Type))
+		return f.runtime("match.Entries").Call(a.value(), b.value(), keys(), f.funcOfValues(c.Elem, c.Type))
 	}
 }

@@ -140,7 +140,7 @@ func (f *file) check(o operand, test plan.Test) []term {
 	case plan.CheckNotIsZero:
 		return []term{boolean(f.method(o, "IsZero")).not()}
 	default:
-		return []term{boolean(f.runtime("deep.IsEmpty").Call(f.address(o))).not()}
+		return []term{boolean(f.runtime("match.IsEmpty").Call(f.address(o))).not()}
 	}
 }
 

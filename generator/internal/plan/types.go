@@ -1,5 +1,7 @@
 package plan
 
+import "strings"
+
 // Type is a Go type that the output package can spell.
 type Type struct {
 	Form TypeForm
@@ -51,4 +53,9 @@ func (s Scalar) IsString() bool {
 // IsBool reports whether s is a boolean of any type.
 func (s Scalar) IsBool() bool {
 	return s == Bool || s == DefinedBool
+}
+
+// IsKubernetesPackage reports whether an import path is that of Kubernetes' own API types, which carry no marker of ours.
+func IsKubernetesPackage(importPath string) bool {
+	return strings.HasPrefix(importPath, "k8s.io/api/") || strings.HasPrefix(importPath, "k8s.io/apimachinery/")
 }

@@ -8,10 +8,8 @@ package watches
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	events "example.com/cases/events"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 )
 
@@ -30,24 +28,6 @@ func equalEventsCondition(a, b *events.Condition) bool {
 func equalLimits(a, b *events.Limits) bool {
 	return a.Retries == b.Retries &&
 		a.Seconds == b.Seconds
-}
-
-func equalOwnerReference(a, b *metav1.OwnerReference) bool {
-	return a.APIVersion == b.APIVersion &&
-		a.Kind == b.Kind &&
-		a.Name == b.Name &&
-		a.UID == b.UID &&
-		equal.Pointer(a.Controller, b.Controller) &&
-		equal.Pointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
-}
-
-func equalServicePort(a, b *corev1.ServicePort) bool {
-	return a.Name == b.Name &&
-		a.Protocol == b.Protocol &&
-		equal.Pointer(a.AppProtocol, b.AppProtocol) &&
-		a.Port == b.Port &&
-		a.TargetPort == b.TargetPort &&
-		a.NodePort == b.NodePort
 }
 
 // These guards keep the comparisons from missing a field that a type gains

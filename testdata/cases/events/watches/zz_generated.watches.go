@@ -28,6 +28,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/index"
+	"github.com/predicategen/predicate-gen/runtime/match"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 )
@@ -306,7 +307,7 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 				changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 				changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 				changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-				changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+				changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 				changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 				changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 				return changes
@@ -484,7 +485,7 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 		Target: filter.Rules[*corev1.Service]{
 			Kind: serviceKind,
 			Fields: func(a, b *corev1.Service, changes filter.Changes) filter.Changes {
-				changes.Check("spec.ports", equal.List(a.Spec.Ports, b.Spec.Ports, equalServicePort))
+				changes.Check("spec.ports", equal.List(a.Spec.Ports, b.Spec.Ports, deep.Equal))
 				return changes
 			},
 			IfStale: routeRefsServiceGuard,
@@ -982,7 +983,7 @@ func SampleTimeoutPredicate() Predicate[*events.Sample] {
 		Kind: sampleKind,
 		Only: object.Tests[*events.Sample]{
 			{Holds: func(obj *events.Sample) bool {
-				return obj.Spec.Timeout != nil && !deep.IsEmpty(obj.Spec.Timeout)
+				return obj.Spec.Timeout != nil && !match.IsEmpty(obj.Spec.Timeout)
 			}},
 		},
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
@@ -1193,7 +1194,7 @@ func SampleNextPredicate() Predicate[*events.Sample] {
 		Kind: sampleKind,
 		Only: object.Tests[*events.Sample]{
 			{Holds: func(obj *events.Sample) bool {
-				return obj.Spec.Next != nil && !deep.IsEmpty(obj.Spec.Next)
+				return obj.Spec.Next != nil && !match.IsEmpty(obj.Spec.Next)
 			}},
 		},
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
@@ -1214,7 +1215,7 @@ func SampleBudgetPredicate() Predicate[*events.Sample] {
 		Kind: sampleKind,
 		Only: object.Tests[*events.Sample]{
 			{Holds: func(obj *events.Sample) bool {
-				return !deep.IsEmpty(&obj.Spec.Budget)
+				return !match.IsEmpty(&obj.Spec.Budget)
 			}},
 		},
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
@@ -3101,7 +3102,7 @@ func TaskKeyPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
-			changes.Check("metadata.annotations[\"example.com/*\"]", deep.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, deep.KeysLike("example.com/*"), equal.Value))
+			changes.Check("metadata.annotations[\"example.com/*\"]", match.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, match.KeysLike("example.com/*"), equal.Value))
 			changes.Check("metadata.labels[\"a\"]", equal.Entry(a.ObjectMeta.Labels, b.ObjectMeta.Labels, "a", equal.Value))
 			return changes
 		},
@@ -3254,7 +3255,7 @@ func issuerChanges(a, b *events.Issuer, changes filter.Changes) filter.Changes {
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	changes.Check("parent", a.Parent == b.Parent)
@@ -3276,7 +3277,7 @@ func secretChanges(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	changes.Check("stringData", maps.Equal(a.StringData, b.StringData))
@@ -3296,7 +3297,7 @@ func taskChanges(a, b *events.Task, changes filter.Changes) filter.Changes {
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	changes.Check("spec.class", a.Spec.Class == b.Spec.Class)

@@ -101,14 +101,14 @@ func (s *narrowedSite) runController(owners *narrowed.Controller[*corev1.Service
 }
 
 // child creates an object of the owner's.
-func child[C client.Object](s *narrowedSite, relation narrowed.Ownership[*corev1.ServiceAccount, C], obj C) C {
+func child[C client.Object](s *narrowedSite, relation ownerSetter[C], obj C) C {
 	s.Helper()
 	must(s, relation.SetOwner(s.owner, obj))
 	return create(s, obj)
 }
 
 // oldChild creates an object of the owner's as the operator did before it had the marker.
-func oldChild[C client.Object](s *narrowedSite, relation narrowed.Ownership[*corev1.ServiceAccount, C], obj C) C {
+func oldChild[C client.Object](s *narrowedSite, relation ownerSetter[C], obj C) C {
 	s.Helper()
 	must(s, relation.SetOwner(s.owner, obj))
 	delete(obj.GetLabels(), cacheLabelKey)
@@ -143,7 +143,7 @@ func hasCacheLabel[O client.Object](obj O) bool {
 }
 
 // childNames returns what a relation's List finds through the manager's client.
-func childNames[C client.Object](s *narrowedSite, relation narrowed.Ownership[*corev1.ServiceAccount, C]) (names []string) {
+func childNames[C client.Object](s *narrowedSite, relation childLister[C]) (names []string) {
 	s.Helper()
 	children, err := relation.List(s.Context(), s.client, s.owner)
 	must(s, err)
@@ -174,3 +174,13 @@ func wantMention(t testing.TB, err error, texts ...string) {
 		}
 	}
 }
+
+// An Ownership is both of these, with or without metadataOnly.
+type (
+	ownerSetter[C client.Object] interface {
+		SetOwner(*corev1.ServiceAccount, C) error
+	}
+	childLister[C client.Object] interface {
+		List(context.Context, client.Reader, *corev1.ServiceAccount) ([]C, error)
+	}
+)

@@ -19,6 +19,7 @@ import (
 
 	api "example.com/cases/recipes/api"
 	"github.com/predicategen/predicate-gen/runtime/controller"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/index"
@@ -161,9 +162,9 @@ func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
 				changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
 				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 				changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, equalLabelSelector))
-				changes.Check("spec.strategy", equalDeploymentStrategy(&a.Spec.Strategy, &b.Spec.Strategy))
-				changes.Check("spec.template", equalPodTemplateSpec(&a.Spec.Template, &b.Spec.Template))
+				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+				changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
+				changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 				changes.Check("status.readyReplicas", a.Status.ReadyReplicas == b.Status.ReadyReplicas)
 				return changes
 			},

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	api "example.com/cases/references/api"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/index"
@@ -644,13 +645,13 @@ func serverChanges(a, b *api.Server, changes filter.Changes) filter.Changes {
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	changes.Check("spec.backends", equal.List(a.Spec.Backends, b.Spec.Backends, equalBackend))
 	changes.Check("spec.mounts", equal.List(a.Spec.Mounts, b.Spec.Mounts, equalMount))
-	changes.Check("spec.parent", equal.Optional(a.Spec.Parent, b.Spec.Parent, equalObjectReference))
-	changes.Check("spec.template", equalPodTemplateSpec(&a.Spec.Template, &b.Spec.Template))
+	changes.Check("spec.parent", equal.Optional(a.Spec.Parent, b.Spec.Parent, deep.Equal))
+	changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 	changes.Check("spec.tls", equalTLS(&a.Spec.TLS, &b.Spec.TLS))
 	changes.Check("spec.tokenNamespace", a.Spec.TokenNamespace == b.Spec.TokenNamespace)
 	changes.Check("spec.tokenRef", a.Spec.TokenRef == b.Spec.TokenRef)
@@ -673,7 +674,7 @@ func secretChanges(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	changes.Check("stringData", maps.Equal(a.StringData, b.StringData))
@@ -697,7 +698,7 @@ func configMapChanges(a, b *corev1.ConfigMap, changes filter.Changes) filter.Cha
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	return changes

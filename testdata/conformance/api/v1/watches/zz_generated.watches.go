@@ -23,6 +23,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/hash"
 	"github.com/predicategen/predicate-gen/runtime/index"
+	"github.com/predicategen/predicate-gen/runtime/match"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 	"google.golang.org/protobuf/proto"
@@ -45,9 +46,9 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 			changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
 			changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 			changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-			changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, equalLabelSelector))
-			changes.Check("spec.strategy", equalDeploymentStrategy(&a.Spec.Strategy, &b.Spec.Strategy))
-			changes.Check("spec.template", equalPodTemplateSpec(&a.Spec.Template, &b.Spec.Template))
+			changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+			changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
+			changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 			return changes
 		},
 		IfStale: deploymentPredicateGuard,
@@ -102,7 +103,7 @@ func MeshFilledPredicate() Predicate[*apiv1.Mesh] {
 		Kind: meshKind,
 		Becomes: object.Tests[*apiv1.Mesh]{
 			{Holds: func(obj *apiv1.Mesh) bool {
-				return !deep.IsEmpty(&obj.Spec)
+				return !match.IsEmpty(&obj.Spec)
 			}},
 		},
 	})
@@ -118,7 +119,7 @@ func SchemaPredicate() Predicate[*apiv1.Schema] {
 		Kind: schemaKind,
 		Fields: func(a, b *apiv1.Schema, changes filter.Changes) filter.Changes {
 			changes.Check("spec.fields[name=id].number", equalSchemaSpecFieldsNameIdNumber(a, b))
-			changes.Check("spec.oneofs", deep.Multiset(a.Spec.Oneofs, b.Spec.Oneofs))
+			changes.Check("spec.oneofs", match.Multiset(a.Spec.Oneofs, b.Spec.Oneofs))
 			changes.Check("spec.sourceContext.fileName", equalSchemaSpecSourceContextFileName(a, b))
 			return changes
 		},
@@ -215,8 +216,8 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
-			changes.Check("spec.resources", equalResourceRequirements(&a.Spec.Resources, &b.Spec.Resources))
-			changes.Check("spec.secret", equal.Optional(a.Spec.Secret, b.Spec.Secret, equalLocalObjectReference))
+			changes.Check("spec.resources", deep.Equal(&a.Spec.Resources, &b.Spec.Resources))
+			changes.Check("spec.secret", equal.Optional(a.Spec.Secret, b.Spec.Secret, deep.Equal))
 			return changes
 		},
 		IfStale: widgetPredicateGuard,

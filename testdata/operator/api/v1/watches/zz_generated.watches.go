@@ -23,6 +23,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	"github.com/predicategen/predicate-gen/runtime/controller"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/hash"
@@ -171,9 +172,9 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 				changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
 				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 				changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, equalLabelSelector))
-				changes.Check("spec.strategy", equalDeploymentStrategy(&a.Spec.Strategy, &b.Spec.Strategy))
-				changes.Check("spec.template", equalPodTemplateSpec(&a.Spec.Template, &b.Spec.Template))
+				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+				changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
+				changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 				return changes
 			},
 			IfStale: widgetOwnsDeploymentGuard,
@@ -197,7 +198,7 @@ func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisru
 			Fields: func(a, b *policyv1.PodDisruptionBudget, changes filter.Changes) filter.Changes {
 				changes.Check("spec.maxUnavailable", equal.Pointer(a.Spec.MaxUnavailable, b.Spec.MaxUnavailable))
 				changes.Check("spec.minAvailable", equal.Pointer(a.Spec.MinAvailable, b.Spec.MinAvailable))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, equalLabelSelector))
+				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
 				changes.Check("spec.unhealthyPodEvictionPolicy", equal.Pointer(a.Spec.UnhealthyPodEvictionPolicy, b.Spec.UnhealthyPodEvictionPolicy))
 				return changes
 			},

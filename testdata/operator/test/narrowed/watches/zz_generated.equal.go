@@ -12,20 +12,6 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 )
 
-func equalLocalObjectReference(a, b *corev1.LocalObjectReference) bool {
-	return a.Name == b.Name
-}
-
-func equalObjectReference(a, b *corev1.ObjectReference) bool {
-	return a.Kind == b.Kind &&
-		a.Namespace == b.Namespace &&
-		a.Name == b.Name &&
-		a.UID == b.UID &&
-		a.APIVersion == b.APIVersion &&
-		a.ResourceVersion == b.ResourceVersion &&
-		a.FieldPath == b.FieldPath
-}
-
 // These guards keep the comparisons from missing a field that a type gains
 // after generation.
 var (

@@ -18,6 +18,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	"github.com/predicategen/predicate-gen/runtime/controller"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -100,10 +101,10 @@ func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 		Kind:   serviceAccountKind,
 		Fields: func(a, b *corev1.ServiceAccount, changes filter.Changes) filter.Changes {
 			changes.Check("automountServiceAccountToken", equal.Pointer(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken))
-			changes.Check("imagePullSecrets", equal.List(a.ImagePullSecrets, b.ImagePullSecrets, equalLocalObjectReference))
+			changes.Check("imagePullSecrets", equal.List(a.ImagePullSecrets, b.ImagePullSecrets, deep.Equal))
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("secrets", equal.List(a.Secrets, b.Secrets, equalObjectReference))
+			changes.Check("secrets", equal.List(a.Secrets, b.Secrets, deep.Equal))
 			return changes
 		},
 		IfStale: serviceAccountPredicateGuard,

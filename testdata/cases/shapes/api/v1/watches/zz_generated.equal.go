@@ -28,41 +28,9 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/match"
 	"github.com/predicategen/predicate-gen/runtime/rawjson"
 )
-
-func equalAWSElasticBlockStoreVolumeSource(a, b *corev1.AWSElasticBlockStoreVolumeSource) bool {
-	return a.VolumeID == b.VolumeID &&
-		a.FSType == b.FSType &&
-		a.Partition == b.Partition &&
-		a.ReadOnly == b.ReadOnly
-}
-
-func equalAffinity(a, b *corev1.Affinity) bool {
-	return equal.Optional(a.NodeAffinity, b.NodeAffinity, equalNodeAffinity) &&
-		equal.Optional(a.PodAffinity, b.PodAffinity, equalPodAffinity) &&
-		equal.Optional(a.PodAntiAffinity, b.PodAntiAffinity, equalPodAntiAffinity)
-}
-
-func equalAppArmorProfile(a, b *corev1.AppArmorProfile) bool {
-	return a.Type == b.Type &&
-		equal.Pointer(a.LocalhostProfile, b.LocalhostProfile)
-}
-
-func equalAzureDiskVolumeSource(a, b *corev1.AzureDiskVolumeSource) bool {
-	return a.DiskName == b.DiskName &&
-		a.DataDiskURI == b.DataDiskURI &&
-		equal.Pointer(a.CachingMode, b.CachingMode) &&
-		equal.Pointer(a.FSType, b.FSType) &&
-		equal.Pointer(a.ReadOnly, b.ReadOnly) &&
-		equal.Pointer(a.Kind, b.Kind)
-}
-
-func equalAzureFileVolumeSource(a, b *corev1.AzureFileVolumeSource) bool {
-	return a.SecretName == b.SecretName &&
-		a.ShareName == b.ShareName &&
-		a.ReadOnly == b.ReadOnly
-}
 
 func equalBoxOfBoxOfQuantity(a, b *apiv1.Box[apiv1.Box[resource.Quantity]]) bool {
 	return equal.List(a.Items, b.Items, equalBoxOfQuantity)
@@ -78,41 +46,12 @@ func equalBoxOfString(a, b *apiv1.Box[string]) bool {
 	return slices.Equal(a.Items, b.Items)
 }
 
-func equalCSIVolumeSource(a, b *corev1.CSIVolumeSource) bool {
-	return a.Driver == b.Driver &&
-		equal.Pointer(a.ReadOnly, b.ReadOnly) &&
-		equal.Pointer(a.FSType, b.FSType) &&
-		maps.Equal(a.VolumeAttributes, b.VolumeAttributes) &&
-		equal.Optional(a.NodePublishSecretRef, b.NodePublishSecretRef, equalLocalObjectReference)
-}
-
 func equalCached(a, b *apiv1.Cached) bool {
 	return a.Key == b.Key
 }
 
-func equalCapabilities(a, b *corev1.Capabilities) bool {
-	return slices.Equal(a.Add, b.Add) &&
-		slices.Equal(a.Drop, b.Drop)
-}
-
-func equalCephFSVolumeSource(a, b *corev1.CephFSVolumeSource) bool {
-	return slices.Equal(a.Monitors, b.Monitors) &&
-		a.Path == b.Path &&
-		a.User == b.User &&
-		a.SecretFile == b.SecretFile &&
-		equal.Optional(a.SecretRef, b.SecretRef, equalLocalObjectReference) &&
-		a.ReadOnly == b.ReadOnly
-}
-
 func equalChain(a, b *apiv1.Chain) bool {
 	return equal.List(*a, *b, equalChain)
-}
-
-func equalCinderVolumeSource(a, b *corev1.CinderVolumeSource) bool {
-	return a.VolumeID == b.VolumeID &&
-		a.FSType == b.FSType &&
-		a.ReadOnly == b.ReadOnly &&
-		equal.Optional(a.SecretRef, b.SecretRef, equalLocalObjectReference)
 }
 
 func equalClosed(a, b *myapi.Closed) bool {
@@ -121,7 +60,7 @@ func equalClosed(a, b *myapi.Closed) bool {
 			a, b := &a.Internals[i], &b.Internals[i]
 			return slices.Equal(a.Names, b.Names)
 		}) &&
-		deep.ByKey(a.ByName, b.ByName, deep.KeysLike("*"), func(key string) bool {
+		match.ByKey(a.ByName, b.ByName, match.KeysLike("*"), func(key string) bool {
 			a, b := a.ByName[key], b.ByName[key]
 			return slices.Equal(a.Names, b.Names)
 		}) &&
@@ -133,24 +72,6 @@ func equalClosed(a, b *myapi.Closed) bool {
 		})
 }
 
-func equalClusterTrustBundleProjection(a, b *corev1.ClusterTrustBundleProjection) bool {
-	return equal.Pointer(a.Name, b.Name) &&
-		equal.Pointer(a.SignerName, b.SignerName) &&
-		equal.Optional(a.LabelSelector, b.LabelSelector, equalLabelSelector) &&
-		equal.Pointer(a.Optional, b.Optional) &&
-		a.Path == b.Path &&
-		equal.Pointer(a.User, b.User)
-}
-
-func equalCondition(a, b *metav1.Condition) bool {
-	return a.Type == b.Type &&
-		a.Status == b.Status &&
-		a.ObservedGeneration == b.ObservedGeneration &&
-		a.LastTransitionTime.Equal(&b.LastTransitionTime) &&
-		a.Reason == b.Reason &&
-		a.Message == b.Message
-}
-
 // equalConditionWithoutMessage compares all of a Condition except message.
 func equalConditionWithoutMessage(a, b *metav1.Condition) bool {
 	return a.Type == b.Type &&
@@ -158,82 +79,6 @@ func equalConditionWithoutMessage(a, b *metav1.Condition) bool {
 		a.ObservedGeneration == b.ObservedGeneration &&
 		a.LastTransitionTime.Equal(&b.LastTransitionTime) &&
 		a.Reason == b.Reason
-}
-
-func equalConfigMapEnvSource(a, b *corev1.ConfigMapEnvSource) bool {
-	return equalLocalObjectReference(&a.LocalObjectReference, &b.LocalObjectReference) &&
-		equal.Pointer(a.Optional, b.Optional)
-}
-
-func equalConfigMapKeySelector(a, b *corev1.ConfigMapKeySelector) bool {
-	return equalLocalObjectReference(&a.LocalObjectReference, &b.LocalObjectReference) &&
-		a.Key == b.Key &&
-		equal.Pointer(a.Optional, b.Optional)
-}
-
-func equalConfigMapProjection(a, b *corev1.ConfigMapProjection) bool {
-	return equalLocalObjectReference(&a.LocalObjectReference, &b.LocalObjectReference) &&
-		equal.List(a.Items, b.Items, equalKeyToPath) &&
-		equal.Pointer(a.Optional, b.Optional)
-}
-
-func equalConfigMapVolumeSource(a, b *corev1.ConfigMapVolumeSource) bool {
-	return equalLocalObjectReference(&a.LocalObjectReference, &b.LocalObjectReference) &&
-		equal.List(a.Items, b.Items, equalKeyToPath) &&
-		equal.Pointer(a.DefaultMode, b.DefaultMode) &&
-		equal.Pointer(a.Optional, b.Optional) &&
-		equal.Pointer(a.DefaultUser, b.DefaultUser)
-}
-
-func equalContainer(a, b *corev1.Container) bool {
-	return a.Name == b.Name &&
-		a.Image == b.Image &&
-		slices.Equal(a.Command, b.Command) &&
-		slices.Equal(a.Args, b.Args) &&
-		a.WorkingDir == b.WorkingDir &&
-		equal.List(a.Ports, b.Ports, equalContainerPort) &&
-		equal.List(a.EnvFrom, b.EnvFrom, equalEnvFromSource) &&
-		equal.List(a.Env, b.Env, equalEnvVar) &&
-		equalResourceRequirements(&a.Resources, &b.Resources) &&
-		equal.List(a.ResizePolicy, b.ResizePolicy, equalContainerResizePolicy) &&
-		equal.Pointer(a.RestartPolicy, b.RestartPolicy) &&
-		equal.List(a.RestartPolicyRules, b.RestartPolicyRules, equalContainerRestartRule) &&
-		equal.List(a.VolumeMounts, b.VolumeMounts, equalVolumeMount) &&
-		equal.List(a.VolumeDevices, b.VolumeDevices, equalVolumeDevice) &&
-		equal.Optional(a.LivenessProbe, b.LivenessProbe, equalProbe) &&
-		equal.Optional(a.ReadinessProbe, b.ReadinessProbe, equalProbe) &&
-		equal.Optional(a.StartupProbe, b.StartupProbe, equalProbe) &&
-		equal.Optional(a.Lifecycle, b.Lifecycle, equalLifecycle) &&
-		a.TerminationMessagePath == b.TerminationMessagePath &&
-		a.TerminationMessagePolicy == b.TerminationMessagePolicy &&
-		a.ImagePullPolicy == b.ImagePullPolicy &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, equalSecurityContext) &&
-		a.Stdin == b.Stdin &&
-		a.StdinOnce == b.StdinOnce &&
-		a.TTY == b.TTY
-}
-
-func equalContainerPort(a, b *corev1.ContainerPort) bool {
-	return a.Name == b.Name &&
-		a.HostPort == b.HostPort &&
-		a.ContainerPort == b.ContainerPort &&
-		a.Protocol == b.Protocol &&
-		a.HostIP == b.HostIP
-}
-
-func equalContainerResizePolicy(a, b *corev1.ContainerResizePolicy) bool {
-	return a.ResourceName == b.ResourceName &&
-		a.RestartPolicy == b.RestartPolicy
-}
-
-func equalContainerRestartRule(a, b *corev1.ContainerRestartRule) bool {
-	return a.Action == b.Action &&
-		equal.Optional(a.ExitCodes, b.ExitCodes, equalContainerRestartRuleOnExitCodes)
-}
-
-func equalContainerRestartRuleOnExitCodes(a, b *corev1.ContainerRestartRuleOnExitCodes) bool {
-	return a.Operator == b.Operator &&
-		slices.Equal(a.Values, b.Values)
 }
 
 // equalContainerWithUnorderedEnv compares all of a Container, with env in any
@@ -244,23 +89,23 @@ func equalContainerWithUnorderedEnv(a, b *corev1.Container) bool {
 		slices.Equal(a.Command, b.Command) &&
 		slices.Equal(a.Args, b.Args) &&
 		a.WorkingDir == b.WorkingDir &&
-		equal.List(a.Ports, b.Ports, equalContainerPort) &&
-		equal.List(a.EnvFrom, b.EnvFrom, equalEnvFromSource) &&
-		deep.Unordered(a.Env, b.Env, deep.HashByKeys("Name"), equalEnvVar) &&
-		equalResourceRequirements(&a.Resources, &b.Resources) &&
-		equal.List(a.ResizePolicy, b.ResizePolicy, equalContainerResizePolicy) &&
+		equal.List(a.Ports, b.Ports, deep.Equal) &&
+		equal.List(a.EnvFrom, b.EnvFrom, deep.Equal) &&
+		match.Unordered(a.Env, b.Env, match.HashByKeys("Name"), deep.Equal) &&
+		deep.Equal(&a.Resources, &b.Resources) &&
+		equal.List(a.ResizePolicy, b.ResizePolicy, deep.Equal) &&
 		equal.Pointer(a.RestartPolicy, b.RestartPolicy) &&
-		equal.List(a.RestartPolicyRules, b.RestartPolicyRules, equalContainerRestartRule) &&
-		equal.List(a.VolumeMounts, b.VolumeMounts, equalVolumeMount) &&
-		equal.List(a.VolumeDevices, b.VolumeDevices, equalVolumeDevice) &&
-		equal.Optional(a.LivenessProbe, b.LivenessProbe, equalProbe) &&
-		equal.Optional(a.ReadinessProbe, b.ReadinessProbe, equalProbe) &&
-		equal.Optional(a.StartupProbe, b.StartupProbe, equalProbe) &&
-		equal.Optional(a.Lifecycle, b.Lifecycle, equalLifecycle) &&
+		equal.List(a.RestartPolicyRules, b.RestartPolicyRules, deep.Equal) &&
+		equal.List(a.VolumeMounts, b.VolumeMounts, deep.Equal) &&
+		equal.List(a.VolumeDevices, b.VolumeDevices, deep.Equal) &&
+		equal.Optional(a.LivenessProbe, b.LivenessProbe, deep.Equal) &&
+		equal.Optional(a.ReadinessProbe, b.ReadinessProbe, deep.Equal) &&
+		equal.Optional(a.StartupProbe, b.StartupProbe, deep.Equal) &&
+		equal.Optional(a.Lifecycle, b.Lifecycle, deep.Equal) &&
 		a.TerminationMessagePath == b.TerminationMessagePath &&
 		a.TerminationMessagePolicy == b.TerminationMessagePolicy &&
 		a.ImagePullPolicy == b.ImagePullPolicy &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, equalSecurityContext) &&
+		equal.Optional(a.SecurityContext, b.SecurityContext, deep.Equal) &&
 		a.Stdin == b.Stdin &&
 		a.StdinOnce == b.StdinOnce &&
 		a.TTY == b.TTY
@@ -274,23 +119,23 @@ func equalContainerWithoutEnvValue(a, b *corev1.Container) bool {
 		slices.Equal(a.Command, b.Command) &&
 		slices.Equal(a.Args, b.Args) &&
 		a.WorkingDir == b.WorkingDir &&
-		equal.List(a.Ports, b.Ports, equalContainerPort) &&
-		equal.List(a.EnvFrom, b.EnvFrom, equalEnvFromSource) &&
+		equal.List(a.Ports, b.Ports, deep.Equal) &&
+		equal.List(a.EnvFrom, b.EnvFrom, deep.Equal) &&
 		equal.List(a.Env, b.Env, equalEnvVarWithoutValue) &&
-		equalResourceRequirements(&a.Resources, &b.Resources) &&
-		equal.List(a.ResizePolicy, b.ResizePolicy, equalContainerResizePolicy) &&
+		deep.Equal(&a.Resources, &b.Resources) &&
+		equal.List(a.ResizePolicy, b.ResizePolicy, deep.Equal) &&
 		equal.Pointer(a.RestartPolicy, b.RestartPolicy) &&
-		equal.List(a.RestartPolicyRules, b.RestartPolicyRules, equalContainerRestartRule) &&
-		equal.List(a.VolumeMounts, b.VolumeMounts, equalVolumeMount) &&
-		equal.List(a.VolumeDevices, b.VolumeDevices, equalVolumeDevice) &&
-		equal.Optional(a.LivenessProbe, b.LivenessProbe, equalProbe) &&
-		equal.Optional(a.ReadinessProbe, b.ReadinessProbe, equalProbe) &&
-		equal.Optional(a.StartupProbe, b.StartupProbe, equalProbe) &&
-		equal.Optional(a.Lifecycle, b.Lifecycle, equalLifecycle) &&
+		equal.List(a.RestartPolicyRules, b.RestartPolicyRules, deep.Equal) &&
+		equal.List(a.VolumeMounts, b.VolumeMounts, deep.Equal) &&
+		equal.List(a.VolumeDevices, b.VolumeDevices, deep.Equal) &&
+		equal.Optional(a.LivenessProbe, b.LivenessProbe, deep.Equal) &&
+		equal.Optional(a.ReadinessProbe, b.ReadinessProbe, deep.Equal) &&
+		equal.Optional(a.StartupProbe, b.StartupProbe, deep.Equal) &&
+		equal.Optional(a.Lifecycle, b.Lifecycle, deep.Equal) &&
 		a.TerminationMessagePath == b.TerminationMessagePath &&
 		a.TerminationMessagePolicy == b.TerminationMessagePolicy &&
 		a.ImagePullPolicy == b.ImagePullPolicy &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, equalSecurityContext) &&
+		equal.Optional(a.SecurityContext, b.SecurityContext, deep.Equal) &&
 		a.Stdin == b.Stdin &&
 		a.StdinOnce == b.StdinOnce &&
 		a.TTY == b.TTY
@@ -300,140 +145,15 @@ func equalDefined(a, b *apiv1.Defined) bool {
 	return slices.Equal(a.Names, b.Names)
 }
 
-func equalDeploymentStrategy(a, b *appsv1.DeploymentStrategy) bool {
-	return a.Type == b.Type &&
-		equal.Optional(a.RollingUpdate, b.RollingUpdate, equalRollingUpdateDeployment)
-}
-
-func equalDownwardAPIProjection(a, b *corev1.DownwardAPIProjection) bool {
-	return equal.List(a.Items, b.Items, equalDownwardAPIVolumeFile)
-}
-
-func equalDownwardAPIVolumeFile(a, b *corev1.DownwardAPIVolumeFile) bool {
-	return a.Path == b.Path &&
-		equal.Optional(a.FieldRef, b.FieldRef, equalObjectFieldSelector) &&
-		equal.Optional(a.ResourceFieldRef, b.ResourceFieldRef, equalResourceFieldSelector) &&
-		equal.Pointer(a.Mode, b.Mode) &&
-		equal.Pointer(a.User, b.User)
-}
-
-func equalDownwardAPIVolumeSource(a, b *corev1.DownwardAPIVolumeSource) bool {
-	return equal.List(a.Items, b.Items, equalDownwardAPIVolumeFile) &&
-		equal.Pointer(a.DefaultMode, b.DefaultMode) &&
-		equal.Pointer(a.DefaultUser, b.DefaultUser)
-}
-
-func equalEmptyDirVolumeSource(a, b *corev1.EmptyDirVolumeSource) bool {
-	return a.Medium == b.Medium &&
-		equal.Optional(a.SizeLimit, b.SizeLimit, func(a, b *resource.Quantity) bool {
-			return equal.Quantity(*a, *b)
-		}) &&
-		equal.Pointer(a.Mode, b.Mode)
-}
-
 func equalEndpoint(a, b *myapi.Endpoint) bool {
 	return myapi.SameHost(a.Host, b.Host) &&
-		deep.Multiset(a.Ports, b.Ports)
-}
-
-func equalEnvFromSource(a, b *corev1.EnvFromSource) bool {
-	return a.Prefix == b.Prefix &&
-		equal.Optional(a.ConfigMapRef, b.ConfigMapRef, equalConfigMapEnvSource) &&
-		equal.Optional(a.SecretRef, b.SecretRef, equalSecretEnvSource)
-}
-
-func equalEnvVar(a, b *corev1.EnvVar) bool {
-	return a.Name == b.Name &&
-		a.Value == b.Value &&
-		equal.Optional(a.ValueFrom, b.ValueFrom, equalEnvVarSource)
-}
-
-func equalEnvVarSource(a, b *corev1.EnvVarSource) bool {
-	return equal.Optional(a.FieldRef, b.FieldRef, equalObjectFieldSelector) &&
-		equal.Optional(a.ResourceFieldRef, b.ResourceFieldRef, equalResourceFieldSelector) &&
-		equal.Optional(a.ConfigMapKeyRef, b.ConfigMapKeyRef, equalConfigMapKeySelector) &&
-		equal.Optional(a.SecretKeyRef, b.SecretKeyRef, equalSecretKeySelector) &&
-		equal.Optional(a.FileKeyRef, b.FileKeyRef, equalFileKeySelector)
+		match.Multiset(a.Ports, b.Ports)
 }
 
 // equalEnvVarWithoutValue compares all of an EnvVar except value.
 func equalEnvVarWithoutValue(a, b *corev1.EnvVar) bool {
 	return a.Name == b.Name &&
-		equal.Optional(a.ValueFrom, b.ValueFrom, equalEnvVarSource)
-}
-
-func equalEphemeralContainer(a, b *corev1.EphemeralContainer) bool {
-	return equalEphemeralContainerCommon(&a.EphemeralContainerCommon, &b.EphemeralContainerCommon) &&
-		a.TargetContainerName == b.TargetContainerName
-}
-
-func equalEphemeralContainerCommon(a, b *corev1.EphemeralContainerCommon) bool {
-	return a.Name == b.Name &&
-		a.Image == b.Image &&
-		slices.Equal(a.Command, b.Command) &&
-		slices.Equal(a.Args, b.Args) &&
-		a.WorkingDir == b.WorkingDir &&
-		equal.List(a.Ports, b.Ports, equalContainerPort) &&
-		equal.List(a.EnvFrom, b.EnvFrom, equalEnvFromSource) &&
-		equal.List(a.Env, b.Env, equalEnvVar) &&
-		equalResourceRequirements(&a.Resources, &b.Resources) &&
-		equal.List(a.ResizePolicy, b.ResizePolicy, equalContainerResizePolicy) &&
-		equal.Pointer(a.RestartPolicy, b.RestartPolicy) &&
-		equal.List(a.RestartPolicyRules, b.RestartPolicyRules, equalContainerRestartRule) &&
-		equal.List(a.VolumeMounts, b.VolumeMounts, equalVolumeMount) &&
-		equal.List(a.VolumeDevices, b.VolumeDevices, equalVolumeDevice) &&
-		equal.Optional(a.LivenessProbe, b.LivenessProbe, equalProbe) &&
-		equal.Optional(a.ReadinessProbe, b.ReadinessProbe, equalProbe) &&
-		equal.Optional(a.StartupProbe, b.StartupProbe, equalProbe) &&
-		equal.Optional(a.Lifecycle, b.Lifecycle, equalLifecycle) &&
-		a.TerminationMessagePath == b.TerminationMessagePath &&
-		a.TerminationMessagePolicy == b.TerminationMessagePolicy &&
-		a.ImagePullPolicy == b.ImagePullPolicy &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, equalSecurityContext) &&
-		a.Stdin == b.Stdin &&
-		a.StdinOnce == b.StdinOnce &&
-		a.TTY == b.TTY
-}
-
-func equalEphemeralVolumeSource(a, b *corev1.EphemeralVolumeSource) bool {
-	return equal.Optional(a.VolumeClaimTemplate, b.VolumeClaimTemplate, equalPersistentVolumeClaimTemplate)
-}
-
-func equalEvictionResponder(a, b *corev1.EvictionResponder) bool {
-	return a.Name == b.Name &&
-		equal.Pointer(a.Priority, b.Priority)
-}
-
-func equalExecAction(a, b *corev1.ExecAction) bool {
-	return slices.Equal(a.Command, b.Command)
-}
-
-func equalFCVolumeSource(a, b *corev1.FCVolumeSource) bool {
-	return slices.Equal(a.TargetWWNs, b.TargetWWNs) &&
-		equal.Pointer(a.Lun, b.Lun) &&
-		a.FSType == b.FSType &&
-		a.ReadOnly == b.ReadOnly &&
-		slices.Equal(a.WWIDs, b.WWIDs)
-}
-
-func equalFileKeySelector(a, b *corev1.FileKeySelector) bool {
-	return a.VolumeName == b.VolumeName &&
-		a.Path == b.Path &&
-		a.Key == b.Key &&
-		equal.Pointer(a.Optional, b.Optional)
-}
-
-func equalFlexVolumeSource(a, b *corev1.FlexVolumeSource) bool {
-	return a.Driver == b.Driver &&
-		a.FSType == b.FSType &&
-		equal.Optional(a.SecretRef, b.SecretRef, equalLocalObjectReference) &&
-		a.ReadOnly == b.ReadOnly &&
-		maps.Equal(a.Options, b.Options)
-}
-
-func equalFlockerVolumeSource(a, b *corev1.FlockerVolumeSource) bool {
-	return a.DatasetName == b.DatasetName &&
-		a.DatasetUUID == b.DatasetUUID
+		equal.Optional(a.ValueFrom, b.ValueFrom, deep.Equal)
 }
 
 func equalForest(a, b *apiv1.Forest) bool {
@@ -442,133 +162,20 @@ func equalForest(a, b *apiv1.Forest) bool {
 	})
 }
 
-func equalGCEPersistentDiskVolumeSource(a, b *corev1.GCEPersistentDiskVolumeSource) bool {
-	return a.PDName == b.PDName &&
-		a.FSType == b.FSType &&
-		a.Partition == b.Partition &&
-		a.ReadOnly == b.ReadOnly
-}
-
-func equalGRPCAction(a, b *corev1.GRPCAction) bool {
-	return a.Port == b.Port &&
-		equal.Pointer(a.Service, b.Service) &&
-		equal.Pointer(a.Mode, b.Mode)
-}
-
-func equalGitRepoVolumeSource(a, b *corev1.GitRepoVolumeSource) bool {
-	return a.Repository == b.Repository &&
-		a.Revision == b.Revision &&
-		a.Directory == b.Directory
-}
-
-func equalGlusterfsVolumeSource(a, b *corev1.GlusterfsVolumeSource) bool {
-	return a.EndpointsName == b.EndpointsName &&
-		a.Path == b.Path &&
-		a.ReadOnly == b.ReadOnly
-}
-
-func equalHTTPGetAction(a, b *corev1.HTTPGetAction) bool {
-	return a.Path == b.Path &&
-		a.Port == b.Port &&
-		a.Host == b.Host &&
-		a.Scheme == b.Scheme &&
-		equal.List(a.HTTPHeaders, b.HTTPHeaders, equalHTTPHeader) &&
-		equal.Pointer(a.Protocol, b.Protocol)
-}
-
-func equalHTTPHeader(a, b *corev1.HTTPHeader) bool {
-	return a.Name == b.Name &&
-		a.Value == b.Value
-}
-
-func equalHostAlias(a, b *corev1.HostAlias) bool {
-	return a.IP == b.IP &&
-		slices.Equal(a.Hostnames, b.Hostnames)
-}
-
-func equalHostPathVolumeSource(a, b *corev1.HostPathVolumeSource) bool {
-	return a.Path == b.Path &&
-		equal.Pointer(a.Type, b.Type)
-}
-
-func equalISCSIVolumeSource(a, b *corev1.ISCSIVolumeSource) bool {
-	return a.TargetPortal == b.TargetPortal &&
-		a.IQN == b.IQN &&
-		a.Lun == b.Lun &&
-		a.ISCSIInterface == b.ISCSIInterface &&
-		a.FSType == b.FSType &&
-		a.ReadOnly == b.ReadOnly &&
-		slices.Equal(a.Portals, b.Portals) &&
-		a.DiscoveryCHAPAuth == b.DiscoveryCHAPAuth &&
-		a.SessionCHAPAuth == b.SessionCHAPAuth &&
-		equal.Optional(a.SecretRef, b.SecretRef, equalLocalObjectReference) &&
-		equal.Pointer(a.InitiatorName, b.InitiatorName)
-}
-
-func equalImageVolumeSource(a, b *corev1.ImageVolumeSource) bool {
-	return a.Reference == b.Reference &&
-		a.PullPolicy == b.PullPolicy
-}
-
-func equalKeyToPath(a, b *corev1.KeyToPath) bool {
-	return a.Key == b.Key &&
-		a.Path == b.Path &&
-		equal.Pointer(a.Mode, b.Mode) &&
-		equal.Pointer(a.User, b.User)
-}
-
-func equalLabelSelector(a, b *metav1.LabelSelector) bool {
-	return maps.Equal(a.MatchLabels, b.MatchLabels) &&
-		equal.List(a.MatchExpressions, b.MatchExpressions, equalLabelSelectorRequirement)
-}
-
-func equalLabelSelectorRequirement(a, b *metav1.LabelSelectorRequirement) bool {
-	return a.Key == b.Key &&
-		a.Operator == b.Operator &&
-		slices.Equal(a.Values, b.Values)
-}
-
 func equalLeaf(a, b *apiv1.Leaf) bool {
 	return slices.Equal(a.Names, b.Names)
 }
 
-func equalLifecycle(a, b *corev1.Lifecycle) bool {
-	return equal.Optional(a.PostStart, b.PostStart, equalLifecycleHandler) &&
-		equal.Optional(a.PreStop, b.PreStop, equalLifecycleHandler) &&
-		equal.Pointer(a.StopSignal, b.StopSignal)
-}
-
-func equalLifecycleHandler(a, b *corev1.LifecycleHandler) bool {
-	return equal.Optional(a.Exec, b.Exec, equalExecAction) &&
-		equal.Optional(a.HTTPGet, b.HTTPGet, equalHTTPGetAction) &&
-		equal.Optional(a.TCPSocket, b.TCPSocket, equalTCPSocketAction) &&
-		equal.Optional(a.Sleep, b.Sleep, equalSleepAction)
-}
-
-func equalLocalObjectReference(a, b *corev1.LocalObjectReference) bool {
-	return a.Name == b.Name
-}
-
-func equalManagedFieldsEntry(a, b *metav1.ManagedFieldsEntry) bool {
-	return a.Manager == b.Manager &&
-		a.Operation == b.Operation &&
-		a.APIVersion == b.APIVersion &&
-		equal.Optional(a.Time, b.Time, (*metav1.Time).Equal) &&
-		a.FieldsType == b.FieldsType &&
-		reflect.DeepEqual(a.FieldsV1, b.FieldsV1) &&
-		a.Subresource == b.Subresource
-}
-
 // equalMarkedSpecAmounts compares spec.amounts.
 func equalMarkedSpecAmounts(a, b *apiv1.Marked) bool {
-	return deep.Unordered(a.Spec.Amounts, b.Spec.Amounts, deep.HashByContent(), func(a, b *resource.Quantity) bool {
+	return match.Unordered(a.Spec.Amounts, b.Spec.Amounts, match.HashByContent(), func(a, b *resource.Quantity) bool {
 		return equal.Quantity(*a, *b)
 	})
 }
 
 // equalMarkedSpecDocuments compares spec.documents.
 func equalMarkedSpecDocuments(a, b *apiv1.Marked) bool {
-	return deep.Unordered(a.Spec.Documents, b.Spec.Documents, deep.HashByContent(), func(a, b *json.RawMessage) bool {
+	return match.Unordered(a.Spec.Documents, b.Spec.Documents, match.HashByContent(), func(a, b *json.RawMessage) bool {
 		return rawjson.Equal(*a, *b)
 	})
 }
@@ -576,27 +183,27 @@ func equalMarkedSpecDocuments(a, b *apiv1.Marked) bool {
 // equalMarkedSpecListOrNil compares spec.listOrNil.
 func equalMarkedSpecListOrNil(a, b *apiv1.Marked) bool {
 	return equal.Optional(a.Spec.ListOrNil, b.Spec.ListOrNil, func(a, b *[]string) bool {
-		return deep.Multiset(*a, *b)
+		return match.Multiset(*a, *b)
 	})
 }
 
 // equalMarkedSpecMaps compares spec.maps.
 func equalMarkedSpecMaps(a, b *apiv1.Marked) bool {
-	return deep.Unordered(a.Spec.Maps, b.Spec.Maps, deep.HashByContent(), func(a, b *map[string]resource.Quantity) bool {
+	return match.Unordered(a.Spec.Maps, b.Spec.Maps, match.HashByContent(), func(a, b *map[string]resource.Quantity) bool {
 		return equal.Quantities(*a, *b)
 	})
 }
 
 // equalMarkedSpecOptionals compares spec.optionals.
 func equalMarkedSpecOptionals(a, b *apiv1.Marked) bool {
-	return deep.Unordered(a.Spec.Optionals, b.Spec.Optionals, deep.HashByContent(), func(a, b **string) bool {
+	return match.Unordered(a.Spec.Optionals, b.Spec.Optionals, match.HashByContent(), func(a, b **string) bool {
 		return equal.Pointer(*a, *b)
 	})
 }
 
 // equalMarkedSpecWeights compares spec.weights.
 func equalMarkedSpecWeights(a, b *apiv1.Marked) bool {
-	return deep.Unordered(a.Spec.Weights, b.Spec.Weights, deep.HashByContent(), func(a, b *float64) bool {
+	return match.Unordered(a.Spec.Weights, b.Spec.Weights, match.HashByContent(), func(a, b *float64) bool {
 		return equal.Float(*a, *b)
 	})
 }
@@ -620,17 +227,6 @@ func equalMyapiv1Part(a, b *myapiv1.Part) bool {
 	return slices.Equal(a.Sizes, b.Sizes)
 }
 
-func equalNFSVolumeSource(a, b *corev1.NFSVolumeSource) bool {
-	return a.Server == b.Server &&
-		a.Path == b.Path &&
-		a.ReadOnly == b.ReadOnly
-}
-
-func equalNodeAffinity(a, b *corev1.NodeAffinity) bool {
-	return equal.Optional(a.RequiredDuringSchedulingIgnoredDuringExecution, b.RequiredDuringSchedulingIgnoredDuringExecution, equalNodeSelector) &&
-		equal.List(a.PreferredDuringSchedulingIgnoredDuringExecution, b.PreferredDuringSchedulingIgnoredDuringExecution, equalPreferredSchedulingTerm)
-}
-
 // equalNodeConditionWithoutLastHeartbeatTime compares all of a NodeCondition
 // except lastHeartbeatTime.
 func equalNodeConditionWithoutLastHeartbeatTime(a, b *corev1.NodeCondition) bool {
@@ -641,56 +237,9 @@ func equalNodeConditionWithoutLastHeartbeatTime(a, b *corev1.NodeCondition) bool
 		a.Message == b.Message
 }
 
-func equalNodeSelector(a, b *corev1.NodeSelector) bool {
-	return equal.List(a.NodeSelectorTerms, b.NodeSelectorTerms, equalNodeSelectorTerm)
-}
-
-func equalNodeSelectorRequirement(a, b *corev1.NodeSelectorRequirement) bool {
-	return a.Key == b.Key &&
-		a.Operator == b.Operator &&
-		slices.Equal(a.Values, b.Values)
-}
-
-func equalNodeSelectorTerm(a, b *corev1.NodeSelectorTerm) bool {
-	return equal.List(a.MatchExpressions, b.MatchExpressions, equalNodeSelectorRequirement) &&
-		equal.List(a.MatchFields, b.MatchFields, equalNodeSelectorRequirement)
-}
-
-func equalObjectFieldSelector(a, b *corev1.ObjectFieldSelector) bool {
-	return a.APIVersion == b.APIVersion &&
-		a.FieldPath == b.FieldPath
-}
-
-func equalObjectMeta(a, b *metav1.ObjectMeta) bool {
-	return a.Name == b.Name &&
-		a.GenerateName == b.GenerateName &&
-		a.Namespace == b.Namespace &&
-		a.SelfLink == b.SelfLink &&
-		a.UID == b.UID &&
-		a.ResourceVersion == b.ResourceVersion &&
-		a.Generation == b.Generation &&
-		a.CreationTimestamp.Equal(&b.CreationTimestamp) &&
-		equal.Optional(a.DeletionTimestamp, b.DeletionTimestamp, (*metav1.Time).Equal) &&
-		equal.Pointer(a.DeletionGracePeriodSeconds, b.DeletionGracePeriodSeconds) &&
-		maps.Equal(a.Labels, b.Labels) &&
-		maps.Equal(a.Annotations, b.Annotations) &&
-		equal.List(a.OwnerReferences, b.OwnerReferences, equalOwnerReference) &&
-		slices.Equal(a.Finalizers, b.Finalizers) &&
-		equal.List(a.ManagedFields, b.ManagedFields, equalManagedFieldsEntry)
-}
-
 func equalOutline(a, b *apiv1.Outline) bool {
 	return a.Title == b.Title &&
-		deep.Unordered(a.Parts, b.Parts, deep.HashByContent("Note"), equalOutline)
-}
-
-func equalOwnerReference(a, b *metav1.OwnerReference) bool {
-	return a.APIVersion == b.APIVersion &&
-		a.Kind == b.Kind &&
-		a.Name == b.Name &&
-		a.UID == b.UID &&
-		equal.Pointer(a.Controller, b.Controller) &&
-		equal.Pointer(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
+		match.Unordered(a.Parts, b.Parts, match.HashByContent("Note"), equalOutline)
 }
 
 func equalPairOfStringAndLeafPointer(a, b *apiv1.Pair[string, *apiv1.Leaf]) bool {
@@ -699,165 +248,13 @@ func equalPairOfStringAndLeafPointer(a, b *apiv1.Pair[string, *apiv1.Leaf]) bool
 	})
 }
 
-func equalPersistentVolumeClaimSpec(a, b *corev1.PersistentVolumeClaimSpec) bool {
-	return slices.Equal(a.AccessModes, b.AccessModes) &&
-		equal.Optional(a.Selector, b.Selector, equalLabelSelector) &&
-		equalVolumeResourceRequirements(&a.Resources, &b.Resources) &&
-		a.VolumeName == b.VolumeName &&
-		equal.Pointer(a.StorageClassName, b.StorageClassName) &&
-		equal.Pointer(a.VolumeMode, b.VolumeMode) &&
-		equal.Optional(a.DataSource, b.DataSource, equalTypedLocalObjectReference) &&
-		equal.Optional(a.DataSourceRef, b.DataSourceRef, equalTypedObjectReference) &&
-		equal.Pointer(a.VolumeAttributesClassName, b.VolumeAttributesClassName)
-}
-
-func equalPersistentVolumeClaimTemplate(a, b *corev1.PersistentVolumeClaimTemplate) bool {
-	return equalObjectMeta(&a.ObjectMeta, &b.ObjectMeta) &&
-		equalPersistentVolumeClaimSpec(&a.Spec, &b.Spec)
-}
-
-func equalPersistentVolumeClaimVolumeSource(a, b *corev1.PersistentVolumeClaimVolumeSource) bool {
-	return a.ClaimName == b.ClaimName &&
-		a.ReadOnly == b.ReadOnly
-}
-
-func equalPhotonPersistentDiskVolumeSource(a, b *corev1.PhotonPersistentDiskVolumeSource) bool {
-	return a.PdID == b.PdID &&
-		a.FSType == b.FSType
-}
-
-func equalPodAffinity(a, b *corev1.PodAffinity) bool {
-	return equal.List(a.RequiredDuringSchedulingIgnoredDuringExecution, b.RequiredDuringSchedulingIgnoredDuringExecution, equalPodAffinityTerm) &&
-		equal.List(a.PreferredDuringSchedulingIgnoredDuringExecution, b.PreferredDuringSchedulingIgnoredDuringExecution, equalWeightedPodAffinityTerm)
-}
-
-func equalPodAffinityTerm(a, b *corev1.PodAffinityTerm) bool {
-	return equal.Optional(a.LabelSelector, b.LabelSelector, equalLabelSelector) &&
-		slices.Equal(a.Namespaces, b.Namespaces) &&
-		a.TopologyKey == b.TopologyKey &&
-		equal.Optional(a.NamespaceSelector, b.NamespaceSelector, equalLabelSelector) &&
-		slices.Equal(a.MatchLabelKeys, b.MatchLabelKeys) &&
-		slices.Equal(a.MismatchLabelKeys, b.MismatchLabelKeys)
-}
-
-func equalPodAntiAffinity(a, b *corev1.PodAntiAffinity) bool {
-	return equal.List(a.RequiredDuringSchedulingIgnoredDuringExecution, b.RequiredDuringSchedulingIgnoredDuringExecution, equalPodAffinityTerm) &&
-		equal.List(a.PreferredDuringSchedulingIgnoredDuringExecution, b.PreferredDuringSchedulingIgnoredDuringExecution, equalWeightedPodAffinityTerm)
-}
-
-func equalPodCertificateProjection(a, b *corev1.PodCertificateProjection) bool {
-	return a.SignerName == b.SignerName &&
-		a.KeyType == b.KeyType &&
-		equal.Pointer(a.MaxExpirationSeconds, b.MaxExpirationSeconds) &&
-		a.CredentialBundlePath == b.CredentialBundlePath &&
-		a.KeyPath == b.KeyPath &&
-		a.CertificateChainPath == b.CertificateChainPath &&
-		maps.Equal(a.UserAnnotations, b.UserAnnotations) &&
-		equal.Pointer(a.User, b.User)
-}
-
-func equalPodDNSConfig(a, b *corev1.PodDNSConfig) bool {
-	return slices.Equal(a.Nameservers, b.Nameservers) &&
-		slices.Equal(a.Searches, b.Searches) &&
-		equal.List(a.Options, b.Options, equalPodDNSConfigOption)
-}
-
-func equalPodDNSConfigOption(a, b *corev1.PodDNSConfigOption) bool {
-	return a.Name == b.Name &&
-		equal.Pointer(a.Value, b.Value)
-}
-
-func equalPodOS(a, b *corev1.PodOS) bool {
-	return a.Name == b.Name
-}
-
-func equalPodReadinessGate(a, b *corev1.PodReadinessGate) bool {
-	return a.ConditionType == b.ConditionType
-}
-
-func equalPodResourceClaim(a, b *corev1.PodResourceClaim) bool {
-	return a.Name == b.Name &&
-		equal.Pointer(a.ResourceClaimName, b.ResourceClaimName) &&
-		equal.Pointer(a.ResourceClaimTemplateName, b.ResourceClaimTemplateName)
-}
-
-func equalPodSchedulingGate(a, b *corev1.PodSchedulingGate) bool {
-	return a.Name == b.Name
-}
-
-func equalPodSchedulingGroup(a, b *corev1.PodSchedulingGroup) bool {
-	return equal.Pointer(a.PodGroupName, b.PodGroupName)
-}
-
-func equalPodSecurityContext(a, b *corev1.PodSecurityContext) bool {
-	return equal.Optional(a.SELinuxOptions, b.SELinuxOptions, equalSELinuxOptions) &&
-		equal.Optional(a.WindowsOptions, b.WindowsOptions, equalWindowsSecurityContextOptions) &&
-		equal.Pointer(a.RunAsUser, b.RunAsUser) &&
-		equal.Pointer(a.RunAsGroup, b.RunAsGroup) &&
-		equal.Pointer(a.RunAsNonRoot, b.RunAsNonRoot) &&
-		slices.Equal(a.SupplementalGroups, b.SupplementalGroups) &&
-		equal.Pointer(a.SupplementalGroupsPolicy, b.SupplementalGroupsPolicy) &&
-		equal.Pointer(a.FSGroup, b.FSGroup) &&
-		equal.List(a.Sysctls, b.Sysctls, equalSysctl) &&
-		equal.Pointer(a.FSGroupChangePolicy, b.FSGroupChangePolicy) &&
-		equal.Optional(a.SeccompProfile, b.SeccompProfile, equalSeccompProfile) &&
-		equal.Optional(a.AppArmorProfile, b.AppArmorProfile, equalAppArmorProfile) &&
-		equal.Pointer(a.SELinuxChangePolicy, b.SELinuxChangePolicy)
-}
-
-func equalPodSpec(a, b *corev1.PodSpec) bool {
-	return equal.List(a.Volumes, b.Volumes, equalVolume) &&
-		equal.List(a.InitContainers, b.InitContainers, equalContainer) &&
-		equal.List(a.Containers, b.Containers, equalContainer) &&
-		equal.List(a.EphemeralContainers, b.EphemeralContainers, equalEphemeralContainer) &&
-		a.RestartPolicy == b.RestartPolicy &&
-		equal.Pointer(a.TerminationGracePeriodSeconds, b.TerminationGracePeriodSeconds) &&
-		equal.Pointer(a.ActiveDeadlineSeconds, b.ActiveDeadlineSeconds) &&
-		a.DNSPolicy == b.DNSPolicy &&
-		maps.Equal(a.NodeSelector, b.NodeSelector) &&
-		a.ServiceAccountName == b.ServiceAccountName &&
-		a.DeprecatedServiceAccount == b.DeprecatedServiceAccount &&
-		equal.Pointer(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken) &&
-		a.NodeName == b.NodeName &&
-		a.HostNetwork == b.HostNetwork &&
-		a.HostPID == b.HostPID &&
-		a.HostIPC == b.HostIPC &&
-		equal.Pointer(a.ShareProcessNamespace, b.ShareProcessNamespace) &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, equalPodSecurityContext) &&
-		equal.List(a.ImagePullSecrets, b.ImagePullSecrets, equalLocalObjectReference) &&
-		a.Hostname == b.Hostname &&
-		a.Subdomain == b.Subdomain &&
-		equal.Optional(a.Affinity, b.Affinity, equalAffinity) &&
-		a.SchedulerName == b.SchedulerName &&
-		equal.List(a.Tolerations, b.Tolerations, equalToleration) &&
-		equal.List(a.HostAliases, b.HostAliases, equalHostAlias) &&
-		a.PriorityClassName == b.PriorityClassName &&
-		equal.Pointer(a.Priority, b.Priority) &&
-		equal.Optional(a.DNSConfig, b.DNSConfig, equalPodDNSConfig) &&
-		equal.List(a.ReadinessGates, b.ReadinessGates, equalPodReadinessGate) &&
-		equal.Pointer(a.RuntimeClassName, b.RuntimeClassName) &&
-		equal.Pointer(a.EnableServiceLinks, b.EnableServiceLinks) &&
-		equal.Pointer(a.PreemptionPolicy, b.PreemptionPolicy) &&
-		equal.Quantities(a.Overhead, b.Overhead) &&
-		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, equalTopologySpreadConstraint) &&
-		equal.Pointer(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
-		equal.Optional(a.OS, b.OS, equalPodOS) &&
-		equal.Pointer(a.HostUsers, b.HostUsers) &&
-		equal.List(a.SchedulingGates, b.SchedulingGates, equalPodSchedulingGate) &&
-		equal.List(a.ResourceClaims, b.ResourceClaims, equalPodResourceClaim) &&
-		equal.Optional(a.Resources, b.Resources, equalResourceRequirements) &&
-		equal.Pointer(a.HostnameOverride, b.HostnameOverride) &&
-		equal.Optional(a.SchedulingGroup, b.SchedulingGroup, equalPodSchedulingGroup) &&
-		equal.List(a.EvictionResponders, b.EvictionResponders, equalEvictionResponder)
-}
-
 // equalPodSpecWithUnorderedContainersEnvAndTolerations compares all of a
 // PodSpec, with containers[*].env and tolerations in any order.
 func equalPodSpecWithUnorderedContainersEnvAndTolerations(a, b *corev1.PodSpec) bool {
-	return equal.List(a.Volumes, b.Volumes, equalVolume) &&
-		equal.List(a.InitContainers, b.InitContainers, equalContainer) &&
+	return equal.List(a.Volumes, b.Volumes, deep.Equal) &&
+		equal.List(a.InitContainers, b.InitContainers, deep.Equal) &&
 		equal.List(a.Containers, b.Containers, equalContainerWithUnorderedEnv) &&
-		equal.List(a.EphemeralContainers, b.EphemeralContainers, equalEphemeralContainer) &&
+		equal.List(a.EphemeralContainers, b.EphemeralContainers, deep.Equal) &&
 		a.RestartPolicy == b.RestartPolicy &&
 		equal.Pointer(a.TerminationGracePeriodSeconds, b.TerminationGracePeriodSeconds) &&
 		equal.Pointer(a.ActiveDeadlineSeconds, b.ActiveDeadlineSeconds) &&
@@ -871,41 +268,41 @@ func equalPodSpecWithUnorderedContainersEnvAndTolerations(a, b *corev1.PodSpec) 
 		a.HostPID == b.HostPID &&
 		a.HostIPC == b.HostIPC &&
 		equal.Pointer(a.ShareProcessNamespace, b.ShareProcessNamespace) &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, equalPodSecurityContext) &&
-		equal.List(a.ImagePullSecrets, b.ImagePullSecrets, equalLocalObjectReference) &&
+		equal.Optional(a.SecurityContext, b.SecurityContext, deep.Equal) &&
+		equal.List(a.ImagePullSecrets, b.ImagePullSecrets, deep.Equal) &&
 		a.Hostname == b.Hostname &&
 		a.Subdomain == b.Subdomain &&
-		equal.Optional(a.Affinity, b.Affinity, equalAffinity) &&
+		equal.Optional(a.Affinity, b.Affinity, deep.Equal) &&
 		a.SchedulerName == b.SchedulerName &&
-		deep.Unordered(a.Tolerations, b.Tolerations, deep.HashByContent(), equalToleration) &&
-		equal.List(a.HostAliases, b.HostAliases, equalHostAlias) &&
+		match.Unordered(a.Tolerations, b.Tolerations, match.HashByContent(), deep.Equal) &&
+		equal.List(a.HostAliases, b.HostAliases, deep.Equal) &&
 		a.PriorityClassName == b.PriorityClassName &&
 		equal.Pointer(a.Priority, b.Priority) &&
-		equal.Optional(a.DNSConfig, b.DNSConfig, equalPodDNSConfig) &&
-		equal.List(a.ReadinessGates, b.ReadinessGates, equalPodReadinessGate) &&
+		equal.Optional(a.DNSConfig, b.DNSConfig, deep.Equal) &&
+		equal.List(a.ReadinessGates, b.ReadinessGates, deep.Equal) &&
 		equal.Pointer(a.RuntimeClassName, b.RuntimeClassName) &&
 		equal.Pointer(a.EnableServiceLinks, b.EnableServiceLinks) &&
 		equal.Pointer(a.PreemptionPolicy, b.PreemptionPolicy) &&
 		equal.Quantities(a.Overhead, b.Overhead) &&
-		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, equalTopologySpreadConstraint) &&
+		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, deep.Equal) &&
 		equal.Pointer(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
-		equal.Optional(a.OS, b.OS, equalPodOS) &&
+		equal.Optional(a.OS, b.OS, deep.Equal) &&
 		equal.Pointer(a.HostUsers, b.HostUsers) &&
-		equal.List(a.SchedulingGates, b.SchedulingGates, equalPodSchedulingGate) &&
-		equal.List(a.ResourceClaims, b.ResourceClaims, equalPodResourceClaim) &&
-		equal.Optional(a.Resources, b.Resources, equalResourceRequirements) &&
+		equal.List(a.SchedulingGates, b.SchedulingGates, deep.Equal) &&
+		equal.List(a.ResourceClaims, b.ResourceClaims, deep.Equal) &&
+		equal.Optional(a.Resources, b.Resources, deep.Equal) &&
 		equal.Pointer(a.HostnameOverride, b.HostnameOverride) &&
-		equal.Optional(a.SchedulingGroup, b.SchedulingGroup, equalPodSchedulingGroup) &&
-		equal.List(a.EvictionResponders, b.EvictionResponders, equalEvictionResponder)
+		equal.Optional(a.SchedulingGroup, b.SchedulingGroup, deep.Equal) &&
+		equal.List(a.EvictionResponders, b.EvictionResponders, deep.Equal)
 }
 
 // equalPodSpecWithoutContainersEnvValue compares all of a PodSpec except
 // containers[*].env[*].value.
 func equalPodSpecWithoutContainersEnvValue(a, b *corev1.PodSpec) bool {
-	return equal.List(a.Volumes, b.Volumes, equalVolume) &&
-		equal.List(a.InitContainers, b.InitContainers, equalContainer) &&
+	return equal.List(a.Volumes, b.Volumes, deep.Equal) &&
+		equal.List(a.InitContainers, b.InitContainers, deep.Equal) &&
 		equal.List(a.Containers, b.Containers, equalContainerWithoutEnvValue) &&
-		equal.List(a.EphemeralContainers, b.EphemeralContainers, equalEphemeralContainer) &&
+		equal.List(a.EphemeralContainers, b.EphemeralContainers, deep.Equal) &&
 		a.RestartPolicy == b.RestartPolicy &&
 		equal.Pointer(a.TerminationGracePeriodSeconds, b.TerminationGracePeriodSeconds) &&
 		equal.Pointer(a.ActiveDeadlineSeconds, b.ActiveDeadlineSeconds) &&
@@ -919,113 +316,32 @@ func equalPodSpecWithoutContainersEnvValue(a, b *corev1.PodSpec) bool {
 		a.HostPID == b.HostPID &&
 		a.HostIPC == b.HostIPC &&
 		equal.Pointer(a.ShareProcessNamespace, b.ShareProcessNamespace) &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, equalPodSecurityContext) &&
-		equal.List(a.ImagePullSecrets, b.ImagePullSecrets, equalLocalObjectReference) &&
+		equal.Optional(a.SecurityContext, b.SecurityContext, deep.Equal) &&
+		equal.List(a.ImagePullSecrets, b.ImagePullSecrets, deep.Equal) &&
 		a.Hostname == b.Hostname &&
 		a.Subdomain == b.Subdomain &&
-		equal.Optional(a.Affinity, b.Affinity, equalAffinity) &&
+		equal.Optional(a.Affinity, b.Affinity, deep.Equal) &&
 		a.SchedulerName == b.SchedulerName &&
-		equal.List(a.Tolerations, b.Tolerations, equalToleration) &&
-		equal.List(a.HostAliases, b.HostAliases, equalHostAlias) &&
+		equal.List(a.Tolerations, b.Tolerations, deep.Equal) &&
+		equal.List(a.HostAliases, b.HostAliases, deep.Equal) &&
 		a.PriorityClassName == b.PriorityClassName &&
 		equal.Pointer(a.Priority, b.Priority) &&
-		equal.Optional(a.DNSConfig, b.DNSConfig, equalPodDNSConfig) &&
-		equal.List(a.ReadinessGates, b.ReadinessGates, equalPodReadinessGate) &&
+		equal.Optional(a.DNSConfig, b.DNSConfig, deep.Equal) &&
+		equal.List(a.ReadinessGates, b.ReadinessGates, deep.Equal) &&
 		equal.Pointer(a.RuntimeClassName, b.RuntimeClassName) &&
 		equal.Pointer(a.EnableServiceLinks, b.EnableServiceLinks) &&
 		equal.Pointer(a.PreemptionPolicy, b.PreemptionPolicy) &&
 		equal.Quantities(a.Overhead, b.Overhead) &&
-		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, equalTopologySpreadConstraint) &&
+		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, deep.Equal) &&
 		equal.Pointer(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
-		equal.Optional(a.OS, b.OS, equalPodOS) &&
+		equal.Optional(a.OS, b.OS, deep.Equal) &&
 		equal.Pointer(a.HostUsers, b.HostUsers) &&
-		equal.List(a.SchedulingGates, b.SchedulingGates, equalPodSchedulingGate) &&
-		equal.List(a.ResourceClaims, b.ResourceClaims, equalPodResourceClaim) &&
-		equal.Optional(a.Resources, b.Resources, equalResourceRequirements) &&
+		equal.List(a.SchedulingGates, b.SchedulingGates, deep.Equal) &&
+		equal.List(a.ResourceClaims, b.ResourceClaims, deep.Equal) &&
+		equal.Optional(a.Resources, b.Resources, deep.Equal) &&
 		equal.Pointer(a.HostnameOverride, b.HostnameOverride) &&
-		equal.Optional(a.SchedulingGroup, b.SchedulingGroup, equalPodSchedulingGroup) &&
-		equal.List(a.EvictionResponders, b.EvictionResponders, equalEvictionResponder)
-}
-
-func equalPodTemplateSpec(a, b *corev1.PodTemplateSpec) bool {
-	return equalObjectMeta(&a.ObjectMeta, &b.ObjectMeta) &&
-		equalPodSpec(&a.Spec, &b.Spec)
-}
-
-func equalPortworxVolumeSource(a, b *corev1.PortworxVolumeSource) bool {
-	return a.VolumeID == b.VolumeID &&
-		a.FSType == b.FSType &&
-		a.ReadOnly == b.ReadOnly
-}
-
-func equalPreferredSchedulingTerm(a, b *corev1.PreferredSchedulingTerm) bool {
-	return a.Weight == b.Weight &&
-		equalNodeSelectorTerm(&a.Preference, &b.Preference)
-}
-
-func equalProbe(a, b *corev1.Probe) bool {
-	return equalProbeHandler(&a.ProbeHandler, &b.ProbeHandler) &&
-		a.InitialDelaySeconds == b.InitialDelaySeconds &&
-		a.TimeoutSeconds == b.TimeoutSeconds &&
-		a.PeriodSeconds == b.PeriodSeconds &&
-		a.SuccessThreshold == b.SuccessThreshold &&
-		a.FailureThreshold == b.FailureThreshold &&
-		equal.Pointer(a.TerminationGracePeriodSeconds, b.TerminationGracePeriodSeconds)
-}
-
-func equalProbeHandler(a, b *corev1.ProbeHandler) bool {
-	return equal.Optional(a.Exec, b.Exec, equalExecAction) &&
-		equal.Optional(a.HTTPGet, b.HTTPGet, equalHTTPGetAction) &&
-		equal.Optional(a.TCPSocket, b.TCPSocket, equalTCPSocketAction) &&
-		equal.Optional(a.GRPC, b.GRPC, equalGRPCAction)
-}
-
-func equalProjectedVolumeSource(a, b *corev1.ProjectedVolumeSource) bool {
-	return equal.List(a.Sources, b.Sources, equalVolumeProjection) &&
-		equal.Pointer(a.DefaultMode, b.DefaultMode) &&
-		equal.Pointer(a.DefaultUser, b.DefaultUser)
-}
-
-func equalQuobyteVolumeSource(a, b *corev1.QuobyteVolumeSource) bool {
-	return a.Registry == b.Registry &&
-		a.Volume == b.Volume &&
-		a.ReadOnly == b.ReadOnly &&
-		a.User == b.User &&
-		a.Group == b.Group &&
-		a.Tenant == b.Tenant
-}
-
-func equalRBDVolumeSource(a, b *corev1.RBDVolumeSource) bool {
-	return slices.Equal(a.CephMonitors, b.CephMonitors) &&
-		a.RBDImage == b.RBDImage &&
-		a.FSType == b.FSType &&
-		a.RBDPool == b.RBDPool &&
-		a.RadosUser == b.RadosUser &&
-		a.Keyring == b.Keyring &&
-		equal.Optional(a.SecretRef, b.SecretRef, equalLocalObjectReference) &&
-		a.ReadOnly == b.ReadOnly
-}
-
-func equalResourceClaim(a, b *corev1.ResourceClaim) bool {
-	return a.Name == b.Name &&
-		a.Request == b.Request
-}
-
-func equalResourceFieldSelector(a, b *corev1.ResourceFieldSelector) bool {
-	return a.ContainerName == b.ContainerName &&
-		a.Resource == b.Resource &&
-		equal.Quantity(a.Divisor, b.Divisor)
-}
-
-func equalResourceRequirements(a, b *corev1.ResourceRequirements) bool {
-	return equal.Quantities(a.Limits, b.Limits) &&
-		equal.Quantities(a.Requests, b.Requests) &&
-		equal.List(a.Claims, b.Claims, equalResourceClaim)
-}
-
-func equalRollingUpdateDeployment(a, b *appsv1.RollingUpdateDeployment) bool {
-	return equal.Pointer(a.MaxUnavailable, b.MaxUnavailable) &&
-		equal.Pointer(a.MaxSurge, b.MaxSurge)
+		equal.Optional(a.SchedulingGroup, b.SchedulingGroup, deep.Equal) &&
+		equal.List(a.EvictionResponders, b.EvictionResponders, deep.Equal)
 }
 
 // equalRouteSpecBackends compares spec.backends.
@@ -1046,7 +362,7 @@ func equalRouteSpecBackends4C30(a, b *apiv1.Route) bool {
 // equalRouteSpecBackendsD703 compares spec.backends except
 // spec.backends["main"].path and spec.backends[*].weight.
 func equalRouteSpecBackendsD703(a, b *apiv1.Route) bool {
-	return deep.Entries(a.Spec.Backends, b.Spec.Backends, deep.KeysLike("*", "main"), func(a, b apiv1.Rule) bool {
+	return match.Entries(a.Spec.Backends, b.Spec.Backends, match.KeysLike("*", "main"), func(a, b apiv1.Rule) bool {
 		return equalRuleWithoutWeight(&a, &b)
 	}) &&
 		equal.HasKey(a.Spec.Backends, "main") == equal.HasKey(b.Spec.Backends, "main") &&
@@ -1120,13 +436,13 @@ func equalRouteSpecTlsSecretD2D9(a, b *apiv1.Route) bool {
 // status.conditions[Noisy] and status.conditions[Ready].message, with
 // status.conditions in any order.
 func equalRouteStatusConditions156B(a, b *apiv1.Route) bool {
-	return deep.UnorderedSelected(a.Status.Conditions, b.Status.Conditions, func(item *metav1.Condition) bool {
+	return match.UnorderedSelected(a.Status.Conditions, b.Status.Conditions, func(item *metav1.Condition) bool {
 		return item.Type != "Noisy"
-	}, deep.HashByKeys("Type"), func(a, b *metav1.Condition) bool {
+	}, match.HashByKeys("Type"), func(a, b *metav1.Condition) bool {
 		if a.Type == "Ready" && b.Type == "Ready" {
 			return equalConditionWithoutMessage(a, b)
 		}
-		return equalCondition(a, b)
+		return deep.Equal(a, b)
 	})
 }
 
@@ -1139,14 +455,14 @@ func equalRouteStatusConditions7FEC(a, b *apiv1.Route) bool {
 		if a.Type == "Ready" && b.Type == "Ready" {
 			return equalConditionWithoutMessage(a, b)
 		}
-		return equalCondition(a, b)
+		return deep.Equal(a, b)
 	})
 }
 
 // equalRouteStatusConditionsStatusInPart compares status.conditions[*].status,
 // with status.conditions in any order.
 func equalRouteStatusConditionsStatusInPart(a, b *apiv1.Route) bool {
-	return deep.Unordered(a.Status.Conditions, b.Status.Conditions, deep.HashByKeys("Status"), func(a, b *metav1.Condition) bool {
+	return match.Unordered(a.Status.Conditions, b.Status.Conditions, match.HashByKeys("Status"), func(a, b *metav1.Condition) bool {
 		return a.Status == b.Status
 	})
 }
@@ -1173,7 +489,7 @@ func equalRule(a, b *apiv1.Rule) bool {
 func equalRuleWithUnorderedMethods(a, b *apiv1.Rule) bool {
 	return a.Path == b.Path &&
 		a.Weight == b.Weight &&
-		deep.Multiset(a.Methods, b.Methods) &&
+		match.Multiset(a.Methods, b.Methods) &&
 		equal.Optional(a.TLS, b.TLS, equalTLS)
 }
 
@@ -1188,78 +504,6 @@ func equalRuleWithoutWeight(a, b *apiv1.Rule) bool {
 	return a.Path == b.Path &&
 		slices.Equal(a.Methods, b.Methods) &&
 		equal.Optional(a.TLS, b.TLS, equalTLS)
-}
-
-func equalSELinuxOptions(a, b *corev1.SELinuxOptions) bool {
-	return a.User == b.User &&
-		a.Role == b.Role &&
-		a.Type == b.Type &&
-		a.Level == b.Level
-}
-
-func equalScaleIOVolumeSource(a, b *corev1.ScaleIOVolumeSource) bool {
-	return a.Gateway == b.Gateway &&
-		a.System == b.System &&
-		equal.Optional(a.SecretRef, b.SecretRef, equalLocalObjectReference) &&
-		a.SSLEnabled == b.SSLEnabled &&
-		a.ProtectionDomain == b.ProtectionDomain &&
-		a.StoragePool == b.StoragePool &&
-		a.StorageMode == b.StorageMode &&
-		a.VolumeName == b.VolumeName &&
-		a.FSType == b.FSType &&
-		a.ReadOnly == b.ReadOnly
-}
-
-func equalSeccompProfile(a, b *corev1.SeccompProfile) bool {
-	return a.Type == b.Type &&
-		equal.Pointer(a.LocalhostProfile, b.LocalhostProfile)
-}
-
-func equalSecretEnvSource(a, b *corev1.SecretEnvSource) bool {
-	return equalLocalObjectReference(&a.LocalObjectReference, &b.LocalObjectReference) &&
-		equal.Pointer(a.Optional, b.Optional)
-}
-
-func equalSecretKeySelector(a, b *corev1.SecretKeySelector) bool {
-	return equalLocalObjectReference(&a.LocalObjectReference, &b.LocalObjectReference) &&
-		a.Key == b.Key &&
-		equal.Pointer(a.Optional, b.Optional)
-}
-
-func equalSecretProjection(a, b *corev1.SecretProjection) bool {
-	return equalLocalObjectReference(&a.LocalObjectReference, &b.LocalObjectReference) &&
-		equal.List(a.Items, b.Items, equalKeyToPath) &&
-		equal.Pointer(a.Optional, b.Optional)
-}
-
-func equalSecretVolumeSource(a, b *corev1.SecretVolumeSource) bool {
-	return a.SecretName == b.SecretName &&
-		equal.List(a.Items, b.Items, equalKeyToPath) &&
-		equal.Pointer(a.DefaultMode, b.DefaultMode) &&
-		equal.Pointer(a.Optional, b.Optional) &&
-		equal.Pointer(a.DefaultUser, b.DefaultUser)
-}
-
-func equalSecurityContext(a, b *corev1.SecurityContext) bool {
-	return equal.Optional(a.Capabilities, b.Capabilities, equalCapabilities) &&
-		equal.Pointer(a.Privileged, b.Privileged) &&
-		equal.Optional(a.SELinuxOptions, b.SELinuxOptions, equalSELinuxOptions) &&
-		equal.Optional(a.WindowsOptions, b.WindowsOptions, equalWindowsSecurityContextOptions) &&
-		equal.Pointer(a.RunAsUser, b.RunAsUser) &&
-		equal.Pointer(a.RunAsGroup, b.RunAsGroup) &&
-		equal.Pointer(a.RunAsNonRoot, b.RunAsNonRoot) &&
-		equal.Pointer(a.ReadOnlyRootFilesystem, b.ReadOnlyRootFilesystem) &&
-		equal.Pointer(a.AllowPrivilegeEscalation, b.AllowPrivilegeEscalation) &&
-		equal.Pointer(a.ProcMount, b.ProcMount) &&
-		equal.Optional(a.SeccompProfile, b.SeccompProfile, equalSeccompProfile) &&
-		equal.Optional(a.AppArmorProfile, b.AppArmorProfile, equalAppArmorProfile)
-}
-
-func equalServiceAccountTokenProjection(a, b *corev1.ServiceAccountTokenProjection) bool {
-	return a.Audience == b.Audience &&
-		equal.Pointer(a.ExpirationSeconds, b.ExpirationSeconds) &&
-		a.Path == b.Path &&
-		equal.Pointer(a.User, b.User)
 }
 
 // equalShapeSpecAnonymous compares spec.anonymous.
@@ -1279,7 +523,7 @@ func equalShapeSpecAnonymousList(a, b *apiv1.Shape) bool {
 
 // equalShapeSpecAnonymousMap compares spec.anonymousMap.
 func equalShapeSpecAnonymousMap(a, b *apiv1.Shape) bool {
-	return deep.ByKey(a.Spec.AnonymousMap, b.Spec.AnonymousMap, deep.KeysLike("*"), func(key string) bool {
+	return match.ByKey(a.Spec.AnonymousMap, b.Spec.AnonymousMap, match.KeysLike("*"), func(key string) bool {
 		a, b := a.Spec.AnonymousMap[key], b.Spec.AnonymousMap[key]
 		return slices.Equal(a.N, b.N)
 	})
@@ -1381,7 +625,7 @@ func equalShapeSpecPointers(a, b *apiv1.Shape) bool {
 
 // equalShapeSpecSet compares spec.set.
 func equalShapeSpecSet(a, b *apiv1.Shape) bool {
-	return deep.ByKey(a.Spec.Set, b.Spec.Set, deep.KeysLike("*"), func(key string) bool {
+	return match.ByKey(a.Spec.Set, b.Spec.Set, match.KeysLike("*"), func(key string) bool {
 		return true
 	})
 }
@@ -1400,34 +644,12 @@ func equalShapeSpecValues(a, b *apiv1.Shape) bool {
 	})
 }
 
-func equalSleepAction(a, b *corev1.SleepAction) bool {
-	return a.Seconds == b.Seconds
-}
-
-func equalStorageOSVolumeSource(a, b *corev1.StorageOSVolumeSource) bool {
-	return a.VolumeName == b.VolumeName &&
-		a.VolumeNamespace == b.VolumeNamespace &&
-		a.FSType == b.FSType &&
-		a.ReadOnly == b.ReadOnly &&
-		equal.Optional(a.SecretRef, b.SecretRef, equalLocalObjectReference)
-}
-
 func equalStructsPart(a, b *structs.Part) bool {
 	return slices.Equal(a.Flags, b.Flags)
 }
 
 func equalStructv1Part(a, b *structv1.Part) bool {
 	return slices.Equal(a.Names, b.Names)
-}
-
-func equalSysctl(a, b *corev1.Sysctl) bool {
-	return a.Name == b.Name &&
-		a.Value == b.Value
-}
-
-func equalTCPSocketAction(a, b *corev1.TCPSocketAction) bool {
-	return a.Port == b.Port &&
-		a.Host == b.Host
 }
 
 func equalTLS(a, b *apiv1.TLS) bool {
@@ -1438,25 +660,6 @@ func equalTLS(a, b *apiv1.TLS) bool {
 // equalTLSWithoutSecret compares all of a TLS except secret.
 func equalTLSWithoutSecret(a, b *apiv1.TLS) bool {
 	return a.Strict == b.Strict
-}
-
-func equalToleration(a, b *corev1.Toleration) bool {
-	return a.Key == b.Key &&
-		a.Operator == b.Operator &&
-		a.Value == b.Value &&
-		a.Effect == b.Effect &&
-		equal.Pointer(a.TolerationSeconds, b.TolerationSeconds)
-}
-
-func equalTopologySpreadConstraint(a, b *corev1.TopologySpreadConstraint) bool {
-	return a.MaxSkew == b.MaxSkew &&
-		a.TopologyKey == b.TopologyKey &&
-		a.WhenUnsatisfiable == b.WhenUnsatisfiable &&
-		equal.Optional(a.LabelSelector, b.LabelSelector, equalLabelSelector) &&
-		equal.Pointer(a.MinDomains, b.MinDomains) &&
-		equal.Pointer(a.NodeAffinityPolicy, b.NodeAffinityPolicy) &&
-		equal.Pointer(a.NodeTaintsPolicy, b.NodeTaintsPolicy) &&
-		slices.Equal(a.MatchLabelKeys, b.MatchLabelKeys)
 }
 
 func equalTree(a, b *apiv1.Tree) bool {
@@ -1487,7 +690,7 @@ func equalTreeWithUnorderedChildrenTags(a, b *apiv1.Tree) bool {
 func equalTreeWithUnorderedTags(a, b *apiv1.Tree) bool {
 	return a.Name == b.Name &&
 		a.Note == b.Note &&
-		deep.Multiset(a.Tags, b.Tags) &&
+		match.Multiset(a.Tags, b.Tags) &&
 		equal.Optional(a.Next, b.Next, equalTree) &&
 		equal.List(a.Children, b.Children, equalTree) &&
 		maps.EqualFunc(a.ByName, b.ByName, func(a, b apiv1.Tree) bool {
@@ -1518,110 +721,10 @@ func equalTreeWithoutNote(a, b *apiv1.Tree) bool {
 		})
 }
 
-func equalTypedLocalObjectReference(a, b *corev1.TypedLocalObjectReference) bool {
-	return equal.Pointer(a.APIGroup, b.APIGroup) &&
-		a.Kind == b.Kind &&
-		a.Name == b.Name
-}
-
-func equalTypedObjectReference(a, b *corev1.TypedObjectReference) bool {
-	return equal.Pointer(a.APIGroup, b.APIGroup) &&
-		a.Kind == b.Kind &&
-		a.Name == b.Name &&
-		equal.Pointer(a.Namespace, b.Namespace)
-}
-
 func equalUnstructured(a, b *unstructured.Unstructured) bool {
 	return maps.EqualFunc(a.Object, b.Object, func(a, b any) bool {
 		return reflect.DeepEqual(&a, &b)
 	})
-}
-
-func equalVolume(a, b *corev1.Volume) bool {
-	return a.Name == b.Name &&
-		equalVolumeSource(&a.VolumeSource, &b.VolumeSource)
-}
-
-func equalVolumeDevice(a, b *corev1.VolumeDevice) bool {
-	return a.Name == b.Name &&
-		a.DevicePath == b.DevicePath
-}
-
-func equalVolumeMount(a, b *corev1.VolumeMount) bool {
-	return a.Name == b.Name &&
-		a.ReadOnly == b.ReadOnly &&
-		equal.Pointer(a.RecursiveReadOnly, b.RecursiveReadOnly) &&
-		a.MountPath == b.MountPath &&
-		a.SubPath == b.SubPath &&
-		equal.Pointer(a.MountPropagation, b.MountPropagation) &&
-		a.SubPathExpr == b.SubPathExpr &&
-		slices.Equal(a.BindMountOptions, b.BindMountOptions)
-}
-
-func equalVolumeProjection(a, b *corev1.VolumeProjection) bool {
-	return equal.Optional(a.Secret, b.Secret, equalSecretProjection) &&
-		equal.Optional(a.DownwardAPI, b.DownwardAPI, equalDownwardAPIProjection) &&
-		equal.Optional(a.ConfigMap, b.ConfigMap, equalConfigMapProjection) &&
-		equal.Optional(a.ServiceAccountToken, b.ServiceAccountToken, equalServiceAccountTokenProjection) &&
-		equal.Optional(a.ClusterTrustBundle, b.ClusterTrustBundle, equalClusterTrustBundleProjection) &&
-		equal.Optional(a.PodCertificate, b.PodCertificate, equalPodCertificateProjection)
-}
-
-func equalVolumeResourceRequirements(a, b *corev1.VolumeResourceRequirements) bool {
-	return equal.Quantities(a.Limits, b.Limits) &&
-		equal.Quantities(a.Requests, b.Requests)
-}
-
-func equalVolumeSource(a, b *corev1.VolumeSource) bool {
-	return equal.Optional(a.HostPath, b.HostPath, equalHostPathVolumeSource) &&
-		equal.Optional(a.EmptyDir, b.EmptyDir, equalEmptyDirVolumeSource) &&
-		equal.Optional(a.GCEPersistentDisk, b.GCEPersistentDisk, equalGCEPersistentDiskVolumeSource) &&
-		equal.Optional(a.AWSElasticBlockStore, b.AWSElasticBlockStore, equalAWSElasticBlockStoreVolumeSource) &&
-		equal.Optional(a.GitRepo, b.GitRepo, equalGitRepoVolumeSource) &&
-		equal.Optional(a.Secret, b.Secret, equalSecretVolumeSource) &&
-		equal.Optional(a.NFS, b.NFS, equalNFSVolumeSource) &&
-		equal.Optional(a.ISCSI, b.ISCSI, equalISCSIVolumeSource) &&
-		equal.Optional(a.Glusterfs, b.Glusterfs, equalGlusterfsVolumeSource) &&
-		equal.Optional(a.PersistentVolumeClaim, b.PersistentVolumeClaim, equalPersistentVolumeClaimVolumeSource) &&
-		equal.Optional(a.RBD, b.RBD, equalRBDVolumeSource) &&
-		equal.Optional(a.FlexVolume, b.FlexVolume, equalFlexVolumeSource) &&
-		equal.Optional(a.Cinder, b.Cinder, equalCinderVolumeSource) &&
-		equal.Optional(a.CephFS, b.CephFS, equalCephFSVolumeSource) &&
-		equal.Optional(a.Flocker, b.Flocker, equalFlockerVolumeSource) &&
-		equal.Optional(a.DownwardAPI, b.DownwardAPI, equalDownwardAPIVolumeSource) &&
-		equal.Optional(a.FC, b.FC, equalFCVolumeSource) &&
-		equal.Optional(a.AzureFile, b.AzureFile, equalAzureFileVolumeSource) &&
-		equal.Optional(a.ConfigMap, b.ConfigMap, equalConfigMapVolumeSource) &&
-		equal.Optional(a.VsphereVolume, b.VsphereVolume, equalVsphereVirtualDiskVolumeSource) &&
-		equal.Optional(a.Quobyte, b.Quobyte, equalQuobyteVolumeSource) &&
-		equal.Optional(a.AzureDisk, b.AzureDisk, equalAzureDiskVolumeSource) &&
-		equal.Optional(a.PhotonPersistentDisk, b.PhotonPersistentDisk, equalPhotonPersistentDiskVolumeSource) &&
-		equal.Optional(a.Projected, b.Projected, equalProjectedVolumeSource) &&
-		equal.Optional(a.PortworxVolume, b.PortworxVolume, equalPortworxVolumeSource) &&
-		equal.Optional(a.ScaleIO, b.ScaleIO, equalScaleIOVolumeSource) &&
-		equal.Optional(a.StorageOS, b.StorageOS, equalStorageOSVolumeSource) &&
-		equal.Optional(a.CSI, b.CSI, equalCSIVolumeSource) &&
-		equal.Optional(a.Ephemeral, b.Ephemeral, equalEphemeralVolumeSource) &&
-		equal.Optional(a.Image, b.Image, equalImageVolumeSource)
-}
-
-func equalVsphereVirtualDiskVolumeSource(a, b *corev1.VsphereVirtualDiskVolumeSource) bool {
-	return a.VolumePath == b.VolumePath &&
-		a.FSType == b.FSType &&
-		a.StoragePolicyName == b.StoragePolicyName &&
-		a.StoragePolicyID == b.StoragePolicyID
-}
-
-func equalWeightedPodAffinityTerm(a, b *corev1.WeightedPodAffinityTerm) bool {
-	return a.Weight == b.Weight &&
-		equalPodAffinityTerm(&a.PodAffinityTerm, &b.PodAffinityTerm)
-}
-
-func equalWindowsSecurityContextOptions(a, b *corev1.WindowsSecurityContextOptions) bool {
-	return equal.Pointer(a.GMSACredentialSpecName, b.GMSACredentialSpecName) &&
-		equal.Pointer(a.GMSACredentialSpec, b.GMSACredentialSpec) &&
-		equal.Pointer(a.RunAsUserName, b.RunAsUserName) &&
-		equal.Pointer(a.HostProcess, b.HostProcess)
 }
 
 // These guards keep the comparisons from missing a field that a type gains

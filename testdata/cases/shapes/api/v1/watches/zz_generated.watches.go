@@ -22,6 +22,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/match"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/rawjson"
 )
@@ -38,10 +39,10 @@ func CrowdPredicate() Predicate[*apiv1.Crowd] {
 	return filter.New(filter.Rules[*apiv1.Crowd]{
 		Kind: crowdKind,
 		Fields: func(a, b *apiv1.Crowd, changes filter.Changes) filter.Changes {
-			changes.Check("keyed", deep.Unordered(a.Keyed, b.Keyed, deep.HashByKeys("Name"), equalMember))
+			changes.Check("keyed", match.Unordered(a.Keyed, b.Keyed, match.HashByKeys("Name"), equalMember))
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("plain", deep.Unordered(a.Plain, b.Plain, deep.HashByContent("Probe"), equalMember))
+			changes.Check("plain", match.Unordered(a.Plain, b.Plain, match.HashByContent("Probe"), equalMember))
 			return changes
 		},
 		IfStale: crowdPredicateGuard,
@@ -65,9 +66,9 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 			changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
 			changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 			changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-			changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, equalLabelSelector))
-			changes.Check("spec.strategy", equalDeploymentStrategy(&a.Spec.Strategy, &b.Spec.Strategy))
-			changes.Check("spec.template", equalPodTemplateSpec(&a.Spec.Template, &b.Spec.Template))
+			changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+			changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
+			changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 			return changes
 		},
 		IfStale: deploymentPredicateGuard,
@@ -107,16 +108,16 @@ func MarkedPredicate() Predicate[*apiv1.Marked] {
 			changes.Check("spec.amounts", equalMarkedSpecAmounts(a, b))
 			changes.Check("spec.documents", equalMarkedSpecDocuments(a, b))
 			changes.Check("spec.endpoint", equalEndpoint(&a.Spec.Endpoint, &b.Spec.Endpoint))
-			changes.Check("spec.endpoints", deep.Unordered(a.Spec.Endpoints, b.Spec.Endpoints, deep.HashByContent("Host", "Note"), equalEndpoint))
+			changes.Check("spec.endpoints", match.Unordered(a.Spec.Endpoints, b.Spec.Endpoints, match.HashByContent("Host", "Note"), equalEndpoint))
 			changes.Check("spec.listOrNil", equalMarkedSpecListOrNil(a, b))
 			changes.Check("spec.maps", equalMarkedSpecMaps(a, b))
 			changes.Check("spec.optionals", equalMarkedSpecOptionals(a, b))
 			changes.Check("spec.outline", equalOutline(&a.Spec.Outline, &b.Spec.Outline))
-			changes.Check("spec.row", deep.Multiset(a.Spec.Row[:], b.Spec.Row[:]))
+			changes.Check("spec.row", match.Multiset(a.Spec.Row[:], b.Spec.Row[:]))
 			changes.Check("spec.slots", apiv1.SameLength(a.Spec.Slots, b.Spec.Slots))
-			changes.Check("spec.times", deep.Unordered(a.Spec.Times, b.Spec.Times, deep.HashByContent(), (*metav1.Time).Equal))
+			changes.Check("spec.times", match.Unordered(a.Spec.Times, b.Spec.Times, match.HashByContent(), (*metav1.Time).Equal))
 			changes.Check("spec.weights", equalMarkedSpecWeights(a, b))
-			changes.Check("spec.zones", deep.Multiset(a.Spec.Zones, b.Spec.Zones))
+			changes.Check("spec.zones", match.Multiset(a.Spec.Zones, b.Spec.Zones))
 			changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 			return changes
 		},
@@ -153,16 +154,16 @@ func MarkedSpecPredicate() Predicate[*apiv1.Marked] {
 			changes.Check("spec.amounts", equalMarkedSpecAmounts(a, b))
 			changes.Check("spec.documents", equalMarkedSpecDocuments(a, b))
 			changes.Check("spec.endpoint", equalEndpoint(&a.Spec.Endpoint, &b.Spec.Endpoint))
-			changes.Check("spec.endpoints", deep.Unordered(a.Spec.Endpoints, b.Spec.Endpoints, deep.HashByContent("Host", "Note"), equalEndpoint))
+			changes.Check("spec.endpoints", match.Unordered(a.Spec.Endpoints, b.Spec.Endpoints, match.HashByContent("Host", "Note"), equalEndpoint))
 			changes.Check("spec.listOrNil", equalMarkedSpecListOrNil(a, b))
 			changes.Check("spec.maps", equalMarkedSpecMaps(a, b))
 			changes.Check("spec.optionals", equalMarkedSpecOptionals(a, b))
 			changes.Check("spec.outline", equalOutline(&a.Spec.Outline, &b.Spec.Outline))
-			changes.Check("spec.row", deep.Multiset(a.Spec.Row[:], b.Spec.Row[:]))
+			changes.Check("spec.row", match.Multiset(a.Spec.Row[:], b.Spec.Row[:]))
 			changes.Check("spec.slots", apiv1.SameLength(a.Spec.Slots, b.Spec.Slots))
-			changes.Check("spec.times", deep.Unordered(a.Spec.Times, b.Spec.Times, deep.HashByContent(), (*metav1.Time).Equal))
+			changes.Check("spec.times", match.Unordered(a.Spec.Times, b.Spec.Times, match.HashByContent(), (*metav1.Time).Equal))
 			changes.Check("spec.weights", equalMarkedSpecWeights(a, b))
-			changes.Check("spec.zones", deep.Multiset(a.Spec.Zones, b.Spec.Zones))
+			changes.Check("spec.zones", match.Multiset(a.Spec.Zones, b.Spec.Zones))
 			return changes
 		},
 		IfStale: markedSpecPredicateGuard,
@@ -219,18 +220,18 @@ func RouteAllPredicate() Predicate[*apiv1.Route] {
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-			changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+			changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 			changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 			changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 			changes.Check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
 			changes.Check("spec.rules", equal.List(a.Spec.Rules, b.Spec.Rules, equalRule))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTree(&a.Spec.Tree, &b.Spec.Tree))
-			changes.Check("status.conditions", equal.List(a.Status.Conditions, b.Status.Conditions, equalCondition))
+			changes.Check("status.conditions", equal.List(a.Status.Conditions, b.Status.Conditions, deep.Equal))
 			return changes
 		},
 		IfStale: routeAllPredicateGuard,
@@ -389,7 +390,7 @@ func RoutePrefixPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
 		Kind: routeKind,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
-			changes.Check("metadata.annotations[\"example.com/*\"]", deep.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, deep.KeysLike("example.com/*"), equal.Value))
+			changes.Check("metadata.annotations[\"example.com/*\"]", match.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, match.KeysLike("example.com/*"), equal.Value))
 			return changes
 		},
 	})
@@ -459,7 +460,7 @@ func RouteIgnoreFieldPredicate() Predicate[*apiv1.Route] {
 			changes.Check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
 			changes.Check("spec.rules", equal.List(a.Spec.Rules, b.Spec.Rules, equalRule))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLSWithoutSecret))
 			changes.Check("spec.tree", equalTree(&a.Spec.Tree, &b.Spec.Tree))
@@ -485,7 +486,7 @@ func RouteIgnoreInListPredicate() Predicate[*apiv1.Route] {
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
 			changes.Check("spec.rules", equal.List(a.Spec.Rules, b.Spec.Rules, equalRuleWithoutWeight))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTree(&a.Spec.Tree, &b.Spec.Tree))
@@ -511,7 +512,7 @@ func RouteIgnoreInMapPredicate() Predicate[*apiv1.Route] {
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
 			changes.Check("spec.rules", equal.List(a.Spec.Rules, b.Spec.Rules, equalRule))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTree(&a.Spec.Tree, &b.Spec.Tree))
@@ -531,13 +532,13 @@ func RouteIgnoreKeysPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
 		Kind: routeKind,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
-			changes.Check("metadata.annotations", deep.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, deep.KeysLike("*", "example.com/*"), equal.Value))
+			changes.Check("metadata.annotations", match.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, match.KeysLike("*", "example.com/*"), equal.Value))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("spec.backends", equalRouteSpecBackends(a, b))
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
-			changes.Check("spec.data", deep.Entries(a.Spec.Data, b.Spec.Data, deep.KeysLike("*", "tls.crt"), equal.Value))
+			changes.Check("spec.data", match.Entries(a.Spec.Data, b.Spec.Data, match.KeysLike("*", "tls.crt"), equal.Value))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
 			changes.Check("spec.rules", equal.List(a.Spec.Rules, b.Spec.Rules, equalRule))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTree(&a.Spec.Tree, &b.Spec.Tree))
@@ -606,7 +607,7 @@ func RouteIgnoreRecursivePredicate() Predicate[*apiv1.Route] {
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
 			changes.Check("spec.rules", equal.List(a.Spec.Rules, b.Spec.Rules, equalRule))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTreeWithoutChildrenNote(&a.Spec.Tree, &b.Spec.Tree))
@@ -631,8 +632,8 @@ func RouteUnorderedPredicate() Predicate[*apiv1.Route] {
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
-			changes.Check("spec.rules", deep.Unordered(a.Spec.Rules, b.Spec.Rules, deep.HashByContent(), equalRuleWithUnorderedMethods))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.rules", match.Unordered(a.Spec.Rules, b.Spec.Rules, match.HashByContent(), equalRuleWithUnorderedMethods))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTree(&a.Spec.Tree, &b.Spec.Tree))
 			return changes
@@ -656,7 +657,7 @@ func RouteUnorderedInMapPredicate() Predicate[*apiv1.Route] {
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
 			changes.Check("spec.rules", equal.List(a.Spec.Rules, b.Spec.Rules, equalRule))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTree(&a.Spec.Tree, &b.Spec.Tree))
@@ -706,7 +707,7 @@ func RouteUnorderedRecursivePredicate() Predicate[*apiv1.Route] {
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
 			changes.Check("spec.rules", equal.List(a.Spec.Rules, b.Spec.Rules, equalRule))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTreeWithUnorderedChildrenTags(&a.Spec.Tree, &b.Spec.Tree))
@@ -732,8 +733,8 @@ func RouteUnorderedIgnorePredicate() Predicate[*apiv1.Route] {
 			changes.Check("spec.bonus", equalRouteSpecBonus8931(a, b))
 			changes.Check("spec.data", maps.Equal(a.Spec.Data, b.Spec.Data))
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
-			changes.Check("spec.pod", equalPodSpec(&a.Spec.Pod, &b.Spec.Pod))
-			changes.Check("spec.rules", deep.Unordered(a.Spec.Rules, b.Spec.Rules, deep.HashByContent("Weight"), equalRuleWithoutWeight))
+			changes.Check("spec.pod", deep.Equal(&a.Spec.Pod, &b.Spec.Pod))
+			changes.Check("spec.rules", match.Unordered(a.Spec.Rules, b.Spec.Rules, match.HashByContent("Weight"), equalRuleWithoutWeight))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.tree", equalTree(&a.Spec.Tree, &b.Spec.Tree))
 			return changes
@@ -845,8 +846,8 @@ func ShapePredicate() Predicate[*apiv1.Shape] {
 			changes.Check("spec.defined", equalDefined(&a.Spec.Defined, &b.Spec.Defined))
 			changes.Check("spec.duration", a.Spec.Duration == b.Spec.Duration)
 			changes.Check("spec.embedded", equalLeaf(&a.Spec.Leaf, &b.Spec.Leaf))
-			changes.Check("spec.emptyDir", equal.Optional(a.Spec.EmptyDir, b.Spec.EmptyDir, equalEmptyDirVolumeSource))
-			changes.Check("spec.env", equal.List(a.Spec.Env, b.Spec.Env, equalEnvVar))
+			changes.Check("spec.emptyDir", equal.Optional(a.Spec.EmptyDir, b.Spec.EmptyDir, deep.Equal))
+			changes.Check("spec.env", equal.List(a.Spec.Env, b.Spec.Env, deep.Equal))
 			changes.Check("spec.extension", rawjson.EqualExtension(&a.Spec.Extension, &b.Spec.Extension))
 			changes.Check("spec.float", equal.Float(a.Spec.Float, b.Spec.Float))
 			changes.Check("spec.floats", equalShapeSpecFloats(a, b))

@@ -17,6 +17,7 @@ import (
 	managersv1 "example.com/widget-operator/test/managers/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/controller"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -79,9 +80,9 @@ func MachineOwnsDeployment() Ownership[*managersv1.Machine, *appsv1.Deployment] 
 				changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
 				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 				changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, equalLabelSelector))
-				changes.Check("spec.strategy", equalDeploymentStrategy(&a.Spec.Strategy, &b.Spec.Strategy))
-				changes.Check("spec.template", equalPodTemplateSpec(&a.Spec.Template, &b.Spec.Template))
+				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+				changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
+				changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 				changes.Check("status.readyReplicas", a.Status.ReadyReplicas == b.Status.ReadyReplicas)
 				return changes
 			},

@@ -7,7 +7,6 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	apiv1 "example.com/widget-operator/test/e2e/api/v1"
@@ -20,11 +19,6 @@ func equalGadgetSize(a, b *apiv1.Gadget) bool {
 	return equal.Optional(a.Size, b.Size, func(a, b *resource.Quantity) bool {
 		return equal.Quantity(*a, *b)
 	})
-}
-
-func equalSecretReference(a, b *corev1.SecretReference) bool {
-	return a.Name == b.Name &&
-		a.Namespace == b.Namespace
 }
 
 // These guards keep the comparisons from missing a field that a type gains

@@ -17,6 +17,7 @@ import (
 
 	apiv1 "example.com/widget-operator/test/e2e/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/controller"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -48,7 +49,7 @@ func GadgetPredicate() Predicate[*apiv1.Gadget] {
 		Fields: func(a, b *apiv1.Gadget, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("secrets", equal.List(a.Secrets, b.Secrets, equalSecretReference))
+			changes.Check("secrets", equal.List(a.Secrets, b.Secrets, deep.Equal))
 			changes.Check("size", equalGadgetSize(a, b))
 			return changes
 		},

@@ -21,6 +21,7 @@ import (
 	apiv1 "example.com/widget-operator/test/managers/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/controller"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -310,9 +311,9 @@ func MachineOwnsDeployment() Ownership[*apiv1.Machine, *appsv1.Deployment] {
 				changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
 				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 				changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, equalLabelSelector))
-				changes.Check("spec.strategy", equalDeploymentStrategy(&a.Spec.Strategy, &b.Spec.Strategy))
-				changes.Check("spec.template", equalPodTemplateSpec(&a.Spec.Template, &b.Spec.Template))
+				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+				changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
+				changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 				return changes
 			},
 			IfStale: machineOwnsDeploymentGuard,
@@ -917,7 +918,7 @@ func craneChanges(a, b *apiv1.Crane, changes filter.Changes) filter.Changes {
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	return changes
@@ -939,7 +940,7 @@ func configMapChanges(a, b *corev1.ConfigMap, changes filter.Changes) filter.Cha
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	return changes
@@ -960,7 +961,7 @@ func secretChanges(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, equalOwnerReference))
+	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
 	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
 	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
 	changes.Check("stringData", maps.Equal(a.StringData, b.StringData))

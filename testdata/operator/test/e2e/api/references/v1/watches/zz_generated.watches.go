@@ -17,6 +17,7 @@ import (
 
 	referencesv1 "example.com/widget-operator/test/e2e/api/references/v1"
 	"github.com/predicategen/predicate-gen/runtime/controller"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -63,7 +64,7 @@ func SitePredicate() Predicate[*referencesv1.Site] {
 			changes.Check("spec.source", equal.Optional(a.Spec.Source, b.Spec.Source, equalSourceReference))
 			changes.Check("spec.tls", equal.Optional(a.Spec.TLS, b.Spec.TLS, equalTLS))
 			changes.Check("spec.token", a.Spec.Token == b.Spec.Token)
-			changes.Check("spec.volumes", equal.List(a.Spec.Volumes, b.Spec.Volumes, equalVolume))
+			changes.Check("spec.volumes", equal.List(a.Spec.Volumes, b.Spec.Volumes, deep.Equal))
 			return changes
 		},
 		IfStale: sitePredicateGuard,

@@ -7,20 +7,11 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	relationsv1 "example.com/widget-operator/test/e2e/api/relations/v1"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 )
-
-func equalLabelSelectorRequirement(a, b *metav1.LabelSelectorRequirement) bool {
-	return a.Key == b.Key &&
-		a.Operator == b.Operator &&
-		slices.Equal(a.Values, b.Values)
-}
 
 // These guards keep the comparisons from missing a field that a type gains
 // after generation.

@@ -19,6 +19,7 @@ import (
 	relationsv1 "example.com/widget-operator/test/e2e/api/relations/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/controller"
+	"github.com/predicategen/predicate-gen/runtime/deep"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -226,7 +227,7 @@ func RolloutPredicate() Predicate[*relationsv1.Rollout] {
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("namespaces", (a.Namespaces != nil) == (b.Namespaces != nil))
 			if a.Namespaces != nil && b.Namespaces != nil {
-				changes.Check("namespaces.matchExpressions", equal.List(a.Namespaces.MatchExpressions, b.Namespaces.MatchExpressions, equalLabelSelectorRequirement))
+				changes.Check("namespaces.matchExpressions", equal.List(a.Namespaces.MatchExpressions, b.Namespaces.MatchExpressions, deep.Equal))
 				changes.Check("namespaces.matchLabels", maps.Equal(a.Namespaces.MatchLabels, b.Namespaces.MatchLabels))
 			}
 			return changes

@@ -1,6 +1,6 @@
-// Package deep holds the comparisons that few markers need: of lists in any
+// Package match holds the comparisons that few markers need: of lists in any
 // order, of some keys of a map, and of any value with its zero.
-package deep
+package match
 
 import (
 	"slices"
