@@ -1,8 +1,8 @@
 // Package deep compares Kubernetes' own structs, such as a PodSpec, as generated
 // code would. So the output holds no code for their fields, and they cannot go stale.
 //
-// Reflection reads a type once, into a list of steps. The steps read the
-// fields at their offsets, since reflection on each value would be several times slower.
+// Reflection reads a type once, into a plan. That reads the fields
+// at their offsets, since reflection on each value would be several times slower.
 package deep
 
 import (
@@ -20,7 +20,7 @@ import (
 
 // Equal compares two structs field by field, and allocates nothing. A nil list
 // or map equals an empty one, and amounts and times count by their value.
-// What it has no step for is left to reflect.DeepEqual, which may only report too much.
+// What it has no rule for is left to reflect.DeepEqual, which may only report too much.
 func Equal[T any](a, b *T) bool {
 	t := reflect.TypeFor[T]()
 	known, ok := plans.Load(t)
@@ -33,58 +33,71 @@ func Equal[T any](a, b *T) bool {
 // plans holds the plan for each type that Equal has compared.
 var plans sync.Map
 
-// plan is how to compare two values of one type. The fields of a struct in it are steps of its own.
+// plan is how to compare two values of one type. It holds the offset of each
+// field, and of the fields of a struct in it, in one list for each form of field.
 type plan struct {
-	size  uintptr
-	steps []step
+	size                      uintptr
+	texts, oneByte, fourBytes []uintptr
+	pointers, slices          []indirect
+	others                    []other
 }
 
-// step compares the two values at one offset.
-type step struct {
-	form   form
+// indirect is a pointer or a slice, and the plan for what it points at.
+type indirect struct {
 	offset uintptr
-	// elem is set for a pointer and a slice, and equal for any other form.
-	elem  *plan
-	equal func(a, b unsafe.Pointer) bool
+	elem   *plan
 }
 
-type form uint8
+// other is a field that has a function of its own.
+type other struct {
+	offset uintptr
+	equal  func(a, b unsafe.Pointer) bool
+}
 
-const (
-	other form = iota
-	text
-	oneByte
-	fourBytes
-	pointer
-	slice
-)
+// at returns the field at an offset.
+func at[V any](base unsafe.Pointer, offset uintptr) V {
+	return *(*V)(unsafe.Add(base, offset))
+}
 
 func (p *plan) equal(a, b unsafe.Pointer) bool {
-	for i := range p.steps {
-		s := &p.steps[i]
-		x, y := unsafe.Add(a, s.offset), unsafe.Add(b, s.offset)
-		var same bool
-		switch s.form {
-		case text:
-			same = *(*string)(x) == *(*string)(y)
-		case oneByte:
-			same = *(*uint8)(x) == *(*uint8)(y)
-		case fourBytes:
-			same = *(*uint32)(x) == *(*uint32)(y)
-		case pointer:
-			x, y = *(*unsafe.Pointer)(x), *(*unsafe.Pointer)(y)
-			same = x == y || x != nil && y != nil && s.elem.equal(x, y)
-		case slice: // Every slice has the header of a []byte.
-			itemsA, itemsB := *(*[]byte)(x), *(*[]byte)(y)
-			x, y = unsafe.Pointer(unsafe.SliceData(itemsA)), unsafe.Pointer(unsafe.SliceData(itemsB))
-			same = len(itemsA) == len(itemsB)
-			for at := uintptr(0); same && at < uintptr(len(itemsA)); at++ {
-				same = s.elem.equal(unsafe.Add(x, at*s.elem.size), unsafe.Add(y, at*s.elem.size))
-			}
-		default:
-			same = s.equal(x, y)
+	for _, offset := range p.texts {
+		if x, y := at[string](a, offset), at[string](b, offset); len(x)+len(y) > 0 && x != y {
+			return false
 		}
-		if !same {
+	}
+	for _, offset := range p.oneByte {
+		if at[uint8](a, offset) != at[uint8](b, offset) {
+			return false
+		}
+	}
+	for _, offset := range p.fourBytes {
+		if at[uint32](a, offset) != at[uint32](b, offset) {
+			return false
+		}
+	}
+	for _, field := range p.pointers {
+		if x, y := at[unsafe.Pointer](a, field.offset), at[unsafe.Pointer](b, field.offset); x != y && (x == nil || y == nil || !field.elem.equal(x, y)) {
+			return false
+		}
+	}
+	for _, field := range p.slices {
+		// Every slice has the header of a []byte.
+		if x, y := at[[]byte](a, field.offset), at[[]byte](b, field.offset); len(x) != len(y) || len(x) > 0 && !field.elem.equalItems(x, y) {
+			return false
+		}
+	}
+	for _, field := range p.others {
+		if !field.equal(unsafe.Add(a, field.offset), unsafe.Add(b, field.offset)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *plan) equalItems(a, b []byte) bool {
+	firstA, firstB := unsafe.Pointer(unsafe.SliceData(a)), unsafe.Pointer(unsafe.SliceData(b))
+	for i := range uintptr(len(a)) {
+		if !p.equal(unsafe.Add(firstA, i*p.size), unsafe.Add(firstB, i*p.size)) {
 			return false
 		}
 	}
@@ -96,48 +109,55 @@ type planner map[reflect.Type]*plan
 
 func (p planner) planFor(t reflect.Type) *plan {
 	if p[t] == nil {
-		made := &plan{size: t.Size()}
-		p[t] = made
-		made.steps = p.stepsFor(t, 0)
+		p[t] = &plan{size: t.Size()}
+		p.add(p[t], t, 0)
 	}
 	return p[t]
 }
 
-func (p planner) stepsFor(t reflect.Type, offset uintptr) (steps []step) {
-	s, kind := step{offset: offset}, t.Kind()
-	hasTextKeys := kind == reflect.Map && t.Key().Kind() == reflect.String
-	switch {
+// add adds a field to a plan.
+func (p planner) add(to *plan, t reflect.Type, offset uintptr) {
+	kind := t.Kind()
+	switch compare := functionFor(t); {
+	case compare != nil:
+		to.others = append(to.others, other{offset, compare})
 	case kind == reflect.String:
-		s.form = text
+		to.texts = append(to.texts, offset)
 	case kind == reflect.Bool, kind == reflect.Uint8:
-		s.form = oneByte
+		to.oneByte = append(to.oneByte, offset)
 	case kind == reflect.Int32:
-		s.form = fourBytes
+		to.fourBytes = append(to.fourBytes, offset)
 	case kind == reflect.Int64:
-		s.equal = as(equal.Value[int64])
+		to.fourBytes = append(to.fourBytes, offset, offset+4)
 	case kind == reflect.Pointer:
-		s.form, s.elem = pointer, p.planFor(t.Elem())
+		to.pointers = append(to.pointers, indirect{offset, p.planFor(t.Elem())})
 	case kind == reflect.Slice:
-		s.form, s.elem = slice, p.planFor(t.Elem())
-	case hasTextKeys && t.Elem().Kind() == reflect.String:
-		s.equal = as(maps.Equal[map[string]string, map[string]string])
-	case hasTextKeys && t.Elem() == reflect.TypeFor[resource.Quantity]():
-		s.equal = as(equal.Quantities[string])
-	case t == reflect.TypeFor[resource.Quantity]():
-		s.equal = as(equal.Quantity)
-	case t == reflect.TypeFor[time.Time]():
-		s.equal = as(time.Time.Equal)
+		to.slices = append(to.slices, indirect{offset, p.planFor(t.Elem())})
 	case kind == reflect.Struct && (len(shape.APIFields(t)) == t.NumField() || !shape.HasHiddenState(t)):
 		for _, field := range shape.APIFields(t) {
-			steps = append(steps, p.stepsFor(field.Type, offset+field.Offset)...)
+			p.add(to, field.Type, offset+field.Offset)
 		}
-		return steps
 	default:
-		s.equal = func(a, b unsafe.Pointer) bool {
+		to.others = append(to.others, other{offset, func(a, b unsafe.Pointer) bool {
 			return reflect.DeepEqual(reflect.NewAt(t, a).Interface(), reflect.NewAt(t, b).Interface())
-		}
+		}})
 	}
-	return []step{s}
+}
+
+// functionFor returns the comparison of a type that is compared as a whole, or nil.
+func functionFor(t reflect.Type) func(a, b unsafe.Pointer) bool {
+	switch hasTextKeys := t.Kind() == reflect.Map && t.Key().Kind() == reflect.String; {
+	case hasTextKeys && t.Elem().Kind() == reflect.String:
+		return as(func(a, b map[string]string) bool { return len(a)+len(b) == 0 || maps.Equal(a, b) })
+	case hasTextKeys && t.Elem() == reflect.TypeFor[resource.Quantity]():
+		return as(equal.Quantities[string])
+	case t == reflect.TypeFor[resource.Quantity]():
+		return as(equal.Quantity)
+	case t == reflect.TypeFor[time.Time]():
+		return as(time.Time.Equal)
+	default:
+		return nil
+	}
 }
 
 // as applies a comparison of Vs to values that are laid out as a V is.
