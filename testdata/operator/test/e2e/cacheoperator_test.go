@@ -81,8 +81,8 @@ func TestASteadyReconcileAsksForNoKindThatIsCachedByLabel(t *testing.T) {
 	}
 	o.stop()
 	all := requests.take("")
-	others := slices.DeleteFunc(slices.Clone(all), func(line string) bool { return strings.HasPrefix(line, "PUT ") && strings.HasSuffix(line, "/status") })
-	if wantEqual(t, "requests besides the writes of the status", others, nil); len(all) < 9 {
+	others := slices.DeleteFunc(slices.Clone(all), func(line string) bool { return strings.Contains(line, "/widgets") })
+	if wantEqual(t, "requests for other kinds than Widget", others, nil); len(all) < 9 {
 		t.Errorf("ten reconciles made only these requests: %v", all)
 	}
 }

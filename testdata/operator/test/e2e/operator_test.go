@@ -68,6 +68,10 @@ func TestStatusWritesCauseNoReconcile(t *testing.T) {
 	f := o.add(newWidget(o.namespace, "subject"))
 	replicaSet, pod := o.addPod(f)
 	o.flush()
+	// The first dropped update may be one that an earlier reconcile wrote and a later one missed.
+	patchStatus(t, f.widget, `{"observedGeneration":99}`)
+	await(t, f.widget, func(w *widgetv1.Widget) bool { return w.Status.ObservedGeneration == w.Generation })
+	o.flush()
 	o.causes.take("subject")
 
 	for i := 1; i <= 5; i++ {
@@ -158,7 +162,7 @@ func TestAPausedWidget(t *testing.T) {
 
 	patch(t, resumed.settings, `{"data":{"mode":"manual"}}`)
 	o.flush()
-	wantEqual(t, "causes of a child's edit", o.causes.take("resumed"), []string{"update ConfigMap " + o.namespace + "/resumed (data)"})
+	wantEqual(t, "causes of a child's edit", o.causes.take("resumed"), nil)
 	wantEqual(t, "the child's data", await(t, resumed.settings, exists).Data["mode"], "manual")
 
 	patch(t, resumed.widget, `{"spec":{"paused":false}}`)

@@ -178,12 +178,12 @@ func TestReadsRefusesToStartIfItWouldLoseEvents(t *testing.T) {
 		"give Reconcile a client from the controller's Client or Reader": func(ctx context.Context, mgr ctrl.Manager) error {
 			return relations.AppController().Complete(ctx, mgr, &journal{})
 		},
-		"wrap the reconciler in the controller's WithCauses": func(ctx context.Context, mgr ctrl.Manager) error {
+		"wrap the reconciler in the controller's WithCauses": func(_ context.Context, mgr ctrl.Manager) error {
 			apps := relations.AppController()
 			apps.Client(mgr.GetClient())
-			builder, err := apps.Builder(ctx, mgr)
-			if err != nil {
-				return err
+			builder := ctrl.NewControllerManagedBy(mgr).For(&relationsv1.App{})
+			for _, source := range apps.Sources(mgr.GetCache()) {
+				builder.WatchesRawSource(source)
 			}
 			return builder.Complete(&journal{})
 		},

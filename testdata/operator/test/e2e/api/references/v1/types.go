@@ -19,7 +19,7 @@ const CAAnnotation = "example.com/ca"
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kube:controller
-// +kube:ref:type=core/v1.Secret,fields=data,path=metadata.annotations[$CAAnnotation]
+// +kube:ref:type=core/v1.Secret,fields=data,path=metadata.annotations[$CAAnnotation],crossNamespace=true
 // +kube:ref:type=core/v1.Secret,fields=data,path=spec.tls.secretName
 // +kube:ref:type=core/v1.Secret,fields=data,path=metadata.name,when={spec.tls?,!spec.tls.secretName}
 type Site struct {
