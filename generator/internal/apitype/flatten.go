@@ -1,12 +1,9 @@
 package apitype
 
 import (
-	"cmp"
 	"go/types"
-	"reflect"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
@@ -71,15 +68,10 @@ func (e embedded) is(t types.Type) bool {
 
 // scan adds the struct's own fields to found, and the structs that it embeds to next.
 func (e embedded) scan(found []jsonField, next []embedded) ([]jsonField, []embedded) {
-	structType := e.t.Underlying().(*types.Struct)
-	for i := range structType.NumFields() {
-		if !isAPIField(structType, i) {
-			continue
-		}
-		field, name := structType.Field(i), tagName(structType, i)
-		path, inner := append(slices.Clip(e.path), field), derefGo(field.Type())
-		if name != "" || !embedsStruct(field) {
-			found = append(found, slices.Repeat([]jsonField{{cmp.Or(name, field.Name()), name != "", path}}, e.times)...)
+	for _, field := range ownFields(e.t.Underlying().(*types.Struct)) {
+		path, inner := append(slices.Clip(e.path), field.Var), derefGo(field.Type())
+		if !field.isInline() {
+			found = append(found, slices.Repeat([]jsonField{{field.jsonName(), field.tag != "", path}}, e.times)...)
 		} else if at := slices.IndexFunc(next, func(other embedded) bool { return other.is(inner) }); at >= 0 {
 			next[at].times++
 		} else {
@@ -87,22 +79,6 @@ func (e embedded) scan(found []jsonField, next []embedded) ([]jsonField, []embed
 		}
 	}
 	return found, next
-}
-
-func embedsStruct(field *types.Var) bool {
-	_, isStruct := derefGo(field.Type()).Underlying().(*types.Struct)
-	return field.Embedded() && isStruct
-}
-
-// tagName returns the name in a field's json tag, or "" if there is none that encoding/json accepts.
-func tagName(structType *types.Struct, i int) string {
-	name, _, _ := strings.Cut(reflect.StructTag(structType.Tag(i)).Get("json"), ",")
-	if strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
-	}) {
-		return ""
-	}
-	return name
 }
 
 // selector returns the exported names on the way to the field, which is how a Route spells it.

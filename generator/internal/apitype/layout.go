@@ -2,7 +2,6 @@ package apitype
 
 import (
 	"go/types"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -41,9 +40,8 @@ func (l *Layouts) AddTopLevel(object *Type) {
 		seen[t] = true
 		name := layoutName(t, place)
 		l.addRow(t, name)
-		for i := range structType.NumFields() {
-			field := structType.Field(i)
-			if jsonName, _, _ := strings.Cut(reflect.StructTag(structType.Tag(i)).Get("json"), ","); jsonName == "" && field.Embedded() {
+		for _, field := range ownFields(structType) {
+			if field.isInline() {
 				add(l.Model.Of(derefGo(field.Type())), name+"."+field.Name())
 			}
 		}
@@ -79,7 +77,7 @@ func (l *Layouts) add(t *Type, place string) {
 }
 
 // addRow lists one struct, and returns the fields that it listed.
-func (l *Layouts) addRow(t *Type, name string) []*types.Var {
+func (l *Layouts) addRow(t *Type, name string) []ownField {
 	if l.Spelled == nil {
 		l.Spelled = plan.Layouts{}
 	}
@@ -88,7 +86,7 @@ func (l *Layouts) addRow(t *Type, name string) []*types.Var {
 		return nil
 	}
 	// The instances of a generic type share a row.
-	row, fields := append([]string{}, l.Spelled[name]...), APIFields(t.Go.Underlying().(*types.Struct))
+	row, fields := append([]string{}, l.Spelled[name]...), ownFields(t.Go.Underlying().(*types.Struct))
 	known := len(row)
 	for _, field := range fields {
 		if !slices.Contains(row[:known], field.Name()) {
@@ -96,15 +94,5 @@ func (l *Layouts) addRow(t *Type, name string) []*types.Var {
 		}
 	}
 	l.Spelled[name] = row
-	return fields
-}
-
-// APIFields returns a struct's own API fields, unexported embedded structs too.
-func APIFields(structType *types.Struct) (fields []*types.Var) {
-	for i := range structType.NumFields() {
-		if isAPIField(structType, i) {
-			fields = append(fields, structType.Field(i))
-		}
-	}
 	return fields
 }

@@ -1,7 +1,6 @@
 package apitype
 
 import (
-	"cmp"
 	"go/types"
 
 	"github.com/predicategen/predicate-gen/generator/internal/load"
@@ -47,12 +46,9 @@ func (m *Model) Structs(named *Type) (structs []PlacedStruct) {
 			}
 			return
 		}
-		for i := range structType.NumFields() {
-			if field := structType.Field(i); isAPIField(structType, i) {
-				name := cmp.Or(tagName(structType, i), field.Name())
-				at.Fields = append(at.Fields, PlacedField{m.universe.NotesOn(field), name})
-				visit(m.Of(field.Type()), PlacedStruct{Named: at.Named, Path: at.Path + "." + name})
-			}
+		for _, field := range ownFields(structType) {
+			at.Fields = append(at.Fields, PlacedField{m.universe.NotesOn(field.Var), field.jsonName()})
+			visit(m.Of(field.Type()), PlacedStruct{Named: at.Named, Path: at.Path + "." + field.jsonName()})
 		}
 		structs = append(structs, at)
 	}

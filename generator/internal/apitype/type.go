@@ -6,7 +6,6 @@ package apitype
 import (
 	"go/types"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -232,13 +231,11 @@ func (m *Model) describeStruct(t *Type, structType *types.Struct) {
 		return
 	}
 	t.Kind = Struct
-	t.Sealed = encodes && !slices.ContainsFunc(visible, func(f *Field) bool { return f.JSONName != "" })
+	t.Sealed = encodes && !slices.ContainsFunc(visible, func(f *Field) bool { return f.tagged })
 	for _, field := range visible {
 		field.Notes, field.Type = m.universe.NotesOn(field.Var), m.Of(field.Var.Type())
-		if field.JSONName == "" {
-			field.JSONName = field.Var.Name()
-			field.Inline = embedsStruct(field.Var) && m.Of(derefGo(field.Var.Type())).Kind == Struct
-		}
+		// An embedded struct that is compared as a whole stands in for its fields.
+		field.Inline = field.Inline && m.Of(derefGo(field.Var.Type())).Kind == Struct
 	}
 	t.Fields = visible
 }
@@ -247,17 +244,16 @@ func (m *Model) describeStruct(t *Type, structType *types.Struct) {
 // cannot name an unexported embedded struct, so its fields take its place;
 // nameable is false if they cannot be named either.
 func visibleFields(outer types.Type, structType *types.Struct) (visible []*Field, hasHidden, nameable bool) {
-	for i := range structType.NumFields() {
-		field, name := structType.Field(i), tagName(structType, i)
+	fields := ownFields(structType)
+	hasHidden = len(fields) < structType.NumFields()
+	for _, field := range fields {
 		switch embedded, isStruct := field.Type().Underlying().(*types.Struct); {
-		case !isAPIField(structType, i):
-			hasHidden = true
 		case field.Exported():
-			if found, _, _ := types.LookupFieldOrMethod(outer, true, nil, field.Name()); found != field {
+			if found, _, _ := types.LookupFieldOrMethod(outer, true, nil, field.Name()); found != field.Var {
 				return nil, false, false
 			}
-			visible = append(visible, &Field{Var: field, JSONName: name, tagged: name != ""})
-		case isStruct && name == "":
+			visible = append(visible, &Field{Var: field.Var, JSONName: field.jsonName(), Inline: field.isInline(), tagged: field.tag != ""})
+		case isStruct && field.isInline():
 			promoted, hidden, ok := visibleFields(outer, embedded)
 			if !ok {
 				return nil, false, false
@@ -268,12 +264,6 @@ func visibleFields(outer types.Type, structType *types.Struct) (visible []*Field
 		}
 	}
 	return visible, hasHidden, true
-}
-
-// isAPIField reports whether encoding/json reads and writes a struct's field.
-func isAPIField(structType *types.Struct, i int) bool {
-	field := structType.Field(i)
-	return reflect.StructTag(structType.Tag(i)).Get("json") != "-" && (field.Exported() || embedsStruct(field))
 }
 
 func derefGo(t types.Type) types.Type {
@@ -304,7 +294,7 @@ func (t *Type) MarshalsItself() bool {
 	case *types.Basic:
 		return !t.IsString()
 	case *types.Struct:
-		return t.Sealed || len(APIFields(underlying)) < underlying.NumFields()
+		return t.Sealed || len(ownFields(underlying)) < underlying.NumFields()
 	default:
 		return false
 	}
