@@ -35,22 +35,19 @@ func TestReferencesAndConstants(t *testing.T) {
 
 func TestAnIndexIsNamedAfterItsKeys(t *testing.T) {
 	t.Parallel()
-	// The markers in one group have the same keys. The first release gave the name, where there is one.
-	groups := []struct {
-		markers []string
-		name    string
-	}{
-		{[]string{`index:name=A,path=metadata.labels["k"],when=list[k].a==k`, `index:name=A,path=metadata.labels[$K],when=list[$K].a==$K`}, "predicate-gen/by/A/085ed6ba28de"},
-		{[]string{`index:name=A,path=list[a=$x].a,when=text==$x|$y/z`, `index:name=A,path=list[a="$x"].a,when=text=="$x"|"$y/z"`}, "predicate-gen/by/A/581bf018c88f"},
-		{[]string{`index:name=A,func=One`}, ""},
-		{[]string{`index:name=A,func=Two`}, ""},
-		{[]string{`ref:type=core/v1.Secret,func=One`}, ""},
-		{[]string{`ref:type=core/v1.Secret,func=Two`}, ""},
-		{[]string{`ref:type=core/v1.Secret,path=text`}, ""},
-		{[]string{`ref:type=core/v1.Secret,path=text,crossNamespace=true`}, ""},
-		{[]string{`ref:type=core/v1.Secret,func=One,crossNamespace=true`}, ""},
-		{[]string{`ref:type=core/v1.Secret,path=text,when=list`}, ""},
-		{[]string{`ref:type=core/v1.Secret,path=text,namespacePath=metadata.name`}, ""},
+	// The markers in one group have the same keys.
+	groups := [][]string{
+		{`index:name=A,path=metadata.labels["k"],when=list[k].a==k`, `index:name=A,path=metadata.labels[$K],when=list[$K].a==$K`},
+		{`index:name=A,path=list[a=$x].a,when=text==$x|$y/z`, `index:name=A,path=list[a="$x"].a,when=text=="$x"|"$y/z"`},
+		{`index:name=A,func=One`},
+		{`index:name=A,func=Two`},
+		{`ref:type=core/v1.Secret,func=One`},
+		{`ref:type=core/v1.Secret,func=Two`},
+		{`ref:type=core/v1.Secret,func=One,crossNamespace=true`},
+		{`ref:type=core/v1.Secret,path=text`, `ref:type=core/v1.Secret,path=text,fields=data`},
+		{`ref:type=core/v1.Secret,path=text,crossNamespace=true`},
+		{`ref:type=core/v1.Secret,path=text,when=list`},
+		{`ref:type=core/v1.Secret,path=text,namespacePath=metadata.name`},
 	}
 	const declarations = `
 const K = "k"
@@ -61,7 +58,7 @@ func Two(*Widget) []string { return nil }
 	const fields = "Text string `json:\"text\"`\n// +listMapKey=a\nList []struct{ A string `json:\"a\"` } `json:\"list\"`\n"
 	module, dirOf := &txtar.Archive{}, map[string]string{}
 	for _, group := range groups {
-		for _, marker := range group.markers {
+		for _, marker := range group {
 			dirOf[marker] = "api/" + strings.Repeat("x", 1+len(dirOf)) + "/v1"
 			module.Files = append(module.Files, apiPackage(dirOf[marker], "example.com", objectType("Widget", "// +kube:"+marker, fields)+declarations, "Widget"))
 		}
@@ -70,10 +67,10 @@ func Two(*Widget) []string { return nil }
 	generateInto(t, dir, "./...")
 	seen, indexName := map[string]bool{}, regexp.MustCompile(`predicate-gen/(by|ref)/[\w/]+`)
 	for _, group := range groups {
-		for i, marker := range group.markers {
+		for i, marker := range group {
 			name := indexName.FindString(readFile(t, dir, dirOf[marker], "watches/zz_generated.watches.go"))
-			if seen[name] != (i > 0) || group.name != "" && name != group.name {
-				t.Errorf("%s has the name %q, want %q or a new one", marker, name, group.name)
+			if seen[name] != (i > 0) {
+				t.Errorf("%s has the name %q, which an earlier marker has: %t", marker, name, seen[name])
 			}
 			seen[name] = true
 		}

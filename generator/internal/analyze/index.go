@@ -3,6 +3,7 @@ package analyze
 import (
 	"path"
 
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/indexname"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
@@ -23,7 +24,7 @@ func (a *analyzer) indexes(s *subject) {
 		for _, at := range group.sites {
 			index.Parts = append(index.Parts, a.indexPart(s, at))
 		}
-		index.Index = nameOfIndex(group.name, index.Parts)
+		index.Index = indexname.OfIndex(group.name, index.Parts)
 		s.add(index)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/indexname"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
@@ -40,7 +41,7 @@ func (a *analyzer) references(s *subject) {
 			}
 		}
 		// The index keeps its name when the function gets a prefix.
-		reference.Index = nameOfReferenceIndex(a.nameOf(first, first.Relation.Name, to.kind.Name), reference.Sites, to.kind.Kind)
+		reference.Index = indexname.OfReference(a.nameOf(first, first.Relation.Name, to.kind.Name), reference.Sites, to.kind.Kind)
 		s.add(reference)
 		s.references = append(s.references, namingSites{plan.Targets{Paths: reference.Paths(), Of: &reference.Func}, watched})
 	}

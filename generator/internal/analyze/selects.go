@@ -3,6 +3,7 @@ package analyze
 import (
 	"slices"
 
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/indexname"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
@@ -37,7 +38,7 @@ func (a *analyzer) selections(s *subject) {
 			selection.Parts = append(selection.Parts, a.selectorPart(s, to.kind, at))
 		}
 		// The index keeps its name when the function gets a prefix.
-		selection.Index = indexName("selects/"+a.nameOf(first, first.Relation.Name, to.kind.Name), canonicalList(selection.Parts, canonicalSelectorPart))
+		selection.Index = indexname.OfSelection(a.nameOf(first, first.Relation.Name, to.kind.Name), selection.Parts)
 		s.add(selection)
 	}
 }
@@ -96,14 +97,4 @@ func (a *analyzer) selectorPart(s *subject, selected *kind, at site) plan.Select
 		}
 	}
 	return part
-}
-
-// canonicalSelectorPart is a part's text for the name of an index, in the format of indexname.go.
-func canonicalSelectorPart(part plan.SelectorPart) string {
-	return canonicalObject(
-		always("Form", literal(string(part.Form))),
-		always("Path", literal(part.Path)),
-		always("Steps", canonicalList(part.Steps, canonicalStep)),
-		always("When", canonicalList(part.When, canonicalTest)),
-	)
 }
