@@ -2,7 +2,6 @@ package markers
 
 import (
 	"reflect"
-	"slices"
 	"sync"
 
 	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
@@ -70,9 +69,8 @@ type definition struct {
 	// example follows the marker's name in messages.
 	example   string
 	arguments []argument
-	// isRelation adds the arguments of Relation, except the fields that without names.
+	// isRelation adds the arguments of Relation.
 	isRelation bool
-	without    []string
 
 	// definitions fills in the rest.
 	args    reflect.Type
@@ -86,7 +84,7 @@ var definitions = sync.OnceValue(func() (all []definition) {
 		def.args = reflect.TypeOf(args)
 		schema := def.args
 		if def.isRelation {
-			shared := slices.DeleteFunc(relationArguments(), func(arg argument) bool { return slices.Contains(def.without, arg.field) })
+			shared := relationArguments()
 			schema, def.arguments = withRelation(def.args, shared), append(shared, def.arguments...)
 		}
 		// The place does not matter here, since Parse leaves placement to its caller.

@@ -56,7 +56,7 @@ func (a *analyzer) valueOf(in argument, value markers.Value, t *apitype.Type, wh
 	if !value.Constant || t.Scalar == plan.NotScalar {
 		return value, true
 	}
-	// Markers from before there were constants have bare values that start with $.
+	// Text such as $HOME may be meant as it is written.
 	canBeText := t.IsString() || t.Scalar == plan.IntOrString || t.Scalar == plan.Bytes
 	if _, err := a.findConstant(in, value.Text); err != nil && canBeText {
 		a.warnf(in.pos+token.Pos(value.Offset), "%s is compared as text, because it names no constant: %v; if you mean the text, write %[1]q", value.Text, err)

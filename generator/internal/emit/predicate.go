@@ -40,7 +40,7 @@ func predicateDoc(kind string, rules *plan.Rules) string {
 	if len(rules.Skip) > 0 {
 		doc += " It skips " + series(rules.Skip, "and") + " events, unless they are part of a deletion."
 	}
-	return doc + wordsOf(rules.Flags) + conditionsOf(kind, rules)
+	return doc + conditionsOf(kind, rules)
 }
 
 // otherUpdatesOf returns the sentences about updates that pass whether or not a watched field changes.

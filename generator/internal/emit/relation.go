@@ -40,7 +40,7 @@ func relationDoc(s *plan.Subject, relation *plan.Relation, code relationCode) st
 	default:
 		doc += " is created or deleted, or changes " + changes + "." + exceptionsOf(rules)
 	}
-	doc += code.notes + wordsOf(rules.Flags) + wordsOf(relation.Flags)
+	doc += code.notes + wordsOf(relation.Flags)
 	if !relation.MetadataOnly {
 		return doc
 	}

@@ -26,7 +26,7 @@ func (f *file) rules(s *plan.Subject, rules *plan.Rules) jen.Code {
 	fields = withFlag(fields, "dropDeletes", rules.DropDeletes)
 	fields = withFlag(fields, "ignoreFinalizers", rules.IgnoreFinalizers)
 	fields = withFlag(fields, "ignoreOwnerReferences", rules.IgnoreOwnerReferences)
-	fields = withFlags(withFlag(fields, "everyUpdate", rules.EveryUpdate), rules.Flags)
+	fields = withFlag(fields, "everyUpdate", rules.EveryUpdate)
 	fields = f.withTargets(f.withGeneration(fields, rules), rules)
 	if name, isShared := f.names.comparisons[rules]; isShared {
 		fields = append(fields, keyed("fields", jen.Id(name)))

@@ -15,8 +15,6 @@ type Rules struct {
 	Only, When, Becomes []Test
 	Skip                []string
 	DropDeletes         bool
-	// Flags are fields of the support code's predicateRules.
-	Flags []Flag
 
 	IgnoreFinalizers, IgnoreOwnerReferences bool
 

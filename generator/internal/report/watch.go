@@ -98,7 +98,7 @@ func conditions(w watch) string {
 	if len(lines) > 0 {
 		lines = append(lines, "an update that makes a condition true or false passes too")
 	}
-	for _, flag := range slices.Concat(w.rules.Flags, w.flags) {
+	for _, flag := range w.flags {
 		lines = append(lines, prose(flag.Words))
 	}
 	if len(lines) == 0 {

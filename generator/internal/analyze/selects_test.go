@@ -1,7 +1,0 @@
-package analyze
-
-import "testing"
-
-func TestCanonicalSelectorPartHoldsEveryField(t *testing.T) {
-	checkEveryField(t, canonicalSelectorPart)
-}
