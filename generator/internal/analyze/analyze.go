@@ -1,13 +1,26 @@
 // Package analyze checks markers against Go types and turns them into a plan.
-// Every mistake that needs types to be seen is found here.
+// Every mistake that needs types to be seen is found here, or in a package below.
+//
+// This package finds the subjects, and runs each marker's planner from the table in
+// planners.go. A planner is a package under planners/, and sees only what that table hands it.
 package analyze
 
 import (
 	"cmp"
 	"go/token"
-	"go/types"
 	"slices"
 
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/compare"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/fieldpath"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/filter"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/finding"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/goname"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/kind"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/naming"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/relation"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/site"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/subject"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/watchlist"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/diag"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
@@ -25,59 +38,81 @@ type Output struct {
 // Used holds the field markers and +kube:resource markers that took effect in a run.
 type Used map[*load.Marker]bool
 
-// analyzer plans one output package.
+// analyzer holds the tools that the planners of one output package share.
 type analyzer struct {
-	universe *load.Universe
-	model    *apitype.Model
-	speller  apitype.Speller
-	layouts  apitype.Layouts
-	diags    *diag.List
-	used     Used
-	out      Output
-	plan     *plan.Package
+	universe  *load.Universe
+	model     *apitype.Model
+	speller   apitype.Speller
+	log       *finding.Log
+	functions *naming.Functions
+	kinds     *kind.Resolver
+	goNames   *goname.Resolver
+	paths     *fieldpath.Resolver
+	lists     *watchlist.Builder
+	comparer  *compare.Planner
+	filters   *filter.Planner
+	sites     *site.Finder
+	// relations is set once the subjects are known.
+	relations *relation.Planner
+}
 
-	allSubjects []*subject
-	// packageOf holds the import path of each input marker's package.
-	packageOf map[*load.Marker]string
-	resources map[*types.TypeName]*load.Marker
-	kinds     map[*types.TypeName]*kind
-	functions []function
-	helpers   map[string]*plan.Helper
-	// inlining holds the structs without a usable name whose comparison is being written out.
-	inlining []*apitype.Type
+func newAnalyzer(universe *load.Universe, out Output, log *finding.Log) *analyzer {
+	a := &analyzer{
+		universe: universe, model: apitype.NewModel(universe), log: log, functions: &naming.Functions{},
+		speller: apitype.Speller{From: out.ImportPath, Imports: map[string]string{}},
+	}
+	a.kinds = kind.NewResolver(log, universe, a.model, a.speller)
+	a.goNames = goname.NewResolver(log, universe, a.speller)
+	a.paths = fieldpath.NewResolver(log, universe, a.goNames)
+	a.lists = watchlist.NewBuilder(log, a.paths)
+	a.comparer = compare.NewPlanner(log, universe, a.model, a.speller)
+	a.filters = filter.NewPlanner(log, a.paths, a.lists, a.comparer)
+	a.sites = site.NewFinder(log, a.paths)
+	return a
 }
 
 // Package plans the output for some inputs. It returns nil if they ask for nothing, or after reporting errors.
 func Package(universe *load.Universe, out Output, inputs []*load.Input, diags *diag.List, used Used) *plan.Package {
-	if universe.Rejected("resource") {
+	log := finding.NewLog(universe, diags, used)
+	if log.Lacks("resource") {
 		return nil // It may state the group, the scope or the name of any kind, and most checks depend on those.
 	}
-	errorsBefore := diags.Errors()
-	model, imports := apitype.NewModel(universe), map[string]string{}
-	a := &analyzer{
-		universe: universe, model: model, diags: diags, used: used, out: out,
-		speller: apitype.Speller{From: out.ImportPath, Imports: imports}, layouts: apitype.Layouts{Model: model},
-		plan:      &plan.Package{Name: out.Name, Imports: imports},
-		packageOf: map[*load.Marker]string{}, resources: map[*types.TypeName]*load.Marker{}, kinds: map[*types.TypeName]*kind{},
-		helpers: map[string]*plan.Helper{},
+	errorsBefore, a := log.Errors(), newAnalyzer(universe, out, log)
+	subjects := a.findSubjects(inputs)
+	a.relations = relation.NewPlanner(log, universe, a.kinds, a.lists, a.filters, subjects)
+
+	planned := &plan.Package{Name: out.Name, Imports: a.speller.Imports, Subjects: a.planSubjects(subjects)}
+	if constants := a.goNames.Constants(); constants != nil {
+		planned.Features = append(planned.Features, constants)
 	}
-	subjects := a.subjects(inputs)
-	a.planAll(subjects, inputs)
-	a.nameFunctions(subjects)
-	if diags.Errors() > errorsBefore || len(a.plan.Subjects)+len(a.plan.Features) == 0 {
+	planned.Features = append(planned.Features, a.planOutput(inputs, planned.Subjects)...)
+	nameSubjects(subjects)
+	a.functions.AssignNames(log, out.Declared)
+	if log.Errors() > errorsBefore || len(planned.Subjects)+len(planned.Features) == 0 {
 		return nil
 	}
-	for _, marker := range a.resources {
-		if source, isInput := a.packageOf[marker]; isInput && used[marker] {
-			a.plan.Sources = append(a.plan.Sources, source)
+	slices.SortStableFunc(planned.Subjects, func(x, y *plan.Subject) int { return cmp.Compare(x.Name, y.Name) })
+	planned.Sources, planned.Kinds, planned.Helpers = sourcesOf(subjects, inputs, used), a.kinds.All(), a.comparer.Helpers()
+	return planned
+}
+
+// sourcesOf returns the import paths of the packages whose markers the output serves.
+func sourcesOf(subjects []*subject.Subject, inputs []*load.Input, used Used) (sources []string) {
+	for _, s := range subjects {
+		if len(s.Planned.Features) > 0 {
+			sources = append(sources, s.Sources...)
 		}
 	}
-	slices.Sort(a.plan.Sources)
-	a.plan.Sources = slices.Compact(a.plan.Sources)
-	slices.SortFunc(a.plan.Kinds, func(x, y *plan.Kind) int {
-		return cmp.Or(cmp.Compare(x.Name, y.Name), cmp.Compare(x.Type.ImportPath, y.Type.ImportPath))
-	})
-	return a.plan
+	for _, input := range inputs {
+		if slices.ContainsFunc(input.Markers, func(marker *load.Marker) bool {
+			p := plannerOf(marker.Name)
+			return p.output != nil || p.describe != nil && used[marker]
+		}) {
+			sources = append(sources, input.ImportPath)
+		}
+	}
+	slices.Sort(sources)
+	return slices.Compact(sources)
 }
 
 // WarnUnused reports the markers of a run's inputs that took no effect.
@@ -89,46 +124,4 @@ func WarnUnused(loader *load.Loader, inputs []*load.Input, used Used, diags *dia
 			}
 		}
 	}
-}
-
-func (a *analyzer) errorf(pos token.Pos, format string, args ...any) {
-	a.diags.Errorf(a.universe.Position(pos), format, args...)
-}
-
-// lacksf reports an error that a marker with one of some names would prevent, unless such a marker was rejected.
-func (a *analyzer) lacksf(names []string, pos token.Pos, format string, args ...any) {
-	if a.universe.Rejected(names...) {
-		a.diags.Consequence()
-	} else {
-		a.errorf(pos, format, args...)
-	}
-}
-
-func (a *analyzer) warnf(pos token.Pos, format string, args ...any) {
-	a.diags.Warnf(a.universe.Position(pos), format, args...)
-}
-
-// place returns a position as a message quotes it.
-func (a *analyzer) place(pos token.Pos) token.Position {
-	return a.diags.Relative(a.universe.Position(pos))
-}
-
-// markerOn returns a field's marker of one kind, or nil.
-func markerOn[A markers.Args](field *apitype.Field) *load.Marker {
-	if field != nil {
-		for _, marker := range field.Markers {
-			if _, ok := marker.Args.(A); ok {
-				return marker
-			}
-		}
-	}
-	return nil
-}
-
-func hasMarker[A markers.Args](field *apitype.Field) bool {
-	return markerOn[A](field) != nil
-}
-
-func hasAnyMarker(field *apitype.Field) bool {
-	return len(field.Markers) > 0
 }

@@ -4,24 +4,25 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/subject"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
 )
 
-// planner is what analysis does with one marker. Each marker's file registers its own.
+// planner is what analysis does with one marker. Each func hands the marker's own package the tools that it needs.
 type planner struct {
 	// describe reads a marker that states facts about a type, before any subject is known.
 	describe func(*analyzer, *load.Marker)
 	// subject plans one subject's markers, and adds features to it. It runs for every subject.
-	subject func(*analyzer, *subject)
+	subject func(*analyzer, *subject.Subject)
 	phase   phase
-	// output plans the markers that have no subject, if there are any. It runs
-	// after all subjects are planned, and finds them in the analyzer's plan.
-	output func(*analyzer, []*load.Marker)
+	// output plans the markers that have no subject, if there are any. It runs after all subjects are planned.
+	output func(*analyzer, []*load.Marker, []*plan.Subject) plan.Feature
 
 	// takesStructs says that the subject may be a struct that is no kind.
 	takesStructs bool
-	// hasSites says that the marker may repeat on a field, and makes a subject of an object that holds the field.
+	// hasSites says that the marker, on a field, makes a subject of an object that holds the field.
 	hasSites bool
 	// unused explains why the marker had no effect, if it is on a field or describes a type.
 	unused string
@@ -40,9 +41,6 @@ const (
 	controllerPhase
 )
 
-// planners goes by the marker's name.
-var planners = map[string]planner{}
-
 func plannerOf(name string) planner {
 	p, ok := planners[name]
 	if !ok {
@@ -51,37 +49,38 @@ func plannerOf(name string) planner {
 	return p
 }
 
-// planAll runs each planner by phase, and within a phase in the order of the reference.
-func (a *analyzer) planAll(subjects []*subject, inputs []*load.Input) {
-	a.allSubjects = subjects
+// planSubjects runs each planner by phase, and within a phase in the order of the reference. It returns the subjects that got features.
+func (a *analyzer) planSubjects(subjects []*subject.Subject) (planned []*plan.Subject) {
 	names := markers.Names()
 	slices.SortStableFunc(names, func(x, y string) int { return cmp.Compare(plannerOf(x).phase, plannerOf(y).phase) })
 	for _, name := range names {
-		if planSubject := plannerOf(name).subject; planSubject != nil {
-			for _, s := range subjects {
-				if !s.kind.isStruct || plannerOf(name).takesStructs {
-					planSubject(a, s)
-				}
+		p := plannerOf(name)
+		for _, s := range subjects {
+			if p.subject != nil && (p.takesStructs || !s.Kind.IsStruct) {
+				p.subject(a, s)
 			}
 		}
 	}
 	for _, s := range subjects {
-		if len(s.planned.Features) > 0 {
-			a.plan.Subjects, a.plan.Sources = append(a.plan.Subjects, s.planned), append(a.plan.Sources, s.sources...)
+		if len(s.Planned.Features) > 0 {
+			planned = append(planned, s.Planned)
 		}
 	}
+	return planned
+}
 
-	withoutSubject := map[string][]*load.Marker{}
+// planOutput returns the features of the markers that have no subject.
+func (a *analyzer) planOutput(inputs []*load.Input, subjects []*plan.Subject) (features []plan.Feature) {
+	byName := map[string][]*load.Marker{}
 	for _, input := range inputs {
 		for _, marker := range input.Markers {
-			if plannerOf(marker.Name).output != nil {
-				withoutSubject[marker.Name], a.plan.Sources = append(withoutSubject[marker.Name], marker), append(a.plan.Sources, input.ImportPath)
-			}
+			byName[marker.Name] = append(byName[marker.Name], marker)
 		}
 	}
-	for _, name := range names {
-		if all := withoutSubject[name]; all != nil {
-			plannerOf(name).output(a, all)
+	for _, name := range markers.Names() {
+		if p := plannerOf(name); p.output != nil && byName[name] != nil {
+			features = append(features, p.output(a, byName[name], subjects))
 		}
 	}
+	return features
 }

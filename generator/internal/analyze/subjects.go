@@ -3,53 +3,21 @@ package analyze
 import (
 	"cmp"
 	"go/types"
-	"iter"
 	"slices"
 
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/kind"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/naming"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/subject"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
-	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
 )
 
-// subject is an object type under one name, and the markers that are about it.
-type subject struct {
-	// name has no prefix. Messages use it.
-	name    string
-	claim   claim
-	kind    *kind
-	markers []*load.Marker
-	sources []string
-	planned *plan.Subject
-
-	// unnamed is the unnamed predicate, if there is one, and primary what it watches, if it has no errors.
-	unnamed *plan.Predicate
-	primary *watchList
-	// references lists where the subject names other objects. Its controller has to see those places change.
-	references []namingSites
-}
-
-// add puts a feature at the end of the subject's output.
-func (s *subject) add(feature plan.Feature) {
-	s.planned.Features = append(s.planned.Features, feature)
-}
-
-// markersOf yields the markers of one kind that stand on a subject, or that name it with for=.
-func markersOf[A markers.Args](s *subject) iter.Seq2[*load.Marker, A] {
-	return func(yield func(*load.Marker, A) bool) {
-		for _, marker := range s.markers {
-			if args, ok := marker.Args.(A); ok && !yield(marker, args) {
-				return
-			}
-		}
-	}
-}
-
-func (a *analyzer) subjects(inputs []*load.Input) (all []*subject) {
+// findSubjects returns the subjects of the inputs' markers, by name.
+func (a *analyzer) findSubjects(inputs []*load.Input) (all []*subject.Subject) {
 	var subjectMarkers []*load.Marker
 	for _, input := range inputs {
 		for _, marker := range input.Markers {
-			a.packageOf[marker] = input.ImportPath
 			if p := plannerOf(marker.Name); p.describe != nil {
 				p.describe(a, marker)
 			} else if p.subject != nil && marker.Place != markers.OnField {
@@ -57,62 +25,53 @@ func (a *analyzer) subjects(inputs []*load.Input) (all []*subject) {
 			}
 		}
 	}
-	add := func(written *types.TypeName, k *kind, source string) *subject {
+	add := func(written *types.TypeName, k *kind.Kind, source string) *subject.Subject {
 		name, chosen := written.Name(), false
 		if name == k.Name {
-			name, chosen = a.nameOfKind(k)
+			name, chosen = a.kinds.NameOf(k)
 		}
-		at := slices.IndexFunc(all, func(s *subject) bool { return s.name == name && s.kind == k })
+		at := slices.IndexFunc(all, func(s *subject.Subject) bool { return s.Name == name && s.Kind == k })
 		if at < 0 {
-			a.checkFieldMarkers(k.object)
-			at, all = len(all), append(all, &subject{name: name, claim: claim{kind: k.Kind, name: name, chosen: chosen}, kind: k, planned: &plan.Subject{Kind: k.Kind}})
+			a.comparer.CheckFieldMarkers(k.Object)
+			at, all = len(all), append(all, subject.New(k, name, chosen, a.functions))
 		}
-		all[at].sources = append(all[at].sources, source)
+		all[at].Sources = append(all[at].Sources, source)
 		return all[at]
 	}
 	for _, marker := range subjectMarkers {
-		name := a.subjectOf(marker)
+		name := a.kinds.SubjectOf(marker)
 		if name != nil && !name.Exported() {
-			a.errorf(marker.Pos, "%s is not exported, so the output package cannot use it; export it", name.Name())
+			a.log.Errorf(marker.Pos, "%s is not exported, so the output package cannot use it; export it", name.Name())
 		} else if k := a.subjectKind(name, marker); k != nil {
-			s := add(name, k, a.packageOf[marker])
-			s.markers = append(s.markers, marker)
+			s := add(name, k, marker.Home)
+			s.Markers = append(s.Markers, marker)
 		}
 	}
 
 	for _, input := range inputs {
 		for _, name := range a.universe.TypesOf(input) {
 			if marker := a.ownSiteMarker(name, input); marker != nil {
-				if k := a.kindOf(name, marker.Pos); k != nil {
+				if k := a.kinds.Of(name, marker.Pos); k != nil {
 					add(name, k, input.ImportPath)
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(x, y *subject) int { return cmp.Compare(x.name, y.name) })
+	slices.SortStableFunc(all, func(x, y *subject.Subject) int { return cmp.Compare(x.Name, y.Name) })
 	return all
 }
 
-// subjectKind returns the kind that a marker is about, or the struct if the marker takes one.
-func (a *analyzer) subjectKind(name *types.TypeName, marker *load.Marker) *kind {
-	at := marker.At("for", 0, 0)
-	if name == nil || !plannerOf(marker.Name).takesStructs || len(a.universe.MissingImports(name.Pkg().Path())) > 0 {
-		return a.kindOf(name, at)
+func (a *analyzer) subjectKind(name *types.TypeName, marker *load.Marker) *kind.Kind {
+	if plannerOf(marker.Name).takesStructs {
+		return a.kinds.OfKindOrStruct(name, marker)
 	}
-	named, isNamed := types.Unalias(name.Type()).(*types.Named)
-	if isNamed && named.TypeParams() == nil {
-		if t := a.model.Of(named); t.IsObject() || t.Kind == apitype.Struct && !t.Sealed {
-			return a.kindNamed(name, named.Obj(), at)
-		}
-	}
-	a.errorf(at, "%s%s is for a named struct with JSON fields and no type parameters, and %s is none; name a struct that holds it, and its path in fields", markers.Prefix, marker.Name, name.Name())
-	return nil
+	return a.kinds.Of(name, marker.At("for", 0, 0))
 }
 
 // ownSiteMarker returns a field marker of input that makes an object type a subject without a marker of its own.
 func (a *analyzer) ownSiteMarker(name *types.TypeName, input *load.Input) *load.Marker {
 	isOwn := func(marker *load.Marker) bool {
-		return marker.Place == markers.OnField && plannerOf(marker.Name).hasSites && a.packageOf[marker] == input.ImportPath
+		return marker.Place == markers.OnField && plannerOf(marker.Name).hasSites && marker.Home == input.ImportPath
 	}
 	named, isNamed := name.Type().(*types.Named)
 	if !isNamed || named.TypeParams() != nil || !slices.ContainsFunc(input.Markers, isOwn) || !a.model.Of(named).IsObject() {
@@ -130,7 +89,14 @@ func (a *analyzer) ownSiteMarker(name *types.TypeName, input *load.Input) *load.
 	return nil
 }
 
-// subjectOf returns the type that a type-level or package-level marker is about.
-func (a *analyzer) subjectOf(marker *load.Marker) *types.TypeName {
-	return a.lookup(marker, a.packageOf[marker], "for", 0, cmp.Or(marker.For(), marker.TypeName))
+// nameSubjects gives a prefix to each subject whose functions would have the names of another's.
+func nameSubjects(subjects []*subject.Subject) {
+	var claims []*naming.Claim
+	for _, s := range subjects {
+		claims = append(claims, s.Claim)
+	}
+	naming.Qualify(claims)
+	for _, s := range subjects {
+		s.Planned.Name, s.Planned.Renamed = s.Claim.FullName(), s.Claim.IsRenamed()
+	}
 }

@@ -93,6 +93,15 @@ func (r Route) Dereferenced() Route {
 	return r.Then(Derefs(r.End())...)
 }
 
+// Innermost returns the route to the values behind any pointers, lists and maps at its end.
+func (r Route) Innermost() Route {
+	r = r.Dereferenced()
+	for t := r.End(); (t.Kind == List || t.Kind == Map) && !t.ContainsItself(); t = r.End() {
+		r = r.Then(EachHop(t)).Dereferenced()
+	}
+	return r
+}
+
 // LastField returns the last field on the route, or nil.
 func (r Route) LastField() *Field {
 	for _, hop := range slices.Backward(r) {

@@ -339,6 +339,11 @@ func (t *Type) IsObject() bool {
 	return embeds("ObjectMeta") && embeds("TypeMeta")
 }
 
+// IsUnresolved reports whether t did not type-check.
+func (t *Type) IsUnresolved() bool {
+	return t.Go.Underlying() == types.Typ[types.Invalid]
+}
+
 // IsString reports whether t's values are strings.
 func (t *Type) IsString() bool {
 	return t.Scalar.IsString()

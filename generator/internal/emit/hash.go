@@ -56,11 +56,12 @@ func (f *file) hashMarkers(structs []plan.MarkedStruct) jen.Code {
 
 func hasherDoc(s *plan.Subject, hasher *plan.Hasher) string {
 	doc := "hashes " + series(hasher.Hashed, "and") + " of " + one(s.Kind.Name) + "."
-	if hasher.Hashed == nil && hasher.OfStruct {
+	switch {
+	case hasher.Hashed == nil && hasher.OfStruct:
 		doc = "hashes " + one(s.Kind.Name) + "."
-	} else if hasher.Hashed == nil {
+	case hasher.Hashed == nil:
 		doc = "hashes " + one(s.Kind.Name) + ", except its apiVersion, kind, metadata and status."
-	} else if slices.Contains(hasher.Hashed, "*") {
+	case slices.Contains(hasher.Hashed, "*"):
 		doc = "hashes " + one(s.Kind.Name) + ", with its metadata and status."
 	}
 	if len(hasher.Ignored) > 0 {

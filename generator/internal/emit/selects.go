@@ -67,9 +67,10 @@ func selectionDoc(s *plan.Subject, selection *plan.Selection) (which, notes stri
 	var ways []string
 	for _, part := range selection.Parts {
 		way := "those that " + part.Path + " matches"
-		if part.Form == plan.SelectAll {
+		switch part.Form {
+		case plan.SelectAll:
 			way = "every " + selection.Rules.Kind.Name
-		} else if part.Form == plan.NodeLabelMap {
+		case plan.NodeLabelMap:
 			way += " (every Node, if it is empty)"
 		}
 		if len(part.When) > 0 {

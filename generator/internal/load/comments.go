@@ -18,6 +18,8 @@ type Marker struct {
 	*markers.Marker
 	Pos   token.Pos
 	Place markers.Place
+	// Home is the import path of the marker's package.
+	Home string
 	// TypeName is the marked type, or the type around the marked field.
 	TypeName, FieldName string
 }
@@ -106,6 +108,15 @@ func tagLine(comment *ast.Comment) (string, bool) {
 	text, ok := strings.CutPrefix(comment.Text, "//")
 	text = strings.TrimSpace(text)
 	return text, ok && strings.HasPrefix(text, "+")
+}
+
+// markersIn returns the markers of a file, and tells them which package they are in.
+func (l *Loader) markersIn(f *file, importPath string) []*Marker {
+	all := l.commentsOf(f).markers
+	for _, marker := range all {
+		marker.Home = importPath
+	}
+	return all
 }
 
 func (l *Loader) commentsOf(f *file) *fileComments {
@@ -219,7 +230,7 @@ func parseMarker(line markerLine, at site) (_ *Marker, problems []problem) {
 	if misplaced != "" {
 		return nil, []problem{{pos: line.pos, message: markers.Prefix + parsed.Name + " " + misplaced}}
 	}
-	return &Marker{parsed, line.pos, place, at.typeName, at.fieldName}, nil
+	return &Marker{Marker: parsed, Pos: line.pos, Place: place, TypeName: at.typeName, FieldName: at.fieldName}, nil
 }
 
 // placeOf returns what a marker is attached to, or why it cannot act where it stands.

@@ -98,9 +98,8 @@ func (l *Loader) input(pkg *packages.Package) *Input {
 	}
 	for _, path := range pkg.GoFiles {
 		if f := l.files[path]; f != nil && l.parsedWell(f) {
-			comments := l.commentsOf(f)
-			input.Markers = append(input.Markers, comments.markers...)
-			l.report(comments.problems...)
+			input.Markers = append(input.Markers, l.markersIn(f, pkg.PkgPath)...)
+			l.report(l.commentsOf(f).problems...)
 		}
 	}
 

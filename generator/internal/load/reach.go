@@ -57,7 +57,7 @@ func (u *Universe) sourceOf(pkg *packages.Package) *source {
 			src.index(f, decl)
 		}
 		if f.hasMarkers {
-			for _, marker := range u.commentsOf(f).markers {
+			for _, marker := range u.markersIn(f, pkg.PkgPath) {
 				if name, ok := marker.Args.(markers.Compare); ok {
 					needed = append(needed, string(name))
 				}

@@ -39,7 +39,7 @@ func (l *Loader) Types(ctx context.Context, moduleDir string, inputs []*Input) *
 				wanted.add(input.ImportPath, everyType)
 				wanted.add(input.ImportPath, marker.TypeName)
 			}
-			wanted.addNamedBy(marker, input.ImportPath)
+			wanted.addNamedBy(marker)
 		}
 	}
 	for {
@@ -67,23 +67,23 @@ func (w wantedTypes) add(importPath, name string) (isNew bool) {
 	return isNew
 }
 
-func (w wantedTypes) addNamedBy(marker *Marker, home string) (grew bool) {
+func (w wantedTypes) addNamedBy(marker *Marker) (grew bool) {
 	for _, name := range marker.TypeNames() {
-		grew = w.add(cmp.Or(name.ImportPath, home), name.Name) || grew
+		grew = w.add(cmp.Or(name.ImportPath, marker.Home), name.Name) || grew
 	}
 	return grew
 }
 
 // addNamedByFields adds the types that the markers on reached fields name.
 func (u *Universe) addNamedByFields(wanted wantedTypes) (grew bool) {
-	for importPath, src := range u.sources {
+	for _, src := range u.sources {
 		for _, f := range src.files {
 			if !f.hasMarkers {
 				continue
 			}
 			for _, marker := range u.commentsOf(f).markers {
 				if marker.Place == markers.OnField && src.reached[marker.TypeName] {
-					grew = wanted.addNamedBy(marker, importPath) || grew
+					grew = wanted.addNamedBy(marker) || grew
 				}
 			}
 		}

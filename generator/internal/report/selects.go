@@ -10,9 +10,10 @@ func (s *section) selection(selection *plan.Selection) {
 	where := map[plan.SelectionScope]string{plan.OwnNamespace: "in its namespace ", plan.EveryNamespace: "in any namespace "}
 	which := where[selection.Scope] + join(selection.Parts, ", or ", func(part plan.SelectorPart) string {
 		text := "that " + code(part.Path) + " selects"
-		if part.Form == plan.SelectAll {
+		switch part.Form {
+		case plan.SelectAll:
 			text = "with any labels"
-		} else if part.Form == plan.NodeLabelMap {
+		case plan.NodeLabelMap:
 			text += " (every Node, if it is empty)"
 		}
 		if len(part.When) > 0 {
