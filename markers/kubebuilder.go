@@ -18,7 +18,7 @@ var kubebuilderResourceArguments = []string{"categories", "path", "shortName", "
 func meantForKubebuilder(name string, rest span) *Error {
 	corrected := "+kubebuilder:" + name + rest.text
 	if slices.Contains(kubebuilderMarkers, name) {
-		return errorAt(0, "unknown marker %s%s; did you mean %s?", Prefix, name, corrected)
+		return unknownMarker(name, "did you mean "+corrected+"?")
 	}
 	if name == "resource" && strings.HasPrefix(rest.text, ":") {
 		pieces := rest.from(1).split(',')

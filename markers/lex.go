@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 )
 
+const brokenString = "this string has no closing quote, or an invalid escape"
+
 // span is a piece of a marker, and where in the marker it starts.
 type span struct {
 	text   string
@@ -83,7 +85,7 @@ func stripComment(text string) (string, *Error) {
 		case r == '\'':
 			return "", errorAt(at, `single quotes do not quote; write double quotes, as in data["key"]`)
 		case isQuote(masked[at]):
-			return "", errorAt(at, "this string has no closing quote, or an invalid escape; strings are written as in Go")
+			return "", errorAt(at, "%s; strings are written as in Go", brokenString)
 		case strings.HasPrefix(masked[at:], "/*"):
 			return "", errorAt(at, `/* outside a string; quote a key prefix, as in labels["example.com/*"], and start a comment with //`)
 		}

@@ -83,10 +83,11 @@ func Parse(text string) (*Marker, []*Error) {
 	}
 	def, known := definitionOf(name)
 	if !known {
+		advice := Suggest(name, Names())
 		if closest, ok := Closest(name, Names()); ok {
-			return nil, []*Error{errorAt(0, "unknown marker %s%s; did you mean %s%s?", Prefix, name, Prefix, closest)}
+			advice = "did you mean " + Prefix + closest + "?"
 		}
-		return nil, []*Error{errorAt(0, "unknown marker %s%s; %s", Prefix, name, Suggest(name, Names()))}
+		return nil, []*Error{unknownMarker(name, advice)}
 	}
 
 	p := argParser{def: def, grammar: def.grammar, values: map[string][]span{}}
@@ -108,6 +109,10 @@ func Parse(text string) (*Marker, []*Error) {
 	return marker, nil
 }
 
+func unknownMarker(name, advice string) *Error {
+	return errorAt(0, "unknown marker %s%s; %s", Prefix, name, advice)
+}
+
 // argParser finds where each argument's values stand, and every mistake in
 // them. controller-tools then reads the values.
 type argParser struct {
@@ -119,6 +124,10 @@ type argParser struct {
 
 func (p *argParser) fail(at span, format string, args ...any) {
 	p.errs = append(p.errs, errorAt(at.offset, format, args...))
+}
+
+func (p *argParser) needsValue(at span, name string) {
+	p.fail(at, "%s needs a value; write %[1]s=VALUE, or remove it", name)
 }
 
 func (p *argParser) parse(rest span) {
@@ -168,7 +177,7 @@ func (p *argParser) parseArguments(pieces []span) {
 		case !ok && schema.Type == ctmarkers.BoolType:
 			p.fail(piece, "%s needs a value; write %[1]s=true", name)
 		case !ok || value.text == "":
-			p.fail(piece, "%s needs a value; write %[1]s=VALUE, or remove it", name)
+			p.needsValue(piece, name)
 		case p.values[name] != nil && schema.Type == ctmarkers.SliceType:
 			p.fail(piece, "%s is given twice; put all its values in one list, as in %[1]s={a,b}", name)
 		case p.values[name] != nil:
@@ -239,7 +248,7 @@ func (p *argParser) checkScalar(name string, value span, argType ctmarkers.Argum
 	case value.text[0] == '{':
 		p.fail(value, "%s takes one value; write a marker for each", name)
 	case value.isEmpty() && name != "group":
-		p.fail(value, "%s needs a value; write %[1]s=VALUE, or remove it", name)
+		p.needsValue(value, name)
 	default:
 		p.checkWord(value)
 	}

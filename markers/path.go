@@ -159,7 +159,7 @@ func (s *scanner) value() (value string, quoted bool, err *Error) {
 	literal, prefixErr := strconv.QuotedPrefix(s.text[s.at:])
 	value, unquoteErr := strconv.Unquote(literal)
 	if prefixErr != nil || unquoteErr != nil {
-		return "", false, s.unexpected("this string has no closing quote, or an invalid escape")
+		return "", false, s.unexpected(brokenString)
 	}
 	s.at += len(literal)
 	return value, true, nil

@@ -238,17 +238,19 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 	onField, onType := slices.Contains(marker.Places, markers.OnField), slices.Contains(marker.Places, markers.OnType)
 	advice := "put it directly above the struct field"
 	switch {
-	case marker.Has("for"):
-		advice = "a marker with for= is package-level: put it outside every declaration, with a blank line after it"
 	case marker.IsPackageLevel():
-		advice = "it is package-level: put it outside every declaration, with a blank line after it"
+		which := "it"
+		if marker.Has("for") {
+			which = "a marker with for="
+		}
+		advice = which + " is package-level: put it outside every declaration, with a blank line after it"
 	case onField && onType:
 		advice = "put it directly above the struct field, or with path= above the object's type"
 	case onType:
 		advice = "put it directly above the object's type"
 	}
 
-	var where string
+	where := "here, where it belongs to no type or field"
 	switch at.kind {
 	case siteField:
 		if onField && !marker.IsPackageLevel() {
@@ -267,7 +269,6 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 		if marker.IsPackageLevel() {
 			return markers.OnPackage, ""
 		}
-		where = "here, where it belongs to no type or field"
 		if onType && at.typeName != "" {
 			where = fmt.Sprintf("two or more comment blocks above %s", at.typeName)
 			advice = "put it in the type's doc comment or in the block just above that"
@@ -286,8 +287,6 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 		}
 	case siteOther:
 		where = "on or in a const, var or import declaration"
-	case siteLooseInType:
-		where = "here, where it belongs to no type or field"
 	}
 	return 0, "has no effect " + where + "; " + advice
 }

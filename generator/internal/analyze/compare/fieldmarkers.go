@@ -49,11 +49,7 @@ func (p *Planner) customComparison(field *apitype.Field) plan.Comparison {
 	function, isFunc := pkg.Scope().Lookup(name).(*types.Func)
 	switch {
 	case !isFunc:
-		if closest, ok := markers.Closest(name, p.universe.FuncNames(pkg.Path())); ok {
-			p.log.Errorf(at, "package %s has no function %s; did you mean %q?", pkg.Name(), name, closest)
-		} else {
-			p.log.Errorf(at, "package %s has no function %s; declare it as a %s", pkg.Name(), name, want)
-		}
+		p.log.NoFunction(at, pkg.Name(), name, p.universe.FuncNames(pkg.Path()), "; declare it as a "+want)
 	case !p.speller.Use(function):
 		p.log.Errorf(at, "the output package cannot call %s.%s, which is unexported or internal; export it", pkg.Name(), name)
 	case !comparesType(function.Signature(), field.Var.Type()):

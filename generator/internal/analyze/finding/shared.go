@@ -1,8 +1,12 @@
 package finding
 
 import (
+	"fmt"
+	"go/token"
+
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
+	"github.com/predicategen/predicate-gen/markers"
 )
 
 // This file words the errors that markers of any kind can have.
@@ -23,4 +27,23 @@ func (l *Log) Unresolved(field *apitype.Field) {
 		why = missing[0]
 	}
 	l.Errorf(field.Var.Pos(), "the type of field %s does not resolve; %s", field.Var.Name(), why)
+}
+
+// Disagree reports two markers that share a function, and differ in some arguments that they must agree on.
+// shared says what they have in common, as in "generate one watch".
+func (l *Log) Disagree(marker, first *load.Marker, shared, arguments string) {
+	l.Errorf(marker.Pos, "this marker and the one at %s %s, but differ in %s; make them agree, or give one a name=", l.Place(first.Pos), shared, arguments)
+}
+
+// ClusterScoped reports an argument that has no use for a cluster-scoped kind. so says why not.
+func (l *Log) ClusterScoped(marker *load.Marker, arg, kind, so string) {
+	l.Errorf(marker.At(arg, 0, 0), "%s is cluster-scoped, so %s; remove %s", kind, so, arg)
+}
+
+// NoFunction reports a function that a package lacks. advice reads on from the name, and serves if no candidate is close.
+func (l *Log) NoFunction(pos token.Pos, pkg, name string, candidates []string, advice string) {
+	if closest, ok := markers.Closest(name, candidates); ok {
+		advice = fmt.Sprintf("; did you mean %q?", closest)
+	}
+	l.Errorf(pos, "package %s has no function %s%s", pkg, name, advice)
 }

@@ -60,11 +60,11 @@ func (r *Resolver) Func(k *kind.Kind, marker *load.Marker, text string, results 
 	want := fmt.Sprintf("func %s(obj %s) %s", name.Name, types.TypeString(param, qualifier), strings.Join(results, ", or with the result "))
 	function, isFunc := object.(*types.Func)
 	if !isFunc {
-		if closest, ok := markers.Closest(name.Name, r.universe.FuncNames(importPath)); ok && object == nil {
-			r.log.Errorf(at, "package %s has no function %s; did you mean %q?", importPath, name.Name, closest)
-		} else {
-			r.log.Errorf(at, "package %s has no function %s, and a method or a variable will not do; declare %s", importPath, name.Name, want)
+		var candidates []string
+		if object == nil {
+			candidates = r.universe.FuncNames(importPath)
 		}
+		r.log.NoFunction(at, importPath, name.Name, candidates, ", and a method or a variable will not do; declare "+want)
 		return nil, ""
 	}
 	if result = resultFor(function.Signature(), param); !slices.Contains(results, result) {
@@ -97,18 +97,20 @@ func resultFor(signature *types.Signature, param types.Type) string {
 
 // whyUnusable says why the output cannot name a declaration, and what to do. If it can, it notes the import and returns "".
 func (r *Resolver) whyUnusable(object types.Object) string {
+	var because string
 	switch pkg := object.Pkg(); {
 	case !object.Exported():
 		return "which is unexported; export it"
 	case pkg.Path() == r.speller.From:
 		return ""
 	case r.universe.Imports(pkg, r.speller.From):
-		return fmt.Sprintf("because %s imports the output package; move it to the API package, or to a file in %s", pkg.Path(), r.speller.From)
+		because = "imports the output package"
 	case !r.speller.Use(object):
-		return fmt.Sprintf("because %s is internal or a main package; move it to the API package, or to a file in %s", pkg.Path(), r.speller.From)
+		because = "is internal or a main package"
 	default:
 		return ""
 	}
+	return fmt.Sprintf("because %s %s; move it to the API package, or to a file in %s", object.Pkg().Path(), because, r.speller.From)
 }
 
 func (r *Resolver) goName(object types.Object) plan.GoName {

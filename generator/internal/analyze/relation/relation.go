@@ -44,7 +44,7 @@ func (p *Planner) Relate(s *subject.Subject, relation *plan.Relation, verb strin
 			p.log.RefuseBeside(marker, "predicate", "says which updates pass", "fields", "ignore")
 		}
 		if everyUpdate = everyUpdate || args.EveryUpdate; args.Optional != first.Optional || args.Predicate != first.Predicate {
-			p.log.Errorf(marker.Pos, "this marker and the one at %s generate one watch, but differ in optional or predicate; make them agree, or give one a name=", p.log.Place(all[0].Pos))
+			p.log.Disagree(marker, all[0], "generate one watch", "optional or predicate")
 		}
 	}
 	if first.Optional {

@@ -42,7 +42,7 @@ func (b *Builder) OfPredicate(k *kind.Kind, marker *load.Marker, args markers.Pr
 		case route == nil:
 			continue
 		case route.String() == "metadata":
-			b.log.Warnf(at, "metadata holds resourceVersion, so every update passes; name its fields, or write everyUpdate=true")
+			b.warnOfWholeMetadata(at, "or write everyUpdate=true")
 		case len(args.Fields) == 0 && w.covers(route) && !route.IsIgnored():
 			b.log.Warnf(at, "%s is watched already, so this has no effect; remove it", route)
 		}
@@ -137,7 +137,7 @@ func (b *Builder) watchFields(w *List, marker *load.Marker, fields []string) {
 		} else if route := b.paths.Route(w.Kind, marker, "fields", i, text); route != nil {
 			w.AddNamed(route, marker.At("fields", i, 0))
 			if route.String() == "metadata" && !w.Kind.IsStruct {
-				b.log.Warnf(marker.At("fields", i, 0), "metadata holds resourceVersion, so every update passes; name its fields, such as metadata.labels")
+				b.warnOfWholeMetadata(marker.At("fields", i, 0), "such as metadata.labels")
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package watchlist
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
@@ -35,4 +36,8 @@ func (b *Builder) checkModifier(w *List, m Modifier, lifecycle ...apitype.Route)
 	if !slices.ContainsFunc(w.paths, func(path watchedPath) bool { return path.route.Overlaps(m.Route) }) && !b.log.Lacks("watch") {
 		b.log.Warnf(m.Pos, "%s is not watched, so this has no effect; remove it, or add the path to fields", m.Route)
 	}
+}
+
+func (b *Builder) warnOfWholeMetadata(pos token.Pos, advice string) {
+	b.log.Warnf(pos, "metadata holds resourceVersion, so every update passes; name its fields, %s", advice)
 }

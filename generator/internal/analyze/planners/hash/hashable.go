@@ -76,11 +76,16 @@ func (h *hashPlanner) checkHashableField(hop apitype.Hop, s selection) bool {
 // checkSelector reports a selector whose value has several spellings, since the value is part of
 // the hash. It also reports one on an array, for which there would be no telling what unset means.
 func (h *hashPlanner) checkSelector(hop apitype.Hop, items selection) {
-	if scalar := hop.Match.Scalar; !scalar.IsString() && !scalar.IsBool() && scalar != plan.Int && scalar != plan.Uint {
-		h.Log.Errorf(h.list.At, "cannot hash with the selector in %s: a hash selects only by a string, an integer or a boolean; select by another field, or write [*]", items.at)
-	} else if hop.From.IsArray() {
-		h.Log.Errorf(h.list.At, "cannot hash with the selector in %s: a hash selects from slices, and this is an array; write [*]", items.at)
+	var why string
+	switch scalar := hop.Match.Scalar; {
+	case !scalar.IsString() && !scalar.IsBool() && scalar != plan.Int && scalar != plan.Uint:
+		why = "only by a string, an integer or a boolean; select by another field, or write [*]"
+	case hop.From.IsArray():
+		why = "from slices, and this is an array; write [*]"
+	default:
+		return
 	}
+	h.Log.Errorf(h.list.At, "cannot hash with the selector in %s: a hash selects %s", items.at, why)
 }
 
 // checkException reports an ignore= or unordered= path that goes into some items of a list, unless

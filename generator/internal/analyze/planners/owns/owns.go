@@ -87,7 +87,7 @@ func (p Planner) checkRecord(s *subject.Subject, marker *load.Marker, ownership 
 	const maxKindLength = 63 - len("-owner-uid")
 	switch {
 	case marker.Args.(markers.Owns).CrossNamespace && !s.Kind.Namespaced:
-		p.Log.Errorf(marker.At("crossNamespace", 0, 0), "%s is cluster-scoped, so an ownerReference reaches it from any namespace; remove crossNamespace", s.Kind.Name)
+		p.Log.ClusterScoped(marker, "crossNamespace", s.Kind.Name, "an ownerReference reaches it from any namespace")
 	case ownership.Recorded && ownership.AnyOwner:
 		p.Log.Errorf(marker.At("controller", 0, 0), "a child outside the namespace of a %s names one owner, in a label and an annotation, so that owner is its controller; remove controller=false, or use +kube:ref for an object that is shared", s.Kind.Name)
 	case ownership.Recorded && len(s.Kind.Name) > maxKindLength:

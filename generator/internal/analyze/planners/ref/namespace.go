@@ -20,7 +20,7 @@ func (p Planner) namespaceRoute(s *subject.Subject, target *kind.Kind, marker *l
 		return nil
 	}
 	if !target.Namespaced {
-		p.Log.Errorf(pos, "%s is cluster-scoped, so it is in no namespace; remove namespacePath", target.Name)
+		p.refuseNamespace(marker, "namespacePath", target)
 		return nil
 	}
 	var route apitype.Route
@@ -45,6 +45,11 @@ func (p Planner) namespaceRoute(s *subject.Subject, target *kind.Kind, marker *l
 		return nil
 	}
 	return route
+}
+
+// refuseNamespace reports an argument that is about the namespace of a target which has none.
+func (p Planner) refuseNamespace(marker *load.Marker, arg string, target *kind.Kind) {
+	p.Log.ClusterScoped(marker, arg, target.Name, "it is in no namespace")
 }
 
 // memberNear returns the route to the field of some name beside a reference, or else
@@ -85,4 +90,26 @@ func (p Planner) outerText(marker *load.Marker, ref, namespace apitype.Route) *p
 		rest[last].Known = true // A missing key reads as an empty namespace.
 	}
 	return &plan.OuterText{Path: namespace.String(), After: after, Text: refText(rest, false)}
+}
+
+// maySplit reports whether a marker's strings may be written namespace/name. A cluster-scoped subject has no namespace to stay in.
+func maySplit(s *subject.Subject, at subject.Site) bool {
+	return at.Marker.Args.(markers.Ref).CrossNamespace || !s.Kind.Namespaced
+}
+
+// checkCrossNamespace reports a crossNamespace=true that changes nothing. splits says that the marker found a string to split.
+func (p Planner) checkCrossNamespace(s *subject.Subject, target *kind.Kind, marker *load.Marker, path string, splits bool) {
+	switch {
+	case !target.Namespaced:
+		p.refuseNamespace(marker, "crossNamespace", target)
+	case !s.Kind.Namespaced:
+		p.Log.ClusterScoped(marker, "crossNamespace", s.Kind.Name, "its references can name any namespace already")
+	case !splits:
+		p.Log.Warnf(marker.At("crossNamespace", 0, 0), "crossNamespace is for a string that is written namespace/name, which %s cannot be, so it has no effect; remove it", path)
+	}
+}
+
+// canHoldSlash reports whether the API server allows a / in the string at a route from an object.
+func canHoldSlash(route apitype.Route) bool {
+	return !route.InMetadata() || strings.HasPrefix(route.String(), "metadata.annotations")
 }

@@ -3,7 +3,6 @@ package ref
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/fieldpath"
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/finding"
@@ -15,7 +14,6 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/site"
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/subject"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
-	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
 )
@@ -41,7 +39,7 @@ func (p Planner) Plan(s *subject.Subject) {
 		to := targets[first]
 		for _, marker := range group.Markers {
 			if targets[marker] != to || marker.Relation.MetadataOnly != first.Relation.MetadataOnly {
-				p.Log.Errorf(marker.Pos, "this marker and the one at %s both generate %sRefs%s, but differ in type or metadataOnly; make them agree, or give one a name=", p.Log.Place(first.Pos), s.Name, group.Name)
+				p.Log.Disagree(marker, first, "both generate "+s.Name+"Refs"+group.Name, "type or metadataOnly")
 			}
 		}
 		p.Kinds.NeedList(s.Kind, first.Pos)
@@ -134,26 +132,4 @@ func (p Planner) fieldSites(s *subject.Subject, target *kind.Kind, at subject.Si
 		p.checkNamespaceless(s, target, route, pos)
 	}
 	return []plan.RefSite{planned}
-}
-
-// maySplit reports whether a marker's strings may be written namespace/name. A cluster-scoped subject has no namespace to stay in.
-func maySplit(s *subject.Subject, at subject.Site) bool {
-	return at.Marker.Args.(markers.Ref).CrossNamespace || !s.Kind.Namespaced
-}
-
-// checkCrossNamespace reports a crossNamespace=true that changes nothing. splits says that the marker found a string to split.
-func (p Planner) checkCrossNamespace(s *subject.Subject, target *kind.Kind, marker *load.Marker, path string, splits bool) {
-	switch at := marker.At("crossNamespace", 0, 0); {
-	case !target.Namespaced:
-		p.Log.Errorf(at, "%s is cluster-scoped, so it is in no namespace; remove crossNamespace", target.Name)
-	case !s.Kind.Namespaced:
-		p.Log.Errorf(at, "%s is cluster-scoped, so its references can name any namespace already; remove crossNamespace", s.Kind.Name)
-	case !splits:
-		p.Log.Warnf(at, "crossNamespace is for a string that is written namespace/name, which %s cannot be, so it has no effect; remove it", path)
-	}
-}
-
-// canHoldSlash reports whether the API server allows a / in the string at a route from an object.
-func canHoldSlash(route apitype.Route) bool {
-	return !route.InMetadata() || strings.HasPrefix(route.String(), "metadata.annotations")
 }

@@ -2,6 +2,8 @@
 package selects
 
 import (
+	"go/token"
+
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/fieldpath"
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/finding"
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/indexname"
@@ -36,8 +38,7 @@ func (p Planner) Plan(s *subject.Subject) {
 		selection := &plan.Selection{Scope: p.selectionScope(s, to.Kind, first)}
 		for _, marker := range group.Markers[1:] {
 			if targets[marker] != to || marker.Relation.MetadataOnly != first.Relation.MetadataOnly || p.selectionScope(s, to.Kind, marker) != selection.Scope {
-				p.Log.Errorf(marker.Pos, "this marker and the one at %s both generate %sSelects%s, but differ in type, metadataOnly or crossNamespace; make them agree, or give one a name=",
-					p.Log.Place(first.Pos), s.Name, group.Name)
+				p.Log.Disagree(marker, first, "both generate "+s.Name+"Selects"+group.Name, "type, metadataOnly or crossNamespace")
 			}
 		}
 		p.Kinds.NeedList(s.Kind, first.Pos)
@@ -64,7 +65,7 @@ func (p Planner) selectorSites(s *subject.Subject) (sites []subject.Site) {
 	for marker, args := range subject.MarkersOf[markers.Selects](s) {
 		switch {
 		case args.All && args.Path != "":
-			p.Log.Errorf(marker.At("path", 0, 0), "all=true selects every object, so it has no use for a selector; remove path= or all=")
+			p.refuseBesideAll(marker.At("path", 0, 0), "a selector; remove path= or all=")
 		case args.All:
 			sites = append(sites, subject.Site{Marker: marker})
 		case args.Path == "":
@@ -83,7 +84,7 @@ func (p Planner) selectionScope(s *subject.Subject, selected *kind.Kind, marker 
 			continue
 		}
 		if cross {
-			p.Log.Errorf(marker.At("crossNamespace", 0, 0), "%s is cluster-scoped, so no namespace limits what is selected; remove crossNamespace", k.Name)
+			p.Log.ClusterScoped(marker, "crossNamespace", k.Name, "no namespace limits what is selected")
 		}
 		return plan.ClusterScope
 	}
@@ -100,7 +101,7 @@ func (p Planner) selectorPart(s *subject.Subject, selected *kind.Kind, at subjec
 	switch {
 	case at.Route == nil:
 	case args.All:
-		p.Log.Errorf(at.Marker.At("all", 0, 0), "all=true selects every object, so it has no use for this field; remove all=, or move the marker to the object's type")
+		p.refuseBesideAll(at.Marker.At("all", 0, 0), "this field; remove all=, or move the marker to the object's type")
 	default:
 		if p.planSelector(&part, at); part.Form == plan.LabelMap && kind.BuiltIn(selected.Kind) == "core.Node" {
 			part.Form = plan.NodeLabelMap
@@ -110,4 +111,8 @@ func (p Planner) selectorPart(s *subject.Subject, selected *kind.Kind, at subjec
 		}
 	}
 	return part
+}
+
+func (p Planner) refuseBesideAll(pos token.Pos, what string) {
+	p.Log.Errorf(pos, "all=true selects every object, so it has no use for %s", what)
 }
