@@ -18,7 +18,8 @@ type Rules struct {
 
 	IgnoreFinalizers, IgnoreOwnerReferences bool
 
-	// EveryUpdate passes an update whatever Lines finds.
+	// EveryUpdate passes each update, and leaves Lines and Guard empty. Watched is then ["*"] for a
+	// relation without fields or ignore, whose changed paths are found at run time, and nil for everyUpdate=true.
 	EveryUpdate bool
 	// Generation passes a new metadata.generation. Status is set if a write to the
 	// status may raise the generation too, and names the Go fields that lead to it.
@@ -29,7 +30,7 @@ type Rules struct {
 
 	// Watched and Ignored are the paths as the user would name them.
 	Watched, Ignored []string
-	// Lines compares them. It is unused if Watched is empty.
+	// Lines compares them.
 	Lines []Line
 	// Guard is nil if no type can go stale.
 	Guard *Guard

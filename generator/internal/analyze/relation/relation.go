@@ -65,17 +65,23 @@ func (p *Planner) Relate(s *subject.Subject, relation *plan.Relation, verb strin
 			relation.Rules.DropDeletes = false // A relation passes every deletion.
 			quoted = slices.Concat(all, []*load.Marker{marker}, borrowed.FieldMarkers())
 		}
+	case slices.ContainsFunc(all, namesNoPaths):
+		// A cache may strip any field, so only markers that name fields can rely on comparing them.
+		relation.Rules.Watched = []string{"*"}
+		if slices.ContainsFunc(all, func(marker *load.Marker) bool { return !namesNoPaths(marker) }) {
+			w = p.lists.OfRelation(to.Kind, all) // It reports the mistakes in the other markers' paths.
+		}
 	default:
 		w = p.lists.OfRelation(to.Kind, all)
 		relation.Rules = p.filters.ForList(w, p.log.Errors() == errorsBefore)
-		// A cache may strip any field, so only a marker that names fields can rely on comparing them.
-		relation.Rules.EveryUpdate = slices.ContainsFunc(all, func(marker *load.Marker) bool { return !marker.Has("fields") && !marker.Has("ignore") })
-		if quoted = slices.Concat(all, w.FieldMarkers()); !relation.Rules.EveryUpdate {
-			relation.Rules.Marker = all[0].Text
-		}
+		relation.Rules.Marker, quoted = all[0].Text, slices.Concat(all, w.FieldMarkers())
 	}
 	s.Declare(&relation.Func, verb+to.Name, quoted...)
 	return w
+}
+
+func namesNoPaths(marker *load.Marker) bool {
+	return !marker.Has("fields") && !marker.Has("ignore")
 }
 
 // checkOptional warns of a kind that cannot be missing while the controller runs.
