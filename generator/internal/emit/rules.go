@@ -26,7 +26,7 @@ func (f *file) rules(s *plan.Subject, rules *plan.Rules) jen.Code {
 	fields = withFlag(fields, "DropDeletes", rules.DropDeletes)
 	fields = withFlag(fields, "IgnoreFinalizers", rules.IgnoreFinalizers)
 	fields = withFlag(fields, "IgnoreOwnerReferences", rules.IgnoreOwnerReferences)
-	fields = withFlags(withFlag(fields, "EveryUpdate", rules.EveryUpdate), rules.Flags)
+	fields = withFlag(fields, "EveryUpdate", rules.EveryUpdate)
 	fields = f.withTargets(f.withGeneration(fields, rules), rules)
 	if name, isShared := f.names.comparisons[rules]; rules.EveryUpdate && len(rules.Watched) > 0 {
 		fields = append(fields, keyed("Fields", f.generic("filter.ByReflection", rules.Kind)))

@@ -7,8 +7,6 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/internal/testapi"
 )
@@ -21,28 +19,16 @@ var (
 		Watched:   []filter.WatchedValue{{Path: "spec", Fields: []string{"Spec"}}},
 		NewFields: true,
 	}
-	widgetOwnsOptionalConfigMapGuard = &filter.Guard[*corev1.ConfigMap]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
 	widgetOwnsWidgetGuard = &filter.Guard[*testapi.Widget]{
 		Layouts: generatedLayouts,
 		Watched: []filter.WatchedValue{{Path: "spec", Fields: []string{"Spec"}}},
 	}
 )
 
-// generatedLayouts lists the fields that each compared struct had when this
-// file was generated.
+// generatedLayouts lists the fields that each struct had when its comparison
+// was generated.
 var generatedLayouts = filter.Layouts{
 	"github.com/predicategen/predicate-gen/runtime/internal/testapi.Widget":     {"TypeMeta", "ObjectMeta", "Spec"},
 	"github.com/predicategen/predicate-gen/runtime/internal/testapi.WidgetSpec": {"Size", "Secret"},
-	"k8s.io/api/core/v1.ConfigMap":                                               {"TypeMeta", "ObjectMeta", "Immutable", "Data", "BinaryData"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1":                              filter.ComparedWhole,
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry":                    {"Manager", "Operation", "APIVersion", "Time", "FieldsType", "FieldsV1", "Subresource"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta":                            {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference":                        {"APIVersion", "Kind", "Name", "UID", "Controller", "BlockOwnerDeletion"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Time":                                  filter.ComparedWhole,
 	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":                              {"Kind", "APIVersion"},
 }

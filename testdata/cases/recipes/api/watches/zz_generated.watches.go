@@ -185,7 +185,6 @@ func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     appOwnsConfigMapGuard,
 		},
 	})
 }
@@ -200,7 +199,7 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.App, *corev1.Secret]{
 		Name:     "AppRefsSecret",
 		Referrer: appKind,
-		Index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
+		Index:    "predicate-gen/ref/Secret/5248768ff01b",
 		Names: func(obj *api.App) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
@@ -225,7 +224,7 @@ func PodRefsApp() Reference[*corev1.Pod, *api.App] {
 	return ref.New(ref.Rules[*corev1.Pod, *api.App]{
 		Name:     "PodRefsApp",
 		Referrer: podKind,
-		Index:    "predicate-gen/ref/App/5f53d934e916",
+		Index:    "predicate-gen/ref/App/6fd837ff9a97",
 		Names: func(obj *corev1.Pod) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["example.com/app"]})
 			return names
@@ -234,7 +233,6 @@ func PodRefsApp() Reference[*corev1.Pod, *api.App] {
 			Kind:        appKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*api.App],
-			IfStale:     podRefsAppGuard,
 		},
 	})
 }
@@ -245,7 +243,7 @@ func PodRefsApp() Reference[*corev1.Pod, *api.App] {
 func PodByNodeName() Index[*corev1.Pod] {
 	return index.New(index.Rules[*corev1.Pod]{
 		Kind: podKind,
-		Name: "predicate-gen/by/NodeName/cc74c4f01177",
+		Name: "predicate-gen/by/NodeName/1003c05c5d7b",
 		Parts: []index.Part[*corev1.Pod]{{
 			Keys: func(obj *corev1.Pod) (keys []string) {
 				keys = append(keys, obj.Spec.NodeName)

@@ -266,7 +266,7 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Widget, *corev1.Secret]{
 		Name:     "WidgetRefsSecret",
 		Referrer: widgetKind,
-		Index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
+		Index:    "predicate-gen/ref/Secret/5248768ff01b",
 		Names: func(obj *apiv1.Widget) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
@@ -276,7 +276,6 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     widgetRefsSecretGuard,
 		},
 	})
 }
@@ -287,7 +286,7 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 func WidgetByImage() Index[*apiv1.Widget] {
 	return index.New(index.Rules[*apiv1.Widget]{
 		Kind: widgetKind,
-		Name: "predicate-gen/by/Image/42a0278d4eeb",
+		Name: "predicate-gen/by/Image/9fb58d5415e8",
 		Parts: []index.Part[*apiv1.Widget]{{
 			Keys: func(obj *apiv1.Widget) (keys []string) {
 				keys = append(keys, obj.Spec.Image)

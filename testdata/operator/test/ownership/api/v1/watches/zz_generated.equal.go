@@ -7,8 +7,6 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
-	corev1 "k8s.io/api/core/v1"
-
 	apiv1 "example.com/widget-operator/test/ownership/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 )
@@ -20,26 +18,11 @@ var (
 		Layouts:   generatedLayouts,
 		NewFields: true,
 	}
-	tenantOwnsNamespaceGuard = &filter.Guard[*corev1.Namespace]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}, {Path: "spec", Fields: []string{"Spec"}}, {Path: "status", Fields: []string{"Status"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
 )
 
-// generatedLayouts lists the fields that each compared struct had when this
-// file was generated.
+// generatedLayouts lists the fields that each struct had when its comparison
+// was generated.
 var generatedLayouts = filter.Layouts{
 	"example.com/widget-operator/test/ownership/api/v1.Tenant": {"TypeMeta", "ObjectMeta"},
-	"k8s.io/api/core/v1.Namespace":                             {"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	"k8s.io/api/core/v1.NamespaceCondition":                    {"Type", "Status", "LastTransitionTime", "Reason", "Message"},
-	"k8s.io/api/core/v1.NamespaceSpec":                         {"Finalizers"},
-	"k8s.io/api/core/v1.NamespaceStatus":                       {"Phase", "Conditions"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1":            filter.ComparedWhole,
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry":  {"Manager", "Operation", "APIVersion", "Time", "FieldsType", "FieldsV1", "Subresource"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta":          {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference":      {"APIVersion", "Kind", "Name", "UID", "Controller", "BlockOwnerDeletion"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Time":                filter.ComparedWhole,
 	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":            {"Kind", "APIVersion"},
 }
