@@ -19,7 +19,7 @@ func (Controller) definition() definition {
 			{field: "RBAC", holds: plainText, example: "true", help: "Writes `+kubebuilder:rbac` markers for get, list and watch on the watched kinds."},
 			{
 				field: "Audit", holds: plainText, example: "true",
-				help: "Generates the controller's `Audit` method, which reports the events that the markers would lose, and its types `AuditFinding` and `AuditSummary`.",
+				help: "Generates the controller's `Audit`, `AuditSummary` and `Auditor` methods, which find the events that it loses, and the type `AuditFinding`.",
 			},
 		},
 	}

@@ -2,48 +2,132 @@ package audit
 
 import (
 	"context"
+	"runtime"
+	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/observe"
 )
 
+// Client returns a client for Reconcile, through which Audit sees what it reads and writes.
+func (a *Auditor) Client(inner client.Client) client.Client {
+	if inner == nil {
+		return nil
+	}
+	a.hasClient.Store(true)
+	a.types.Learn(inner.Scheme())
+	observed := &observedClient{observe.Client(inner, observedReader{a, inner}), a, inner}
+	return observe.WithApply(observed, inner, observed.observeApply(""))
+}
+
+// Reader is Client for a reader, such as mgr.GetAPIReader().
+func (a *Auditor) Reader(inner client.Reader) client.Reader {
+	if inner == nil {
+		return nil
+	}
+	a.hasClient.Store(true)
+	return observe.Reader(inner, observedReader{a, inner})
+}
+
+// runOf returns the reconcile that makes a call, or nil. A call with another context counts if it is
+// on a reconcile's goroutine, and only one runs. If several do, the summary tells of the call.
+func (a *Auditor) runOf(ctx context.Context) *run {
+	if !a.on.Load() {
+		return nil
+	}
+	current, inContext := ctx.Value(a).(*run)
+	if !inContext && !isInReconcile() {
+		return nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.running[current] {
+		return current
+	}
+	for only := range a.running {
+		if len(a.running) == 1 {
+			return only
+		}
+		a.ledger.strayCalls = true
+	}
+	return nil
+}
+
+func isInReconcile() bool {
+	var callers [128]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if strings.HasSuffix(frame.Function, "/audit.(*Auditor).reconcile") {
+			return true
+		}
+	}
+	return false
+}
+
 // observedReader shows Audit each read after it has happened.
 type observedReader struct {
-	observer *observer
-	inner    client.Reader
+	auditor *Auditor
+	inner   client.Reader
 }
 
 func (r observedReader) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	return r.got(ctx, key, obj, true, r.inner.Get(ctx, key, obj, opts...))
+	err := r.inner.Get(ctx, key, obj, opts...)
+	switch current := r.auditor.runOf(ctx); {
+	case current == nil || client.IgnoreNotFound(err) != nil:
+	case err != nil:
+		r.auditor.got(current, r.auditor.idOf(obj, key), sight{missing: true}, nil)
+	default:
+		hideProbe(obj)
+		r.auditor.got(current, r.auditor.idOf(obj, client.ObjectKeyFromObject(obj)), sight{version: obj.GetResourceVersion()}, obj)
+	}
+	return err
 }
 
 func (r observedReader) GetPart(ctx context.Context, obj client.Object, get func() error) error {
-	return r.got(ctx, client.ObjectKeyFromObject(obj), obj, false, get())
-}
-
-// got returns the error of a Get. fills says that it read into obj, which it does not for a subresource.
-func (r observedReader) got(ctx context.Context, key client.ObjectKey, obj client.Object, fills bool, err error) error {
-	if scope := r.observer.scopeIn(ctx); scope != nil && client.IgnoreNotFound(err) == nil {
-		scope.audit.got(ctx, scope.types.Of(obj), key, obj, fills && err == nil)
+	err := get()
+	if current := r.auditor.runOf(ctx); current != nil && client.IgnoreNotFound(err) == nil {
+		r.auditor.got(current, r.auditor.idOf(obj, client.ObjectKeyFromObject(obj)), sight{}, nil)
 	}
 	return err
 }
 
 func (r observedReader) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
 	err := r.inner.List(ctx, list, opts...)
-	if scope := r.observer.scopeIn(ctx); scope != nil && err == nil {
-		scope.audit.listed(scope.types.Of(list), (&client.ListOptions{}).ApplyOptions(opts))
+	if current := r.auditor.runOf(ctx); current != nil && err == nil {
+		for _, item := range itemsOf(list) {
+			hideProbe(item)
+		}
+		r.auditor.listed(current, r.inner, list, opts)
 	}
 	return err
+}
+
+// idOf names the object of obj's kind that a key leads to. A client ignores the namespace of a cluster-scoped kind.
+func (a *Auditor) idOf(obj client.Object, key client.ObjectKey) objectID {
+	id := objectID{a.types.Of(obj).GVK, key}
+	if key.Namespace != "" && a.cluster.Load().isClusterScoped(id.kind) {
+		id.key.Namespace = ""
+	}
+	return id
+}
+
+func (a *Auditor) got(current *run, id objectID, seen sight, body client.Object) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if id.key.Name != "" && id.key.Name != index.ImpossibleName && !a.accepts(id.kind) {
+		a.saw(current, id, seen, body).list = nil
+	}
 }
 
 // observedClient shows Audit each write.
 type observedClient struct {
 	client.Client
-	observer *observer
+	auditor *Auditor
+	inner   client.Client
 }
 
 func (c *observedClient) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
@@ -64,14 +148,14 @@ func (c *observedClient) Delete(ctx context.Context, obj client.Object, opts ...
 
 func (c *observedClient) DeleteAllOf(ctx context.Context, obj client.Object, opts ...client.DeleteAllOfOption) error {
 	deleteAll := func() error { return c.Client.DeleteAllOf(ctx, obj, opts...) }
-	if audit := c.auditIn(ctx); audit != nil && !object.IsNil(obj) {
-		return audit.deleteAll(ctx, c.Client, obj, (&client.DeleteAllOfOptions{}).ApplyOptions(opts), deleteAll)
+	if current := c.auditor.runOf(ctx); current != nil && !object.IsNil(obj) {
+		return c.auditor.deleteAll(ctx, current, c.inner, obj, (&client.DeleteAllOfOptions{}).ApplyOptions(opts), deleteAll)
 	}
 	return deleteAll()
 }
 
 func (c *observedClient) Status() client.SubResourceWriter {
-	if c.observer.audit.Load() == nil {
+	if !c.auditor.on.Load() {
 		return c.Client.Status()
 	}
 	return c.wrapSubResource("status", c.Client.Status(), nil)
@@ -79,9 +163,6 @@ func (c *observedClient) Status() client.SubResourceWriter {
 
 func (c *observedClient) SubResource(name string) client.SubResourceClient {
 	inner := c.Client.SubResource(name)
-	if c.observer.setup.Load() != nil && c.observer.audit.Load() == nil {
-		return inner
-	}
 	return c.wrapSubResource(name, inner, inner)
 }
 
@@ -89,29 +170,23 @@ func (c *observedClient) wrapSubResource(name string, writer client.SubResourceW
 	return observe.WithSubResourceApply(&observedSubResource{writer, reader, c, name}, writer, c.observeApply(name))
 }
 
-func (c *observedClient) auditIn(ctx context.Context) *auditedReconcile {
-	if scope := c.observer.scopeIn(ctx); scope != nil {
-		return scope.audit
-	}
-	return nil
-}
-
 func (c *observedClient) write(ctx context.Context, verb, subResource string, obj client.Object, do func() error) error {
-	if audit := c.auditIn(ctx); audit != nil && !object.IsNil(obj) {
-		return audit.write(ctx, c.Client, auditedWrite{verb, subResource, obj}, do)
+	if current := c.auditor.runOf(ctx); current != nil && !object.IsNil(obj) {
+		return c.auditor.write(ctx, current, c.inner, call{verb, subResource, obj}, do)
 	}
 	return do()
 }
 
-// observeApply shows Audit an apply configuration as the metadata of its object.
+// observeApply shows Audit an apply configuration as an object.
 func (c *observedClient) observeApply(subResource string) observe.ApplyObserver {
-	return func(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error {
-		if c.auditIn(ctx) == nil {
+	return func(ctx context.Context, content func() *unstructured.Unstructured, apply func() error) error {
+		current := c.auditor.runOf(ctx)
+		if current == nil {
 			return apply()
 		}
-		obj := metadata()
-		return c.write(ctx, "apply", subResource, obj, func() error {
-			defer func() { *obj = *metadata() }()
+		obj := content()
+		return c.auditor.write(ctx, current, c.inner, call{"apply", subResource, obj}, func() error {
+			defer func() { *obj = *content() }()
 			return apply()
 		})
 	}

@@ -4,10 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -27,6 +31,7 @@ type idleClient struct {
 func (idleClient) Get(_ context.Context, key client.ObjectKey, obj client.Object, _ ...client.GetOption) error {
 	obj.SetNamespace(key.Namespace)
 	obj.SetName(key.Name)
+	obj.SetResourceVersion("1")
 	return nil
 }
 
@@ -42,6 +47,16 @@ func (idleStatus) Update(context.Context, client.Object, ...client.SubResourceUp
 	return nil
 }
 
+// startAudit starts only Audit's source, which is the last.
+func startAudit(tb testing.TB, widgets WidgetController, informers cache.Cache) {
+	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
+	running, stop := context.WithCancel(ctx)
+	tb.Cleanup(stop)
+	tb.Cleanup(queue.ShutDown)
+	sources := widgets.Sources(informers)
+	Must(tb, sources[len(sources)-1].Start(running, queue))
+}
+
 // typicalReconcile returns one that gets its Widget and a child, lists children and writes twice. widgets may be nil.
 func typicalReconcile(tb testing.TB, widgets *watches.Controller[*testapi.Widget]) func() {
 	var c client.Client = idleClient{FakeCluster().Build(), idleStatus{}}
@@ -51,7 +66,7 @@ func typicalReconcile(tb testing.TB, widgets *watches.Controller[*testapi.Widget
 			c.List(ctx, children), c.Update(ctx, child), c.Status().Update(ctx, owner))
 	})
 	if widgets != nil {
-		widgets.Sources(NewAPIServer(tb).StartCache(tb))
+		startAudit(tb, widgets, NewAPIServer(tb).StartCache(tb))
 		c, reconciler = widgets.Client(c), widgets.WithCauses(reconciler)
 	}
 	request := reconcile.Request{NamespacedName: client.ObjectKeyFromObject(owner)}
@@ -97,7 +112,7 @@ func TestAuditKnowsWhichReadsAreCovered(t *testing.T) {
 	list := func(list client.ObjectList) func(context.Context, client.Client) error {
 		return func(ctx context.Context, c client.Client) error { return c.List(ctx, list, client.InNamespace("ns")) }
 	}
-	const cover = ", and a change to it would not wake it. To cover it, write +kube:reads:type="
+	const cover = ", and no marker covers that. Write +kube:reads:type="
 	informers := NewAPIServer(t, objects[:5]...).StartCache(t)
 	Must(t, watches.WidgetRefsSecret().Register(ctx, informers))
 	for name, test := range map[string]struct {
@@ -118,18 +133,42 @@ func TestAuditKnowsWhichReadsAreCovered(t *testing.T) {
 		"another's child":       {get(ConfigMap("ns/theirs")), "read ConfigMap ns/theirs" + cover + "core/v1.ConfigMap"},
 		"no target":             {get(MetadataOf(Secret("ns/other"))), "read Secret ns/other" + cover + "core/v1.Secret,metadataOnly=true"},
 		"missing and not owned": {get(Named(&corev1.Service{}, "ns/missing")), "read Service ns/missing" + cover + "core/v1.Service"},
-		"an unwatched kind":     {list(&corev1.ServiceList{}), "listed Service, and a change to that list would not wake it. To cover it, write +kube:reads:type=core/v1.Service"},
+		"an unwatched kind":     {list(&corev1.ServiceList{}), "listed Service in namespace ns" + cover + "core/v1.Service"},
+		"a kind of targets":     {list(&corev1.SecretList{}), "listed Secret in namespace ns" + cover + "core/v1.Secret"},
+		"another context": {func(_ context.Context, c client.Client) error { return get(ConfigMap("ns/theirs"))(context.TODO(), c) },
+			"read ConfigMap ns/theirs" + cover + "core/v1.ConfigMap"},
 	} {
+		var copies []client.Object
+		for _, obj := range objects {
+			copies = append(copies, CopyOf(obj))
+		}
 		t.Run(name, func(t *testing.T) {
-			var got string
-			widgets := watches.WidgetController().Audit(func(f watches.AuditFinding) { got += strings.TrimPrefix(f.String(), "The reconcile of ns/a ") })
-			widgets.Sources(informers)
-			c := widgets.Client(FakeCluster(objects...).Build())
+			var mu sync.Mutex
+			var got []string
+			widgets := ControllerWith(watches.WidgetOwnsConfigMap(), watches.WidgetOwnsWidget(), watches.WidgetRefsSecret()).Audit(func(f watches.AuditFinding) {
+				mu.Lock()
+				defer mu.Unlock()
+				text, _, _ := strings.Cut(strings.TrimPrefix(f.String(), "The reconcile of ns/a "), ". Such a watch")
+				got = append(got, text)
+			})
+			startAudit(t, widgets, informers)
+			c := widgets.Client(FakeCluster(copies...).Build())
 			_, err := widgets.WithCauses(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-				return reconcile.Result{}, test.read(ctx, c)
+				// The last read is never covered, and so shows that the questions have been asked.
+				return reconcile.Result{}, errors.Join(test.read(ctx, c), list(&corev1.LimitRangeList{})(ctx, c))
 			})).Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(a)})
 			Must(t, err)
-			Want(t, "findings", got, test.want)
+			Eventually(t, "the findings", func() bool {
+				mu.Lock()
+				defer mu.Unlock()
+				return len(got) > 0 && (test.want == "" || len(got) > 1)
+			})
+			mu.Lock()
+			defer mu.Unlock()
+			Want(t, "findings", strings.Join(slices.DeleteFunc(got, func(text string) bool { return strings.Contains(text, "LimitRange") }), "; "), test.want)
+			if summary := widgets.AuditSummary(); !strings.Contains(summary, "call AuditIn") || !strings.Contains(summary, "not clean") {
+				t.Errorf("without a manager, the summary must say that nothing was followed:\n%s", summary)
+			}
 		})
 	}
 }

@@ -1,134 +1,94 @@
 package audit
 
 import (
+	"context"
 	"slices"
-	"strconv"
 	"strings"
+	"sync/atomic"
+	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/object"
+	"github.com/predicategen/predicate-gen/runtime/observe"
+	"github.com/predicategen/predicate-gen/runtime/relation"
 )
 
-// markerChange is a marker, and the one to write in its place.
-type markerChange struct {
-	written, widened string
+// markers is what a generated controller can tell its Auditor. It is that controller's Observer.
+type markers struct {
+	*Auditor
+	kind  *object.Kind
+	setup atomic.Pointer[controller.Setup]
 }
 
-// widenMarkers returns the changes that make the markers watch some paths.
-func widenMarkers(paths []auditedPath) (changes []markerChange) {
-	paths = slices.Clone(paths)
-	slices.SortFunc(paths, compareAuditedPaths)
-	var markers []string
-	byMarker := map[string][]string{}
-	for _, path := range paths {
-		markers, byMarker[path.marker] = append(markers, path.marker), append(byMarker[path.marker], path.path)
-	}
-	for _, marker := range object.Distinct(markers) {
-		if marker != "" {
-			changes = append(changes, markerChange{marker, widenMarker(marker, object.Distinct(byMarker[marker]))})
-		}
-	}
-	return changes
+// drop is an update that a marker dropped as unchanged.
+type drop struct {
+	marker, version string
 }
 
-// widenMarker takes paths out of a marker's ignore=, or else adds them to what it watches.
-func widenMarker(text string, paths []string) string {
-	marker := parseMarkerText(text)
-	if slices.Contains(paths, versionPath) {
-		for _, name := range []string{"fields", "ignore", "also", "becomes", "unordered"} {
-			marker.set(name, nil)
-		}
-		marker.set("everyUpdate", []string{"true"})
-		return marker.String()
-	}
+func (m *markers) SetUp(setup *controller.Setup) {
+	m.use(setup.Manager)
+	setup.Extra, setup.Guarded, setup.Dropped = append(setup.Extra, m.Source()), m.guarded, m.noteDrop
+	m.setup.Store(setup)
+}
 
-	overlap := func(a, b string) bool {
-		a, b = strings.TrimPrefix(a, "."), strings.TrimPrefix(b, ".")
-		return a == b || strings.HasPrefix(a, b+".") || strings.HasPrefix(b, a+".") || strings.HasPrefix(a, b+"[") || strings.HasPrefix(b, a+"[")
+func (m *markers) Reconcile(ctx context.Context, request reconcile.Request, next reconcile.Reconciler) (reconcile.Result, error) {
+	return m.reconcile(ctx, request, next)
+}
+
+func (m *markers) isKind(id objectID, kind *object.Kind) bool {
+	return m.types.IsKind(observe.Type{GVK: id.kind}, kind)
+}
+
+func (m *markers) isSubject(request types.NamespacedName, id objectID) bool {
+	return id.key == request && m.isKind(id, m.kind)
+}
+
+// delay returns the longest time for which a relation holds a request back.
+func (m *markers) delay() (longest time.Duration) {
+	for _, source := range m.setup.Load().Sources {
+		longest = max(longest, source.Watches[0].Router.Delay)
 	}
-	ignored := marker.list("ignore")
-	marker.set("ignore", slices.DeleteFunc(slices.Clone(ignored), func(entry string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return overlap(entry, path) })
-	}))
-	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return slices.ContainsFunc(ignored, func(entry string) bool { return overlap(entry, path) })
+	return longest
+}
+
+// noteDrop tells the readings of an object which marker dropped its update. Audit need not wait for that event.
+func (m *markers) noteDrop(watch *relation.Watch, obj client.Object) {
+	if !m.on.Load() || watch.Gate.Marker == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	keys, _ := watch.Router.Find(ctx, obj, nil) // A lookup that fails costs only the marker's name.
+	id := objectID{m.types.Of(watch.Object).GVK, client.ObjectKeyFromObject(obj)}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, key := range keys {
+		if r := m.requests[key]; r != nil && r.readings[id] != nil {
+			r.readings[id].dropped = drop{watch.Gate.Marker, obj.GetResourceVersion()}
+		}
+	}
+}
+
+func (c *change) isDropped() bool {
+	dropped := c.reading.dropped
+	return dropped.marker != "" && !c.changesExistence() && !object.IsOlder(dropped.version, c.version)
+}
+
+// ownsMarker returns the marker that watches a group of children, or "". m may be nil.
+func (m *markers) ownsMarker(key groupKey) string {
+	if m == nil || key.role.relation != isChild {
+		return ""
+	}
+	at := slices.IndexFunc(m.setup.Load().Sources, func(source *relation.Source) bool {
+		watch := source.Watches[0]
+		return len(source.Watches) == 1 && strings.HasPrefix(watch.Gate.Marker, "+kube:owns") && m.isKind(objectID{kind: key.kind}, watch.Router.Kind)
 	})
-	switch {
-	case len(paths) == 0:
-	case marker.list("fields") != nil || marker.list("becomes") != nil:
-		marker.set("fields", object.Distinct(append(marker.list("fields"), paths...)))
-	case marker.name == "+kube:predicate":
-		marker.set("also", object.Distinct(append(marker.list("also"), paths...)))
-	default: // A field's own +kube:ignore dropped the update, which a path overrules.
-		marker.set("fields", append([]string{"*"}, paths...))
-	}
-	return marker.String()
-}
-
-// markerArguments is a marker that the generator has accepted, cut into its arguments.
-type markerArguments struct {
-	name      string
-	arguments []string
-}
-
-func parseMarkerText(text string) *markerArguments {
-	name, arguments, _ := strings.Cut(strings.TrimPrefix(text, "+kube:"), ":")
-	return &markerArguments{"+kube:" + name, splitMarkerList(arguments, ",")}
-}
-
-func (m *markerArguments) String() string {
-	return strings.TrimSuffix(m.name+":"+strings.Join(m.arguments, ","), ":")
-}
-
-func (m *markerArguments) indexOf(name string) int {
-	return slices.IndexFunc(m.arguments, func(argument string) bool { return strings.HasPrefix(argument, name+"=") })
-}
-
-func (m *markerArguments) list(name string) []string {
-	at := m.indexOf(name)
 	if at < 0 {
-		return nil
+		return ""
 	}
-	value := strings.TrimSpace(m.arguments[at][len(name)+1:])
-	if strings.HasPrefix(value, "{") {
-		value = value[1 : len(value)-1]
-	}
-	return splitMarkerList(value, ",;")
-}
-
-// set replaces a list, or removes it if there are no items.
-func (m *markerArguments) set(name string, items []string) {
-	argument := name + "=" + strings.Join(items, ",")
-	if len(items) > 1 {
-		argument = name + "={" + strings.Join(items, ",") + "}"
-	}
-	switch at := m.indexOf(name); {
-	case at >= 0 && len(items) == 0:
-		m.arguments = slices.Delete(m.arguments, at, at+1)
-	case at >= 0:
-		m.arguments[at] = argument
-	case len(items) > 0:
-		m.arguments = append(m.arguments, argument)
-	}
-}
-
-// splitMarkerList cuts text at each separator that is outside strings and braces.
-func splitMarkerList(text, separators string) (items []string) {
-	start, depth := 0, 0
-	for i := 0; i < len(text); i++ {
-		quoted, err := strconv.QuotedPrefix(text[i:])
-		switch {
-		case err == nil:
-			i += len(quoted) - 1
-		case text[i] == '{':
-			depth++
-		case text[i] == '}':
-			depth--
-		case depth == 0 && strings.IndexByte(separators, text[i]) >= 0:
-			items, start = append(items, strings.TrimSpace(text[start:i])), i+1
-		}
-	}
-	if start < len(text) {
-		items = append(items, strings.TrimSpace(text[start:]))
-	}
-	return items
+	return m.setup.Load().Sources[at].Watches[0].Gate.Marker
 }

@@ -5,166 +5,138 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
-	"k8s.io/apimachinery/pkg/types"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/predicategen/predicate-gen/runtime/object"
 )
 
-// maxTallyEntries bounds each map of an auditTally.
-const maxTallyEntries = 1024
-
-// auditTally is what Audit has counted.
-type auditTally struct {
-	reconciles, cuts int
-	// incomplete says that something found no room.
-	incomplete bool
-	// outcomes goes by the paths that caused a reconcile, and reads by the advice for them.
-	outcomes map[string]*auditOutcome
-	reads    map[string]*readTally
-	// stamped holds the paths that caused every round of a chain that was cut.
-	stamped map[auditedPath]*bool
-	logged  map[string]*bool
-}
-
-// auditOutcome counts the reconciles that one set of paths caused.
-type auditOutcome struct {
-	paths []auditedPath
-	auditShare
-}
-
-// auditShare counts some reconciles, and those of them that had an effect.
-type auditShare struct {
-	all, effective int
-}
-
-// weight ranks a share. One of one is less sure than 22 of 23.
-func (s auditShare) weight() float64 {
-	return float64(s.effective) / float64(s.all+1)
-}
-
-type readTally struct {
-	first auditedObject
-	count int
-}
-
-// entryWithRoom returns a map's entry, which it adds if need be. It returns nil if the map is full.
-func entryWithRoom[K comparable, V any](t *auditTally, entries *map[K]*V, key K) *V {
-	switch {
-	case (*entries)[key] != nil:
-	case len(*entries) >= maxTallyEntries:
-		t.incomplete = true
-	case *entries == nil:
-		*entries = map[K]*V{key: new(V)}
-	default:
-		(*entries)[key] = new(V)
+// Summary lists every kind that was read with its state, says what to change, and ends with whether the run was clean.
+func (a *Auditor) Summary() string {
+	if !a.on.Load() {
+		return "Audit is off.\n"
 	}
-	return (*entries)[key]
-}
-
-func (t *auditTally) countDropped(paths []auditedPath, hadEffect bool) {
-	if outcome := entryWithRoom(t, &t.outcomes, fmt.Sprint(paths)); outcome != nil {
-		if outcome.paths, outcome.all = paths, outcome.all+1; hadEffect {
-			outcome.effective++
-		}
-	}
-}
-
-func (t *auditTally) countCut(everyRound []auditedPath) {
-	t.cuts++
-	for _, path := range everyRound {
-		entryWithRoom(t, &t.stamped, path)
-	}
-}
-
-// countReads returns a finding for each read.
-func (t *auditTally) countReads(request types.NamespacedName, reads []uncoveredRead) (findings []Finding) {
-	for _, read := range reads {
-		if tally := entryWithRoom(t, &t.reads, read.advice); tally != nil {
-			tally.first, tally.count = cmp.Or(tally.first, read.object), tally.count+1
-		}
-		findings = append(findings, Finding{Request: request, Kind: read.object.kind, Key: read.object.key, advice: read.advice})
-	}
-	return findings
-}
-
-func (a *auditor) summary() string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	t, text := &a.tally, &strings.Builder{}
-	var outcomes []*auditOutcome
-	var total auditShare
-	for _, outcome := range t.outcomes {
-		outcomes, total = append(outcomes, outcome), auditShare{total.all + outcome.all, total.effective + outcome.effective}
-	}
-	fmt.Fprintf(text, "Audit saw %d reconciles. Only dropped updates caused %d of them, and %d of those had an effect.\n", t.reconciles, total.all, total.effective)
-	for _, gap := range a.blindSpots() {
-		fmt.Fprintln(text, gap)
-	}
+	groups, text := a.currentGroups(), &strings.Builder{}
+	fmt.Fprintf(text, "Audit saw %d reconciles, of which it forced %d.\n\n", a.ledger.reconciles, a.ledger.forced)
+	doubts := a.writeTable(text, groups)
 
-	var paths, reads, stamped, markers []string
-	for _, path := range rankPaths(outcomes) {
-		paths = append(paths, fmt.Sprintf("%s of %s: %d of %d", path.path, path.kind, path.effective, path.all))
+	advice, gaps := a.advise(groups), a.gaps(groups)
+	if len(a.ledger.loops) > 0 {
+		gaps = append(gaps, loopText(a.ledger.loops))
 	}
-	for path := range t.stamped {
-		stamped = append(stamped, path.path+" of "+path.kind)
-	}
-	for advice, read := range t.reads {
-		reads = append(reads, fmt.Sprintf("%s, such as %s: %d times", read.first.kind, cmp.Or(object.KeyText(read.first.key), "a List"), read.count))
-		if strings.HasPrefix(advice, "+") {
-			advice = "// " + advice
+	for _, paragraph := range [][]string{a.remarks(groups), gaps, advice} {
+		if len(paragraph) > 0 {
+			fmt.Fprintf(text, "\n%s\n", strings.Join(paragraph, "\n"))
 		}
-		markers = append(markers, advice)
 	}
-	for _, lines := range [][]string{reads, stamped, markers} {
-		slices.Sort(lines)
-	}
-	writeSection(text, "Paths, by the share of their reconciles that had an effect:", paths)
-	writeSection(text, "Reads that no watch covers:", reads)
-	if t.cuts > 0 {
-		fmt.Fprintf(text, "\nAudit cut %d chains of reconciles, each after %d rounds in which one's write caused the next.\n", t.cuts, maxAuditRounds)
-		writeSection(text, "These paths changed in every round. If Reconcile writes one on each pass, as with the time, watching\n"+
-			"it would make the controller spin, and it hides what else is needed. If its changes come to an end, watch it:", stamped)
-	}
-
-	outcomes = slices.DeleteFunc(outcomes, func(o *auditOutcome) bool {
-		return slices.ContainsFunc(o.paths, func(path auditedPath) bool { return t.stamped[path] != nil })
-	})
-	changes := widenMarkers(neededPaths(outcomes))
-	for _, change := range changes {
-		writeSection(text, "In place of "+change.written+", write:", []string{"// " + change.widened})
-	}
-	writeSection(text, "For the reads, write:", markers)
 	switch {
-	case len(changes)+len(markers) > 0:
-	case t.cuts > 0:
-		text.WriteString("\nAudit has no other advice. It cannot say that the markers are complete while it cuts chains.\n")
+	case len(doubts) > 0:
+		fmt.Fprintf(text, "\nThe run is not clean. Look at:\n\t%s\n", strings.Join(doubts, "\n\t"))
+	case len(advice)+len(gaps) > 0:
+		text.WriteString("\nThe run is not clean.\n")
 	default:
-		text.WriteString("\nThere is no marker to write.\n")
+		text.WriteString("\nThe run is clean: every kind that was read woke the controller, or is accepted.\n")
 	}
 	return text.String()
 }
 
-// blindSpots returns a sentence for each reason why Audit may have missed something.
-func (a *auditor) blindSpots() (sentences []string) {
-	if !a.observer.hasClient.Load() {
-		sentences = append(sentences, "It saw no read and no write: give Reconcile a client from the controller's Client.")
+// writeTable writes a line for each kind, role and state, and returns the groups that are not known to wake the controller.
+func (a *Auditor) writeTable(text *strings.Builder, groups map[groupKey]*group) (doubts []string) {
+	states := statesOf(groups)
+	var keys []groupKey
+	for key := range groups {
+		keys = append(keys, key)
 	}
-	setup := a.observer.setup.Load()
-	if setup == nil || !setup.SeesReconciles() {
-		sentences = append(sentences, "It can see no reconcile: wrap the reconciler in the controller's WithCauses.")
+	slices.SortFunc(keys, func(x, y groupKey) int {
+		return cmp.Or(cmp.Compare(x.kind.Kind, y.kind.Kind), cmp.Compare(y.role.relation, x.role.relation), cmp.Compare(x.role.path, y.role.path), cmp.Compare(x.kind.String(), y.kind.String()))
+	})
+	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
+	for i, key := range keys {
+		g, heading := groups[key], "\t"
+		if i == 0 || keys[i-1].kind.Kind != key.kind.Kind {
+			heading = key.kind.Kind + "\t" + string(states[key.kind.Kind])
+		}
+		var counts []string
+		for _, state := range kindOrder {
+			if t := g.states[state]; t.probed > 0 {
+				counts = append(counts, fmt.Sprintf("%d %s (%s; %d by Probe)", t.count, state, object.KeyText(t.example), t.probed))
+			} else if t.count > 0 {
+				counts = append(counts, fmt.Sprintf("%d %s (%s)", t.count, state, object.KeyText(t.example)))
+			}
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s: %s\n", heading, key.role, cmp.Or(strings.Join(counts, ", "), "always empty"))
+
+		// Objects that have only their kind in common do not answer for each other.
+		switch state := g.state(); {
+		case state != Woken:
+			doubts = append(doubts, fmt.Sprintf("%s, %s: %s", key.kind.Kind, key.role, state))
+		case key.role.relation == isOther && g.states[NotExercised].count > 0:
+			doubts = append(doubts, fmt.Sprintf("%s, %s: some are %s", key.kind.Kind, key.role, NotExercised))
+		}
 	}
-	if setup != nil && (setup.Own == nil || setup.Own.Gate.IsPlain) {
-		sentences = append(sentences, "It did not see the dropped updates of "+setup.Kind.GVK.Kind+" itself, whose watch or predicate is not a generated one.")
+	var accepted []string
+	for kind := range a.ledger.accepted {
+		accepted = append(accepted, kind+"\tAccepted\n")
 	}
-	if a.tally.incomplete {
-		sentences = append(sentences, "It left out what its bounded memory could not hold.")
-	}
-	return sentences
+	_, _ = fmt.Fprint(table, strings.Join(union(accepted, nil), ""))
+	_ = table.Flush() // A Builder takes every write.
+	return doubts
 }
 
-func writeSection(text *strings.Builder, title string, lines []string) {
-	if len(lines) > 0 {
-		fmt.Fprintf(text, "\n%s\n\t%s\n", title, strings.Join(lines, "\n\t"))
+// remarks explains the table.
+func (a *Auditor) remarks(groups map[groupKey]*group) (sentences []string) {
+	for key, g := range groups {
+		if g.states[Silent].probed > 0 {
+			sentences = append(sentences, "Silent by Probe is only a lead: a right predicate may drop an annotation too.")
+		}
+		if g.hidden && g.state() != Woken {
+			sentences = append(sentences, "Reconcile does not get the "+key.kind.Kind+" that the API server has: a selector on the cache hides it, or it is read from another cluster.")
+		}
 	}
+	if len(a.ledger.stamps) > 0 {
+		sentences = append(sentences, "Reconcile writes the time at "+a.ledger.stamps.String()+". A watch that passes such a change may loop.")
+	}
+	return union(sentences, nil)
+}
+
+// gaps returns a sentence for each reason why Audit may have missed something.
+func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
+	wrapper := "Reconciler"
+	if a.markers != nil {
+		wrapper = "WithCauses"
+	}
+	switch {
+	case a.queue == nil:
+		return []string{"Audit's Source has not started: give it to the controller's builder, and start the manager."}
+	case !a.hasReconciler.Load() || a.ledger.reconciles == 0:
+		return []string{"Audit saw no reconcile. If there were some, wrap the reconciler in " + wrapper + "."}
+	case !a.hasClient.Load() || len(groups)+len(a.ledger.accepted) == 0:
+		return []string{"Audit saw no read and no write: give Reconcile a client from Client."}
+	case a.cluster.Load() == nil:
+		return []string{"Audit followed no object, since Sources knows no manager: call AuditIn in place of Audit."}
+	}
+	for kind, err := range a.ledger.failures {
+		if apierrors.IsForbidden(err) {
+			sentences = append(sentences, "Audit has no permission to list and watch "+kind+".")
+		} else {
+			sentences = append(sentences, fmt.Sprintf("Audit cannot watch %s: %v.", kind, err))
+		}
+	}
+	if a.ledger.strayCalls {
+		sentences = append(sentences, "Audit missed calls that had another context than their reconcile's.")
+	}
+	for r := range a.busy {
+		if len(r.chain.held) > 0 || slices.ContainsFunc(r.changes, func(c *change) bool { return c.by == nil && a.needsReconcile(c) && !r.isAnswered(c) }) {
+			sentences = append(sentences, "Some changes are still waiting for their reconcile.")
+		}
+	}
+	return union(sentences, nil)
+}
+
+// isAnswered reports whether a reconcile that is yet to be judged came for a change by itself.
+func (r *request) isAnswered(c *change) bool {
+	return slices.ContainsFunc(r.unjudged, func(ended *run) bool { return ended.forcedFor == nil && ended.saw(c) })
 }

@@ -3,122 +3,240 @@ package audit
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/predicategen/predicate-gen/runtime/object"
-	"github.com/predicategen/predicate-gen/runtime/observe"
 )
 
-// auditedWrite is a request that may change one object.
-type auditedWrite struct {
+// call is a request that may change one object.
+type call struct {
 	verb, subResource string
 	obj               client.Object
 }
 
-// write runs do, and notes it as an effect if it really changes an object.
-func (r *auditedReconcile) write(ctx context.Context, writer client.Client, w auditedWrite, do func() error) error {
-	t, reader := r.scope.types.Of(w.obj), r.liveReader(writer)
-	// A write of the object or its status answers with the new version. Only a creation and an update also know the old one.
-	returnsObject := w.verb != "delete" && (w.subResource == "" || w.subResource == "status")
-	before, known := w.obj.GetResourceVersion(), true
-	if knowsBefore := returnsObject && (w.verb == "create" || w.verb == "update" && before != ""); len(r.causes) > 0 && !knowsBefore {
-		if live, ok := liveVersion(ctx, reader, t, w.obj); ok {
-			before = live
-		} else {
-			known = returnsObject
-		}
+// answersWithObject reports whether the API server sends the object's new version back.
+func (c call) answersWithObject() bool {
+	return c.verb != "delete" && (c.subResource == "" || c.subResource == "status")
+}
+
+func (c call) creates() bool {
+	return c.verb == "create" && c.subResource == ""
+}
+
+// write is a call that has succeeded.
+type write struct {
+	by           *run
+	began, ended time.Time
+	// version is empty if the answer did not tell it.
+	version string
+	claimed bool
+}
+
+// effect is something that a forced reconcile did.
+type effect struct {
+	text string
+	// kind is empty for a requeue.
+	kind string
+	difference
+}
+
+// write runs do, follows the object, and in a forced reconcile notes whether it really changed.
+func (a *Auditor) write(ctx context.Context, current *run, writer client.Client, c call, do func() error) error {
+	id, sent := a.idOf(c.obj, client.ObjectKeyFromObject(c.obj)), c.obj.GetResourceVersion()
+	var written []string
+	if c.creates() || c.verb == "apply" {
+		written = pathsSet(c)
 	}
-	sent := w.obj.GetResourceVersion()
-	if err := do(); err != nil {
+	var before client.Object
+	var blind error
+	measures := current.forcedFor != nil && !c.creates()
+	if measures {
+		before, blind = a.fetch(ctx, writer, id)
+	}
+
+	w := &write{by: current, began: time.Now()}
+	err := do()
+	if w.ended = time.Now(); c.creates() && apierrors.IsAlreadyExists(err) {
+		a.got(current, id, sight{}, nil)
+	}
+	if err != nil {
 		return err
 	}
-
-	audited := auditedObject{t.GVK.Kind, client.ObjectKeyFromObject(w.obj)}
-	// An object that Reconcile adopts or deletes is no longer one that it merely read.
-	settled := w.verb == "delete" || r.covers(ctx, t, audited.key, w.obj)
-	changed := false
-	switch after := w.obj.GetResourceVersion(); {
-	case len(r.causes) == 0:
-	case returnsObject: // The version that was sent may be newer than the one that a cache gave.
-		changed = after != before && after != sent
-	default:
-		live, ok := liveVersion(ctx, reader, t, w.obj)
-		changed = !known || !ok || live != before
+	if c.answersWithObject() {
+		hideProbe(c.obj)
+		w.version = c.obj.GetResourceVersion()
+	}
+	// A dry run and a review store nothing, and an update that keeps its version has changed nothing.
+	isIdle := c.creates() && w.version == "" || w.version != "" && w.version == sent && c.verb != "apply"
+	if w.version == sent && c.verb == "apply" {
+		w.version = ""
 	}
 
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if settled {
-		delete(r.uncovered, audited)
+	did := effect{kind: id.kind.Kind, difference: difference{created: c.creates()}}
+	hadEffect := !isIdle
+	if c.creates() {
+		id.key.Name = c.obj.GetName()
+	} else if measures && hadEffect && blind == nil {
+		did.difference, hadEffect = a.measure(ctx, writer, id, before, w)
 	}
-	if changed {
-		r.noteEffect(audited, strings.TrimSuffix(w.verb+" "+audited.kind+"/"+w.subResource, "/")+" "+object.KeyText(audited.key))
+	did.text = strings.TrimSuffix(c.verb+" "+id.kind.Kind+"/"+c.subResource, "/") + " " + object.KeyText(id.key)
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	// An Event is a log line.
+	if id.kind.Kind == "Event" || !a.running[current] || c.creates() && isIdle {
+		return nil
+	}
+	if current.wrote = current.wrote || !isIdle; hadEffect && current.forcedFor != nil {
+		current.effects = append(current.effects, did)
+	}
+	if !a.accepts(id.kind) {
+		a.wrote(id, c, w, isIdle).addWritten(written)
 	}
 	return nil
 }
 
-// deleteAll runs do, and notes each object that it deletes as an effect.
-func (r *auditedReconcile) deleteAll(ctx context.Context, writer client.Client, kind client.Object, options *client.DeleteAllOfOptions, do func() error) error {
-	if len(r.causes) == 0 || len(options.DryRun) > 0 {
-		return do()
+// wrote follows an object that a reconcile has written, and tells that write's change from others.
+func (a *Auditor) wrote(id objectID, c call, w *write, isIdle bool) *reading {
+	r, answer := w.by.request, sight{version: w.version}
+	var body client.Object
+	if c.answersWithObject() && (w.version != "" || c.verb == "apply") {
+		body = c.obj
 	}
-	gvk, doomed := r.scope.types.Of(kind).GVK, &unstructured.UnstructuredList{}
-	doomed.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
-	listCtx, cancel := context.WithTimeout(ctx, auditReadTimeout)
+	isNew := r.readings[id] == nil
+	read := a.depend(r, id, answer, nil)
+	if body != nil {
+		w.by.keep(read, answer, body)
+	}
+	// Reconcile does not depend on what it has deleted, nor on what it has created under a name that it cannot know again.
+	if c.verb == "delete" || c.creates() && isNew && c.obj.GetGenerateName() != "" {
+		read.active = false
+	} else {
+		read.depended, read.onlyMetadata = true, false
+	}
+	if isIdle {
+		return read
+	}
+	const recent = 4
+	read.writes = append(read.writes[max(len(read.writes)-recent+1, 0):], w)
+	for _, pending := range r.changes {
+		if pending.reading == read {
+			a.claim(w, pending)
+		}
+	}
+	// The stream may start, or look the object up, only after its next change.
+	if w.version != "" && !w.claimed && (isNew || c.creates() && read.noted.missing) {
+		read.noted = answer
+		a.presume(read.object, body)
+		a.add(&change{reading: read, difference: difference{created: c.creates()}, version: w.version, at: w.ended})
+	}
+	return read
+}
+
+// claim marks a change as Reconcile's own if w made it.
+func (a *Auditor) claim(w *write, c *change) {
+	if w.claimed || c.by != nil || c.probe || c.at.Before(w.began) || w.version != c.version && (w.version != "" || c.at.Sub(w.ended) > 2*skew) {
+		return
+	}
+	w.claimed, c.by = true, w.by
+	a.ledger.stamps.add(c.reading.object.id.kind.Kind, c.stamps)
+	c.reading.addWritten(without(c.paths, c.stamps))
+}
+
+// addWritten notes paths that Reconcile sets. A spec counts as a whole.
+func (r *reading) addWritten(paths []string) {
+	for _, path := range paths {
+		top, _, _ := strings.Cut(path, ".")
+		switch {
+		case path == "metadata.labels" || path == "metadata.annotations":
+			r.written = union(r.written, []string{path})
+		case top != "metadata" && top != "status":
+			r.written = union(r.written, []string{top})
+		}
+	}
+}
+
+// pathsSet returns the paths that a creation or an apply states.
+func pathsSet(c call) (paths []string) {
+	for _, d := range snapshotOf(c.obj, nil) {
+		paths = append(paths, d.path)
+	}
+	return paths
+}
+
+// measure compares an object before a write with what the API server has now.
+func (a *Auditor) measure(ctx context.Context, writer client.Client, id objectID, before client.Object, w *write) (d difference, changed bool) {
+	if before != nil && w.version == before.GetResourceVersion() {
+		return d, false
+	}
+	after, err := a.fetch(ctx, writer, id)
+	switch {
+	case err != nil:
+		return d, true
+	case before == nil || after == nil:
+		d = difference{created: after != nil, deleted: before != nil}
+		return d, d.changesExistence()
+	}
+	goType := a.goTypeOf(id.kind)
+	return diff(snapshotOf(before, goType), snapshotOf(after, goType)), before.GetResourceVersion() != after.GetResourceVersion()
+}
+
+// fetch returns an object from a client's API server, or nil if it is missing.
+func (a *Auditor) fetch(ctx context.Context, writer client.Client, id objectID) (client.Object, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	listErr := r.liveReader(writer).List(listCtx, doomed, &options.ListOptions)
-	if err := do(); err != nil {
-		return err
+	obj := emptyObject(id)
+	if err := a.liveReader(writer).Get(ctx, id.key, obj); err != nil {
+		return nil, client.IgnoreNotFound(err)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if listErr != nil {
-		r.noteEffect(auditedObject{kind: gvk.Kind}, "delete "+gvk.Kind+" in bulk")
-	}
-	for i := range doomed.Items {
-		if key := client.ObjectKeyFromObject(&doomed.Items[i]); doomed.Items[i].GetDeletionTimestamp() == nil {
-			r.noteEffect(auditedObject{gvk.Kind, key}, "delete "+gvk.Kind+" "+object.KeyText(key))
-		}
-	}
-	return nil
+	return obj, nil
 }
-
-// noteEffect needs the mutex to be held.
-func (r *auditedReconcile) noteEffect(audited auditedObject, effect string) {
-	const maxEffects = 16
-	if r.written == nil {
-		r.written = map[auditedObject]bool{}
-	}
-	if len(r.written) < maxAuditedObjects {
-		r.written[audited] = true
-	}
-	if len(r.effects) < maxEffects {
-		r.effects = object.Distinct(append(r.effects, effect))
-	}
-}
-
-const auditReadTimeout = 5 * time.Second
 
 // liveReader returns what reads unstructured objects from a client's API server. Most
 // clients do, but the manager's may cache them. One with another mapper may be of another cluster.
-func (r *auditedReconcile) liveReader(writer client.Client) client.Reader {
-	if mgr, mapper := r.scope.setup.Manager, writer.RESTMapper(); mgr != nil && reflect.ValueOf(mapper).Comparable() && mapper == mgr.GetRESTMapper() {
-		return mgr.GetAPIReader()
+func (a *Auditor) liveReader(writer client.Client) client.Reader {
+	if c, mapper := a.cluster.Load(), writer.RESTMapper(); c != nil && reflect.ValueOf(mapper).Comparable() && mapper == c.RESTMapper() {
+		return c
 	}
 	return writer
 }
 
-// liveVersion returns an object's resourceVersion, which is empty if it is missing.
-func liveVersion(ctx context.Context, reader client.Reader, t observe.Type, obj client.Object) (version string, ok bool) {
-	ctx, cancel := context.WithTimeout(ctx, auditReadTimeout)
+// deleteAll runs do. In a forced reconcile, each object that it deletes is an effect.
+func (a *Auditor) deleteAll(ctx context.Context, current *run, writer client.Client, example client.Object, options *client.DeleteAllOfOptions, do func() error) error {
+	if current.forcedFor == nil || len(options.DryRun) > 0 {
+		return do()
+	}
+	kind := a.types.Of(example).GVK
+	doomed := emptyList(kind)
+	listCtx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	live := &unstructured.Unstructured{}
-	live.SetGroupVersionKind(t.GVK)
-	err := reader.Get(ctx, client.ObjectKeyFromObject(obj), live)
-	return live.GetResourceVersion(), err == nil || apierrors.IsNotFound(err)
+	listErr := a.liveReader(writer).List(listCtx, doomed, &options.ListOptions)
+	if err := do(); err != nil {
+		return err
+	}
+	var texts []string
+	if listErr != nil {
+		texts = []string{"delete " + kind.Kind + " in bulk"}
+	}
+	for _, obj := range itemsOf(doomed) {
+		if obj.GetDeletionTimestamp() == nil {
+			texts = append(texts, "delete "+objectID{kind, client.ObjectKeyFromObject(obj)}.String())
+		}
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, text := range texts {
+		current.effects = append(current.effects, effect{text, kind.Kind, difference{deleted: true}})
+	}
+	return nil
+}
+
+// realEffects leaves out what a reconcile would have done in any case: writing the time, and what a loop writes.
+func (a *Auditor) realEffects(effects []effect) []effect {
+	return slices.DeleteFunc(slices.Clone(effects), func(e effect) bool { return e.isStamp() || a.ledger.loops.holdsAll(e.kind, e.difference) })
 }

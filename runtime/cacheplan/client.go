@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -32,9 +32,9 @@ func (c labelCheckingClient) Patch(ctx context.Context, obj client.Object, patch
 	return c.checkWrite(ctx, obj, c.Client.Patch(ctx, obj, patch, opts...))
 }
 
-func (c labelCheckingClient) checkApply(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error {
+func (c labelCheckingClient) checkApply(ctx context.Context, content func() *unstructured.Unstructured, apply func() error) error {
 	err := apply()
-	return c.checkWrite(ctx, metadata(), err)
+	return c.checkWrite(ctx, content(), err)
 }
 
 // checkWrite looks at the answer to a write, and returns that write's error.

@@ -2,9 +2,9 @@ package observe
 
 import (
 	"context"
-	"encoding/json"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -32,8 +32,9 @@ func (missingApply) Apply(context.Context, missingApply, ...missingApply) error 
 	return nil
 }
 
-// ApplyObserver runs apply. metadata returns the object as the configuration holds it, into which apply writes the answer.
-type ApplyObserver func(ctx context.Context, metadata func() *metav1.PartialObjectMetadata, apply func() error) error
+// ApplyObserver runs apply. content returns the object as the configuration holds it.
+// apply writes the answer into that, except on controller-runtime v0.22 and v0.23.
+type ApplyObserver func(ctx context.Context, content func() *unstructured.Unstructured, apply func() error) error
 
 // WithApply gives c an Apply that runs that of inner through observe.
 func WithApply(c, inner client.Client, observe ApplyObserver) client.Client {
@@ -57,7 +58,7 @@ type applyingClient[C, O any] struct {
 }
 
 func (c *applyingClient[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
-	return c.observe(ctx, appliedMetadata(configuration), func() error { return c.apply(ctx, configuration, opts...) })
+	return c.observe(ctx, appliedContent(configuration), func() error { return c.apply(ctx, configuration, opts...) })
 }
 
 func withSubResourceApply[C, O any](s client.SubResourceClient, apply func(context.Context, C, ...O) error, observe ApplyObserver) client.SubResourceClient {
@@ -71,15 +72,15 @@ type applyingSubResource[C, O any] struct {
 }
 
 func (s *applyingSubResource[C, O]) Apply(ctx context.Context, configuration C, opts ...O) error {
-	return s.observe(ctx, appliedMetadata(configuration), func() error { return s.apply(ctx, configuration, opts...) })
+	return s.observe(ctx, appliedContent(configuration), func() error { return s.apply(ctx, configuration, opts...) })
 }
 
-func appliedMetadata[C any](configuration C) func() *metav1.PartialObjectMetadata {
-	return func() *metav1.PartialObjectMetadata {
-		obj := &metav1.PartialObjectMetadata{}
+func appliedContent[C any](configuration C) func() *unstructured.Unstructured {
+	return func() *unstructured.Unstructured {
+		obj := &unstructured.Unstructured{}
 		// The client itself refuses a configuration that has no JSON form.
 		if text, err := json.Marshal(configuration); err == nil {
-			_ = json.Unmarshal(text, obj)
+			_ = json.Unmarshal(text, &obj.Object)
 		}
 		return obj
 	}

@@ -12,10 +12,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"example.com/widget-operator/test/cluster"
 	plantv1 "example.com/widget-operator/test/managers/api/v1"
@@ -98,29 +96,74 @@ func TestAStagedReconcilerStallsUnderTheDefaultPredicate(t *testing.T) {
 	await(t, machine, func() bool { return machine.Status.Stage == "Planned" })
 }
 
+// awaitVerdicts waits until no change is left for Audit to judge.
+func awaitVerdicts(t testing.TB, summary func() string) {
+	t.Helper()
+	since := time.Now()
+	cluster.Eventually(t, func() error {
+		text := summary()
+		if strings.Contains(text, "still waiting") {
+			since = time.Now()
+		}
+		if time.Since(since) < time.Second {
+			return fmt.Errorf("Audit is not at rest:\n%s", text)
+		}
+		return nil
+	})
+}
+
+func awaitSummary(t testing.TB, summary func() string, text string) {
+	t.Helper()
+	cluster.Eventually(t, func() error {
+		if got := summary(); !strings.Contains(got, text) {
+			return fmt.Errorf("want %q in:\n%s", text, got)
+		}
+		return nil
+	})
+}
+
+func awaitState[S ~string](t testing.TB, states func() map[string]S, kind string, want S) {
+	t.Helper()
+	awaitSummary(t, func() string { return fmt.Sprint(states()) }, kind+":"+string(want))
+}
+
+// noteFindings returns a report function that notes each finding, without the site's namespace.
+func (s *site) noteFindings(findings *lines) func(watches.AuditFinding) {
+	return func(f watches.AuditFinding) { findings.add(strings.ReplaceAll(f.String(), s.namespace+"/", "")) }
+}
+
 func TestAuditPrintsTheMarkersThatAStagedReconcilerNeeds(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, kube.Config)
-	var findings lines
-	machines := watches.MachineController().Audit(func(f watches.AuditFinding) { findings.add(strings.ReplaceAll(f.String(), s.namespace+"/", "")) })
-	must(t, machines.Complete(t.Context(), s.Manager, stagedReconciler{machines.Client(s.GetClient()), s}))
-	s.run()
-	s.driveToTheGate()
-
-	findings.await(t, "A dropped update of Machine m (status.message, status.stage) led the reconcile of m to create Deployment m.")
-	findings.await(t, "A dropped update of Deployment m (status.readyReplicas, status.replicas) led the reconcile of m to update Machine/status m.")
-	findings.await(t, "The reconcile of m read ConfigMap gate, and a change to it would not wake it. To cover it, write +kube:reads:type=core/v1.ConfigMap")
-	findings.want(t, 0, "confidential")
-
-	summary := machines.AuditSummary()
 	source, err := os.ReadFile("pasted/markers.go")
 	must(t, err)
-	marker := regexp.MustCompile(`// \+kube:(predicate|owns|reads).*`)
-	printed, written := marker.FindAllString(summary, -1), marker.FindAllString(string(source), -1)
-	if slices.Sort(printed); !slices.Equal(printed, slices.Sorted(slices.Values(written))) || strings.Contains(summary, "confidential") {
-		t.Errorf("want the markers %q, and no value, in:\n%s", written, summary)
+	var written []string
+	for _, match := range regexp.MustCompile(`// (\+kube:(predicate|owns|reads).*)`).FindAllStringSubmatch(string(source), -1) {
+		written = append(written, match[1])
 	}
-	t.Log(summary)
+	slices.Sort(written)
+
+	together(t, map[string]bool{"once": true, "again": true, "and again": true}, func(t *testing.T, _ bool) {
+		s := newSite(t, kube.Config)
+		var findings lines
+		machines := watches.MachineController().Audit(s.noteFindings(&findings))
+		must(t, machines.Complete(t.Context(), s.Manager, stagedReconciler{machines.Client(s.GetClient()), s}))
+		s.run()
+		s.driveToTheGate()
+
+		findings.await(t, "Machine m changed (status.message, status.stage), and m was not reconciled. A forced reconcile went on to update Machine/status m.")
+		findings.await(t, "Deployment m changed (status.readyReplicas, status.replicas), and m was not reconciled. A forced reconcile went on to update Machine/status m.")
+		findings.await(t, "The reconcile of m read ConfigMap gate, and no marker covers that. Write +kube:reads:type=core/v1.ConfigMap.")
+		findings.want(t, 0, "confidential")
+
+		summary := machines.AuditSummary()
+		var printed []string
+		for _, match := range regexp.MustCompile(`[Ww]rite (\+kube:\S*)\.`).FindAllStringSubmatch(summary, -1) {
+			printed = append(printed, match[1])
+		}
+		if slices.Sort(printed); !slices.Equal(printed, written) || strings.Contains(summary, "confidential") {
+			t.Errorf("want the markers %q, and no value, in:\n%s", written, summary)
+		}
+	})
 }
 
 func TestThePastedMarkersLoseNothing(t *testing.T) {
@@ -138,34 +181,10 @@ func TestThePastedMarkersLoseNothing(t *testing.T) {
 			patch(t, gate, `{"data":{"open":"yes"}}`)
 			await(t, machine, func() bool { return machine.Status.Stage == "Done" })
 			s.reconciled.await(t, "update ConfigMap "+s.namespace+"/gate (data)")
-			if s.quiet(); audited && !strings.HasSuffix(machines.AuditSummary(), "There is no marker to write.\n") {
-				t.Error(machines.AuditSummary())
+			if audited {
+				must(t, machines.Auditor().Probe(t.Context()))
+				awaitSummary(t, machines.AuditSummary, "The run is clean")
 			}
 		})
 	}
-}
-
-func TestAReconcilerThatStampsTheTimeDoesNotSpin(t *testing.T) {
-	t.Parallel()
-	s, machines := newSite(t, kube.Config), watches.MachineController().Audit(nil)
-	c := machines.Client(s.GetClient())
-	must(t, machines.Complete(t.Context(), s.Manager, reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-		defer s.reconciled.add("reconciled")
-		machine := &plantv1.Machine{ObjectMeta: s.meta(request.Name)}
-		before := machine.DeepCopy()
-		machine.Status.LastSeen = new(metav1.NowMicro())
-		return ctrl.Result{}, c.Status().Patch(ctx, machine, client.MergeFrom(before))
-	})))
-	s.run()
-	create(t, &plantv1.Machine{ObjectMeta: s.meta("m")})
-	s.logs.await(t, "Audit cut the chain")
-	s.quiet()
-	s.reconciled.want(t, 9, "reconciled")
-	s.logs.want(t, 2, "Audit: ") // The finding, and the end of its chain.
-	cluster.Eventually(t, func() error {
-		if summary := machines.AuditSummary(); !strings.Contains(summary, "watch it:\n\tstatus.lastSeen of Machine") || strings.Contains(summary, "also=") || strings.Contains(summary, "no marker to write") {
-			return fmt.Errorf("the summary must warn of the timestamp, and not advise it:\n%s", summary)
-		}
-		return nil
-	})
 }

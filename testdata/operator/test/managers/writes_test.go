@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 	"time"
 
@@ -119,38 +119,50 @@ func TestAuditSeesWhatEachVerbChanges(t *testing.T) {
 		findings.add(f.Request.Name + ": " + strings.ReplaceAll(strings.Join(f.Effects, ", "), f.Request.String(), "X") + ".")
 	})
 	c := machines.Client(s.GetClient())
-	var current atomic.Pointer[func(context.Context) error]
+	machines.Auditor().Accept(&appsv1.Deployment{}, &corev1.ConfigMap{}, &corev1.Pod{})
+	var calls sync.Map
 	must(t, machines.Complete(t.Context(), s.Manager, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-		defer s.reconciled.add(fmt.Sprintf("%s with %d causes", request.Name, len(watches.Causes(ctx))))
-		if call := current.Swap(nil); call != nil {
-			if err := (*call)(ctx); err != nil {
+		machine := &plantv1.Machine{}
+		if err := c.Get(ctx, request.NamespacedName, machine); err != nil {
+			return reconcile.Result{}, err
+		}
+		defer s.reconciled.add(request.Name + " at " + machine.Status.Message + ".")
+		if machine.Status.Message == "" {
+			return reconcile.Result{}, nil
+		}
+		if call, ok := calls.LoadAndDelete(request.Name); ok {
+			if err := call.(func(context.Context) error)(ctx); err != nil {
 				t.Error(err)
 			}
 		}
-		if request.Name == "requeue" && len(watches.Causes(ctx)) == 0 {
+		if request.Name == "requeue" {
 			return reconcile.Result{RequeueAfter: 30 * time.Minute}, nil
 		}
 		return reconcile.Result{}, nil
 	})))
 	s.run()
 
-	// wake has a dropped update cause a reconcile of a new Machine.
-	wake := func(name string, call func(context.Context) error) *plantv1.Machine {
-		machine := create(t, &plantv1.Machine{ObjectMeta: s.meta(name)})
-		s.reconciled.await(t, name+" with 1 causes")
-		current.Store(&call)
-		patchStatus(t, machine, `{"message":"wake"}`)
-		s.reconciled.await(t, name+" with 0 causes")
-		return machine
-	}
-	names, nothing := map[string]string{}, func(context.Context) error { return nil }
+	// Each Machine gets an update that is dropped, so Audit forces a reconcile.
+	names, all := map[string]string{}, []string{"requeue"}
 	for description, call := range auditedCalls {
-		names[description] = fmt.Sprintf("m%02d", len(names))
-		deployment := create(t, newDeployment(s.meta(names[description])))
-		wake(deployment.Name, func(ctx context.Context) error { return call.do(ctx, c, deployment) })
+		name := fmt.Sprintf("m%02d", len(names))
+		deployment := create(t, newDeployment(s.meta(name)))
+		calls.Store(name, func(ctx context.Context) error { return call.do(ctx, c, deployment) })
+		names[description], all = name, append(all, name)
 	}
-	patchStatus(t, wake("requeue", nothing), `{"message":"the same requeue again"}`)
-	wake("last", nothing)
+	for _, name := range all {
+		create(t, &plantv1.Machine{ObjectMeta: s.meta(name)})
+	}
+	for _, name := range all {
+		s.reconciled.await(t, name+" at .")
+		patchStatus(t, &plantv1.Machine{ObjectMeta: s.meta(name)}, `{"message":"wake"}`)
+	}
+	for _, name := range all {
+		s.reconciled.await(t, name+" at wake.")
+	}
+	patchStatus(t, &plantv1.Machine{ObjectMeta: s.meta("requeue")}, `{"message":"again"}`)
+	s.reconciled.await(t, "requeue at again.")
+	awaitVerdicts(t, machines.AuditSummary)
 
 	for description, call := range auditedCalls {
 		want := "[]"

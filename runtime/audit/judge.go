@@ -1,0 +1,219 @@
+package audit
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/predicategen/predicate-gen/runtime/object"
+)
+
+// sweep judges the reconciles that have ended, and forces those that did not come.
+func (a *Auditor) sweep(ctx context.Context) {
+	var lists []*listing
+	var checks []func(context.Context)
+	a.mu.Lock()
+	now := time.Now()
+	a.noteCalm(now)
+	for r := range a.busy {
+		for len(r.unjudged) > 0 && a.canJudge(r.unjudged[0], now) {
+			a.judge(r.unjudged[0])
+			r.unjudged = slices.Delete(r.unjudged, 0, 1)
+		}
+		due, later := a.stirred(r, now)
+		if lists = append(lists, due...); r.running != nil || len(r.unjudged) > 0 {
+			continue
+		}
+		a.forceIfOverdue(r, now)
+		if !a.calm.After(r.last.end) {
+			continue
+		}
+		checks = append(checks, a.coverageChecks(r)...)
+		r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return !a.needsReconcile(c) && c.at.Add(skew).Before(a.calm) })
+		if len(r.changes) == 0 && r.forcedFor == nil {
+			if a.release(r); !later {
+				delete(a.busy, r)
+			}
+		}
+	}
+	if now.Sub(a.prunedAt) > retention/6 {
+		a.prunedAt = now
+		a.prune(now)
+	}
+	a.mu.Unlock()
+
+	for _, list := range lists {
+		a.repeat(ctx, list)
+	}
+	for _, check := range checks {
+		check(ctx)
+	}
+	a.publish(ctx)
+}
+
+func (a *Auditor) noteCalm(now time.Time) {
+	if a.queue.Len() > 0 {
+		a.emptyAt = time.Time{}
+		return
+	}
+	if !a.emptyAt.IsZero() {
+		a.calm = a.emptyAt
+	}
+	a.emptyAt = now
+}
+
+// canJudge reports whether Audit has heard of every change that a reconcile may have been woken by.
+func (a *Auditor) canJudge(ended *run, now time.Time) bool {
+	if now.Sub(ended.start) < skew {
+		return false
+	}
+	for read, seen := range ended.sights {
+		o := read.object
+		if o.known && (object.IsOlder(o.version, seen.version) || seen.missing && !read.noted.missing && !read.request.hasChange(read)) {
+			return now.Sub(ended.end) > a.patience
+		}
+	}
+	return true
+}
+
+func (r *request) hasChange(read *reading) bool {
+	return slices.ContainsFunc(r.changes, func(c *change) bool { return c.reading == read })
+}
+
+// judge tells what a reconcile shows about the changes before it.
+func (a *Auditor) judge(ended *run) {
+	r := ended.request
+	// Of the changes that may have woken it, the fresh ones have had no reconcile before.
+	var wakers, fresh []*change
+	for _, c := range r.changes {
+		if ended.mayBeWokenBy(c) {
+			if wakers = append(wakers, c); !c.settled {
+				fresh = append(fresh, c)
+			}
+		}
+	}
+	a.noteRound(ended, fresh)
+	switch {
+	case ended.forcedFor != nil:
+		a.judgeForced(ended, fresh)
+	case ended.requeued || ended.retried || ended.guarded || ended.previousEnd.IsZero():
+	case len(wakers) == 0:
+		// Something wakes this request that Audit does not follow, and may do so by chance just after a change.
+		r.noisyAt = ended.start
+	case ended.start.Sub(r.noisyAt) > a.patience && !slices.ContainsFunc(wakers, func(c *change) bool { return c.reading != wakers[0].reading }):
+		wakers[0].reading.raise(Woken, wakers[0].probe)
+	}
+	r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
+	for _, c := range r.changes {
+		c.settled = c.settled || ended.saw(c)
+	}
+	// A change keeps the reconcile that made it, which must not keep the changes before.
+	if ended.judged, ended.forcedFor = true, nil; ended != r.last {
+		ended.sights = nil
+	}
+}
+
+func (a *Auditor) judgeForced(forced *run, fresh []*change) {
+	a.ledger.forced++
+	var causes []*change
+	for _, c := range forced.forcedFor {
+		const maxTries = 3
+		if forced.saw(c) {
+			causes = append(causes, c)
+		} else if c.tries, c.triedAt = c.tries+1, forced.end; c.tries == maxTries { // The cache does not lag: it lacks the object.
+			c.settled, c.reading.hidden = true, true
+			c.reading.raise(Silent, c.probe)
+		}
+	}
+	overtaken := slices.ContainsFunc(fresh, func(c *change) bool {
+		return a.mayMatter(c) && c.at.Add(a.waitFor(c)).After(forced.start) && !slices.ContainsFunc(forced.forcedFor, c.repeats)
+	})
+	effects := a.realEffects(forced.effects)
+	if len(effects) > 0 && (forced.requeued && !forced.retried || forced.guarded || overtaken) {
+		return
+	}
+
+	// What another party did is the likelier cause, if both it and Reconcile's own write went unnoticed.
+	isForeign := func(c *change) bool { return c.by == nil && !c.probe }
+	ownOnly := !slices.ContainsFunc(causes, isForeign)
+	var blamed []*change
+	for _, c := range causes {
+		switch {
+		case c.probe || len(effects) == 0 && c.by == nil:
+			c.reading.raise(Silent, c.probe)
+		case len(effects) == 0 || !ownOnly && c.by != nil:
+		case forced.retried && !c.changesExistence(): // The retry may have succeeded without it.
+		default:
+			blamed = append(blamed, c)
+		}
+	}
+	if len(blamed) == 0 {
+		return
+	}
+	r := forced.request
+	if r.chain.held = append(r.chain.held, loss{blamed, effects}); !ownOnly {
+		a.release(r)
+	}
+}
+
+// mayMatter reports whether Reconcile may need to hear of a change. Its own timestamps, and what a loop writes, are no news to it.
+func (a *Auditor) mayMatter(c *change) bool {
+	return (c.by == nil || !c.isStamp()) && !a.ledger.loops.holdsAll(c.reading.object.id.kind.Kind, c.difference)
+}
+
+func (a *Auditor) needsReconcile(c *change) bool {
+	return !c.settled && c.reading.active && a.mayMatter(c)
+}
+
+// repeats reports whether a change is of the same sort as another, so that the watches will treat it the same.
+func (c *change) repeats(other *change) bool {
+	return c.reading.object.id.kind == other.reading.object.id.kind && c.reading.role.relation == other.reading.role.relation &&
+		c.created == other.created && c.deleted == other.deleted && len(without(c.paths, other.paths)) == 0
+}
+
+// waitFor returns how long a change's reconcile may take to be enqueued.
+func (a *Auditor) waitFor(c *change) time.Duration {
+	wait := a.patience
+	if c.isDropped() || slices.ContainsFunc(c.reading.request.chain.unheard, c.repeats) {
+		wait = skew
+	}
+	if a.markers != nil {
+		wait += a.markers.delay()
+	}
+	return wait
+}
+
+func (a *Auditor) isOverdue(c *change, now time.Time) bool {
+	return now.Sub(c.at) > a.waitFor(c) && now.Sub(c.triedAt) > a.patience && (now.After(a.shakyUntil) || c.isDropped())
+}
+
+// forceIfOverdue enqueues an idle request if its changes have had their time, and it is not just waiting for a worker.
+func (a *Auditor) forceIfOverdue(r *request, now time.Time) {
+	if r.forcedFor != nil {
+		if a.calm.Sub(r.forcedAt) > a.patience { // Something around Audit's reconciler has turned it away.
+			r.giveUp()
+		}
+		return
+	}
+	var overdue, young []*change
+	for _, c := range r.changes {
+		switch {
+		case !a.needsReconcile(c):
+		case a.isOverdue(c, now):
+			overdue = append(overdue, c)
+		case c.tries == 0:
+			young = append(young, c)
+		}
+	}
+	switch {
+	case len(overdue) == 0 || slices.ContainsFunc(young, func(c *change) bool { return !slices.ContainsFunc(overdue, c.repeats) }):
+		r.overdueAt = time.Time{}
+	case r.overdueAt.IsZero():
+		r.overdueAt, r.turn = now, a.ledger.reconciles+a.queue.Len()+1
+	case !a.calm.Before(r.overdueAt) || a.ledger.reconciles > r.turn:
+		r.forcedFor, r.forcedAt, r.overdueAt = overdue, now, time.Time{}
+		a.queue.Add(reconcile.Request{NamespacedName: r.key})
+	}
+}

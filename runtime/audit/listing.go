@@ -1,0 +1,215 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// listing is one request's dependence on which objects a List returns. Each of those is a reading too.
+type listing struct {
+	request *request
+	scope
+	labels labels.Selector
+	fields fields.Selector
+	stream *stream
+	active bool
+	usedAt time.Time
+
+	// repeat makes the List again. It is set if only its reader can tell the members, as with the index of a cache.
+	repeat func(context.Context) []client.Object
+	// stirredAt is when an object last changed that may have joined, and repeatedAt when Audit last looked.
+	stirredAt, repeatedAt time.Time
+	coverage              coverage
+}
+
+// selection says what the List selects by. It holds no value, since one may come from a field.
+func (l *listing) selection() string {
+	var by []string
+	requirements, _ := l.labels.Requirements()
+	for _, requirement := range requirements {
+		by = append(by, "label "+requirement.Key())
+	}
+	for _, requirement := range l.fields.Requirements() {
+		by = append(by, "field "+requirement.Field)
+	}
+	if by == nil {
+		return ""
+	}
+	return " by " + strings.Join(union(by, nil), " and ")
+}
+
+func (l *listing) String() string {
+	if l.namespace == "" {
+		return l.kind.Kind + l.selection()
+	}
+	return l.kind.Kind + " in namespace " + l.namespace + l.selection()
+}
+
+func itemsOf(list client.ObjectList) (items []client.Object) {
+	_ = apimeta.EachListItem(list, func(item runtime.Object) error { // The client has decoded it as a list.
+		if obj, ok := item.(client.Object); ok {
+			items = append(items, obj)
+		}
+		return nil
+	})
+	return items
+}
+
+// listed notes a List that reader has answered.
+func (a *Auditor) listed(current *run, reader client.Reader, result client.ObjectList, opts []client.ListOption) {
+	options := (&client.ListOptions{}).ApplyOptions(opts)
+	list := &listing{request: current.request, scope: scope{a.types.Of(result).GVK, options.Namespace}, labels: labels.Everything(), fields: fields.Everything()}
+	if a.cluster.Load().isClusterScoped(list.kind) {
+		list.namespace = ""
+	}
+	if options.LabelSelector != nil {
+		list.labels = options.LabelSelector
+	}
+	if options.FieldSelector != nil {
+		list.fields = options.FieldSelector
+	}
+	name, items := fmt.Sprint(list.scope, list.labels, list.fields), itemsOf(result)
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.accepts(list.kind) {
+		return
+	}
+	r := current.request
+	known := r.listings[name]
+	if known != nil {
+		list = known
+	} else {
+		if !list.fields.Empty() || options.Limit > 0 || options.Raw != nil {
+			list.repeat = repeater(reader, result, slices.Clone(opts))
+		}
+		a.enlist(list, name)
+	}
+	wasActive := list.active
+	list.active, list.usedAt = true, time.Now()
+	a.ledger.listed(list, len(items) > 0)
+	for _, item := range items {
+		id := objectID{list.kind, client.ObjectKeyFromObject(item)}
+		isNew := r.readings[id] == nil
+		read := a.saw(current, id, sight{version: item.GetResourceVersion()}, item)
+		if read.list = list; isNew && wasActive { // Its event may be what woke this reconcile.
+			a.add(&change{reading: read, difference: difference{created: true}, version: item.GetResourceVersion(), at: current.start})
+		}
+	}
+}
+
+func repeater(reader client.Reader, result client.ObjectList, opts []client.ListOption) func(context.Context) []client.Object {
+	empty := result.DeepCopyObject().(client.ObjectList)
+	_ = apimeta.SetList(empty, nil)
+	return func(ctx context.Context) []client.Object {
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		list := empty.DeepCopyObject().(client.ObjectList)
+		if reader.List(ctx, list, opts...) != nil {
+			return nil
+		}
+		return itemsOf(list)
+	}
+}
+
+func (a *Auditor) enlist(list *listing, name string) {
+	if list.request.listings == nil {
+		list.request.listings = map[string]*listing{}
+	}
+	list.stream = a.streamFor(list.scope)
+	list.request.listings[name], list.stream.listings[list], list.stream.unsyncedLists[list] = list, true, true
+	list.stream.signal()
+}
+
+func (a *Auditor) unlist(list *listing) {
+	delete(list.stream.listings, list)
+	delete(list.stream.unsyncedLists, list)
+	a.closeIfUnused(list.stream)
+}
+
+// offer shows a listing an object that has changed, and may have joined it.
+func (a *Auditor) offer(list *listing, id objectID, obj client.Object) {
+	switch read := list.request.readings[id]; {
+	case !list.active || read != nil && read.active:
+	case list.namespace != "" && list.namespace != id.key.Namespace || !list.labels.Matches(labels.Set(obj.GetLabels())):
+	case list.repeat != nil:
+		list.stirredAt, a.busy[list.request] = time.Now(), true
+	default:
+		a.join(list, id, obj)
+	}
+}
+
+func (a *Auditor) join(list *listing, id objectID, obj client.Object) {
+	r, seen := list.request, sight{version: obj.GetResourceVersion()}
+	known := r.readings[id]
+	if known != nil && known.active || !list.active {
+		return
+	}
+	read := a.depend(r, id, seen, obj)
+	if read.list, read.depended = list, true; known == nil {
+		read.role = role{relation: isListed}
+	}
+	a.ledger.listed(list, true)
+	if !slices.ContainsFunc(r.changes, func(c *change) bool { return c.reading == read && c.version == seen.version }) {
+		a.add(&change{reading: read, difference: difference{created: true}, version: seen.version})
+	}
+}
+
+// syncList finds the members that a listing has gained before its stream could tell.
+func (a *Auditor) syncList(ctx context.Context, list *listing) error {
+	if list.repeat != nil {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		list.stirredAt, a.busy[list.request] = time.Now(), true
+		return nil
+	}
+	for next := ""; ; {
+		page := emptyList(list.kind)
+		if err := a.cluster.Load().List(ctx, page, &client.ListOptions{Namespace: list.namespace, LabelSelector: list.labels, Limit: 200, Continue: next}); err != nil {
+			return err
+		}
+		a.mu.Lock()
+		for _, obj := range itemsOf(page) {
+			id := objectID{list.kind, client.ObjectKeyFromObject(obj)}
+			if a.offer(list, id, obj); a.objects[id] != nil {
+				delete(a.objects[id].stream.unsynced, a.objects[id])
+				a.observe(a.objects[id], obj, obj.GetResourceVersion())
+			}
+		}
+		a.mu.Unlock()
+		if next = page.GetContinue(); next == "" {
+			return nil
+		}
+	}
+}
+
+// stirred returns the listings to repeat now, and whether any will be later. A cache gets Audit's patience to show a new member.
+func (a *Auditor) stirred(r *request, now time.Time) (due []*listing, later bool) {
+	for _, list := range r.listings {
+		if !list.active || list.stirredAt.IsZero() || list.repeatedAt.After(list.stirredAt.Add(a.patience)) {
+			continue
+		}
+		if later = true; now.Sub(list.repeatedAt) > a.patience/2 {
+			list.repeatedAt, due = now, append(due, list)
+		}
+	}
+	return due, later
+}
+
+func (a *Auditor) repeat(ctx context.Context, list *listing) {
+	items := list.repeat(ctx)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, obj := range items {
+		a.join(list, objectID{list.kind, client.ObjectKeyFromObject(obj)}, obj)
+	}
+}

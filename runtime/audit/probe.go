@@ -1,0 +1,176 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/predicategen/predicate-gen/runtime/object"
+)
+
+const probeAnnotation = "predicate-gen/probe"
+
+// hideProbe keeps Probe's annotation from Reconcile, which might copy it to other objects.
+func hideProbe(obj client.Object) {
+	if _, has := obj.GetAnnotations()[probeAnnotation]; has {
+		annotations := maps.Clone(obj.GetAnnotations()) // The map may be a cache's own.
+		if delete(annotations, probeAnnotation); len(annotations) == 0 {
+			annotations = nil
+		}
+		obj.SetAnnotations(annotations)
+	}
+}
+
+// Probe answers for the objects that no test has changed. It annotates each, sees whether its requests
+// are woken, and takes the annotation off, also if ctx is cancelled. It is for tests only, while the manager runs.
+// Its answer is only a lead, and never a Finding: a right predicate may drop an annotation too.
+func (a *Auditor) Probe(ctx context.Context) error {
+	a.mu.Lock()
+	running := a.on.Load() && a.ctx != nil && a.ctx.Err() == nil && a.cluster.Load() != nil
+	a.mu.Unlock()
+	if !running {
+		return errors.New("probing: Audit is not running; call Probe while the manager runs")
+	}
+	a.probing.Lock()
+	defer a.probing.Unlock()
+
+	var errs []error
+	done := map[*followed]bool{}
+	a.await(ctx, func() bool { return !a.anyRequest((*request).isUnsettled) })
+	for ctx.Err() == nil {
+		batch := a.nextBatch(done)
+		if len(batch) == 0 {
+			break
+		}
+		results := make([]error, len(batch))
+		var group sync.WaitGroup
+		for i, o := range batch {
+			group.Add(1)
+			go func() {
+				defer group.Done()
+				results[i] = a.probe(ctx, o)
+			}()
+		}
+		group.Wait()
+		errs = append(errs, results...)
+	}
+	return errors.Join(append(errs, ctx.Err())...)
+}
+
+func (a *Auditor) anyRequest(test func(*request) bool) bool {
+	for _, r := range a.requests {
+		if test(r) {
+			return true
+		}
+	}
+	return false
+}
+
+// isUnsettled reports whether an earlier change could still be taken for the cause of a reconcile.
+func (r *request) isUnsettled() bool {
+	for _, read := range r.readings {
+		if !read.object.known {
+			return true
+		}
+	}
+	return len(r.changes) > 0
+}
+
+// nextBatch returns objects to probe at once: no request reads two of them.
+func (a *Auditor) nextBatch(done map[*followed]bool) (batch []*followed) {
+	const maxBatch = 32
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	taken := map[*request]bool{}
+	for _, o := range a.objects {
+		var requests []*request
+		wanted := false
+		for read := range o.readers {
+			requests, wanted = append(requests, read.request), wanted || read.active && read.state == NotExercised
+		}
+		if wanted && o.known && !o.missing && !done[o] && len(batch) < maxBatch && !slices.ContainsFunc(requests, func(r *request) bool { return taken[r] }) {
+			batch, done[o] = append(batch, o), true
+			for _, r := range requests {
+				taken[r] = true
+			}
+		}
+	}
+	return batch
+}
+
+// probe makes two changes, so that it has a second try if a requeue hides the first answer.
+func (a *Auditor) probe(ctx context.Context, o *followed) (err error) {
+	setProbing := func(probing bool) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		o.probing = probing
+	}
+	setProbing(true)
+	defer setProbing(false)
+
+	// A request that is cut short may still be carried out, after the one that should undo it.
+	version, err := a.annotate(context.WithoutCancel(ctx), o.id, `"true"`)
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	if err != nil {
+		err = fmt.Errorf("probing %s: %w", o.id, err)
+	} else {
+		a.awaitAnswer(ctx, o, version)
+	}
+	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
+		return err
+	}
+	undo := retry.OnError(wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Steps: 6}, func(err error) bool { return !apierrors.IsNotFound(err) }, func() (err error) {
+		version, err = a.annotate(context.WithoutCancel(ctx), o.id, "null")
+		return err
+	})
+	if client.IgnoreNotFound(undo) != nil {
+		return errors.Join(err, fmt.Errorf("taking the annotation %s off %s: %w", probeAnnotation, o.id, undo))
+	}
+	// Until the stream has reported this change, it must be known as Probe's.
+	a.await(context.WithoutCancel(ctx), func() bool { return !object.IsOlder(o.version, version) })
+	a.awaitAnswer(ctx, o, version)
+	return err
+}
+
+func (a *Auditor) annotate(ctx context.Context, id objectID, value string) (version string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	obj, patch := emptyObject(id), fmt.Sprintf(`{"metadata":{"annotations":{%q:%s}}}`, probeAnnotation, value)
+	err = a.cluster.Load().Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(patch)), client.FieldOwner("predicate-gen-audit"))
+	return obj.GetResourceVersion(), err
+}
+
+func (a *Auditor) awaitAnswer(ctx context.Context, o *followed, version string) {
+	a.await(ctx, func() bool {
+		for read := range o.readers {
+			if len(read.request.changes) > 0 {
+				return false
+			}
+		}
+		return !object.IsOlder(o.version, version)
+	})
+}
+
+// await polls under the lock. It gives up in the end, since a request may never be at rest.
+func (a *Auditor) await(ctx context.Context, holds func() bool) {
+	a.mu.Lock()
+	limit := 5 * max(a.patience, defaultPatience)
+	a.mu.Unlock()
+	_ = wait.PollUntilContextTimeout(ctx, tick, limit, true, func(context.Context) (bool, error) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		return a.ctx.Err() != nil || holds(), nil
+	})
+}

@@ -1,0 +1,198 @@
+package audit
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// request is what Audit knows of the reconciles of one key.
+type request struct {
+	key types.NamespacedName
+	// subject is the request's own object, once a reconcile has read it.
+	subject  *reading
+	readings map[objectID]*reading
+	listings map[string]*listing
+
+	// changes holds those that may yet cause a reconcile, or need one.
+	changes []*change
+	running *run
+	// last is the latest reconcile that has ended, and unjudged those that wait for late events.
+	last     *run
+	unjudged []*run
+
+	// requeues holds the times at which a requeue or a retry may come.
+	requeues []time.Time
+	// guarded says that a generated controller's guard decides when the next reconcile comes.
+	guarded bool
+	// noisyAt is the start of the last reconcile that nothing explains.
+	noisyAt time.Time
+
+	// A request whose changes are overdue since overdueAt is forced when the queue has been empty, or has served turn reconciles.
+	overdueAt time.Time
+	turn      int
+	// forcedFor holds the changes for which Audit enqueued the request at forcedAt.
+	forcedFor []*change
+	forcedAt  time.Time
+
+	chain chain
+}
+
+// run is one reconcile.
+type run struct {
+	request    *request
+	start, end time.Time
+	// calm is a time by which every earlier event had had its reconcile.
+	calm time.Time
+	// previousEnd is when the reconcile before this one ended. It is zero for the first.
+	previousEnd time.Time
+	// forcedFor holds the changes for which Audit forced this reconcile, if it did.
+	forcedFor []*change
+	// requeued, retried and guarded each say that the reconcile would have run without an event.
+	requeued, retried, guarded bool
+	// requeueAt is the time that it asked for.
+	requeueAt      time.Time
+	failed, judged bool
+
+	// sights holds the first version that it read of each object. It is dropped once the next reconcile has been judged.
+	sights map[*reading]sight
+	// subject and bodies are copies of the request's own object, and of those that are new to the request.
+	subject client.Object
+	bodies  map[*reading]client.Object
+	wrote   bool
+	// effects is filled only if the reconcile was forced.
+	effects []effect
+}
+
+// begin returns nil if Audit is off, or if its source has not started.
+func (a *Auditor) begin(key types.NamespacedName) *run {
+	if !a.on.Load() {
+		return nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.queue == nil {
+		return nil
+	}
+	r := a.requests[key]
+	if r == nil {
+		r = &request{key: key, readings: map[objectID]*reading{}}
+		a.requests[key] = r
+	}
+	current := &run{request: r, start: time.Now(), guarded: r.guarded, sights: map[*reading]sight{}}
+	if last := r.last; last != nil {
+		current.previousEnd, current.retried, current.calm = last.end, last.failed, last.start
+		if a.calm.After(last.end.Add(tick / 5)) { // A request that was woken while it ran is queued only afterwards.
+			current.calm = a.calm
+		}
+	}
+	r.requeues = slices.DeleteFunc(r.requeues, func(due time.Time) bool {
+		isDue := !due.After(current.start)
+		current.requeued = current.requeued || isDue && due.Add(skew).After(current.calm)
+		return isDue
+	})
+	current.forcedFor = r.forcedFor
+	r.running, r.guarded, r.forcedFor, r.overdueAt = current, false, nil, time.Time{}
+	a.running[current] = true
+	a.ledger.reconciles++
+	return current
+}
+
+func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	r := current.request
+	current.end = time.Now()
+	a.noteResult(current, result, err)
+
+	// A reconcile that fails has not read all that it depends on.
+	isGone := r.subject != nil && current.sights[r.subject].missing
+	if !current.failed || isGone {
+		for _, read := range r.readings {
+			read.active = read.active && !isGone && !read.usedAt.Before(current.start)
+		}
+		for _, list := range r.listings {
+			list.active = !isGone && !list.usedAt.Before(current.start)
+		}
+	}
+	delete(a.running, current)
+	r.running, r.last, r.unjudged, a.busy[r] = nil, current, append(r.unjudged, current), true
+}
+
+// noteResult notes when the controller will reconcile again by itself. To ask for that newly, or much sooner, is an effect.
+func (a *Auditor) noteResult(current *run, result reconcile.Result, err error) {
+	r := current.request
+	// The default rate limiter. A retry stays in the queue although an event may bring a reconcile first.
+	backoff := func() time.Duration {
+		return 5 * time.Millisecond << min(a.queue.NumRequeues(reconcile.Request{NamespacedName: r.key}), 18)
+	}
+	delay, text := result.RequeueAfter, ""
+	switch {
+	case errors.Is(err, reconcile.TerminalError(nil)):
+		return
+	case err != nil:
+		current.failed, delay = true, backoff()
+	case delay > 0:
+		text = "requeue after " + delay.Round(time.Millisecond).String()
+	case result.Requeue: //nolint:staticcheck // Reconcilers still return it.
+		text, delay = "requeue", backoff()
+	default:
+		return
+	}
+	current.requeueAt = current.end.Add(delay)
+	// Jitter is no news, so a requeue counts as sooner only by half.
+	if last := r.last; text != "" && current.forcedFor != nil && !last.failed && (last.requeueAt.IsZero() || 2*delay < last.requeueAt.Sub(current.end)) {
+		current.effects = append(current.effects, effect{text: text})
+	}
+	const maxRequeues = 16 // A queue keeps the earliest or the latest.
+	if r.requeues = append(r.requeues, current.requeueAt); len(r.requeues) > maxRequeues {
+		r.requeues = slices.Delete(r.requeues, maxRequeues/2, maxRequeues/2+1)
+	}
+}
+
+// guarded notes that a generated controller turned a request away, or enqueued it for a reason of its own.
+// Either way a reconcile will make up for the changes so far, and proves nothing about them.
+func (a *Auditor) guarded(key types.NamespacedName) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if r := a.requests[key]; r != nil {
+		r.guarded = true
+		r.giveUp()
+	}
+}
+
+func (r *request) giveUp() {
+	for _, c := range r.changes {
+		c.settled = true
+	}
+	r.forcedFor = nil
+}
+
+// prune forgets what no reconcile has read for a while, and keeps only its state.
+func (a *Auditor) prune(now time.Time) {
+	for key, r := range a.requests {
+		if r.running != nil {
+			continue
+		}
+		for name, list := range r.listings {
+			if !list.active && now.Sub(list.usedAt) > retention {
+				delete(r.listings, name)
+				a.unlist(list)
+			}
+		}
+		for id, read := range r.readings {
+			if !read.active && now.Sub(read.usedAt) > retention && !r.hasChange(read) {
+				delete(r.readings, id)
+				a.ledger.count(a.ledger.groups, read)
+				a.unfollow(read)
+			}
+		}
+		if len(r.readings)+len(r.listings) == 0 && !a.busy[r] {
+			delete(a.requests, key)
+		}
+	}
+}
