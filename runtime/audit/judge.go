@@ -32,7 +32,7 @@ func (a *Auditor) sweep(ctx context.Context) {
 		}
 		checks = append(checks, a.coverageChecks(r)...)
 		r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return !a.needsReconcile(c) && c.at.Add(skew).Before(a.calm) })
-		if len(r.changes) == 0 && r.forcedFor == nil {
+		if len(r.changes) == 0 && r.forcedFor == nil && (!r.guarded || now.Sub(r.last.end) > 2*a.patience) {
 			if a.release(r); !later {
 				delete(a.busy, r)
 			}
@@ -68,6 +68,11 @@ func (a *Auditor) noteCalm(now time.Time) {
 func (a *Auditor) canJudge(ended *run, now time.Time) bool {
 	if now.Sub(ended.start) < skew {
 		return false
+	}
+	for _, e := range ended.effects {
+		if o := a.objects[e.id]; o != nil && object.IsOlder(o.version, e.to) {
+			return now.Sub(ended.end) > a.patience
+		}
 	}
 	for read, seen := range ended.sights {
 		o := read.object
@@ -130,6 +135,12 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	overtaken := slices.ContainsFunc(fresh, func(c *change) bool {
 		return a.mayMatter(c) && c.at.Add(a.waitFor(c)).After(forced.start) && !slices.ContainsFunc(forced.forcedFor, c.repeats)
 	})
+	// A change that came between Audit's two looks at an object may have passed for the write's.
+	for _, e := range forced.effects {
+		overtaken = overtaken || slices.ContainsFunc(forced.request.changes, func(c *change) bool {
+			return c.by == nil && c.reading.object.id == e.id && object.IsOlder(e.from, c.version) && object.IsOlder(c.version, e.to)
+		})
+	}
 	effects := a.realEffects(forced.effects)
 	if len(effects) > 0 && (forced.requeued && !forced.retried || forced.guarded || overtaken) {
 		return

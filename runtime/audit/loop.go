@@ -65,15 +65,18 @@ func (s pathSet) String() string {
 func (a *Auditor) noteRound(ended *run, fresh []*change) {
 	r, weight, wrote := ended.request, 1, ended.wrote
 	if ended.forcedFor != nil {
-		weight, wrote = forcedWeight, slices.ContainsFunc(ended.effects, func(e effect) bool { return e.kind != "" })
+		weight, wrote = forcedWeight, slices.ContainsFunc(ended.effects, func(e effect) bool { return e.id != objectID{} })
 	}
 	isEcho := !slices.ContainsFunc(fresh, func(c *change) bool { return c.by == nil && !c.isStamp() })
 	window := skew
 	if isEcho { // The other controller may be under Audit too.
 		window = 2 * a.patience
 	}
-	isPrompt := len(fresh) > 0 && fresh[0].at.Sub(ended.previousEnd) < window
-	if !isPrompt && ended.start.Sub(ended.previousEnd) > skew || ended.requeued && !ended.retried || ended.forcedFor != nil && !wrote {
+	next := ended.start
+	if len(fresh) > 0 {
+		next = fresh[0].at
+	}
+	if next.Sub(ended.previousEnd) > window || ended.requeued && !ended.retried || ended.forcedFor != nil && !wrote {
 		a.release(r)
 		r.chain = chain{}
 	}

@@ -40,8 +40,9 @@ type write struct {
 // effect is something that a forced reconcile did.
 type effect struct {
 	text string
-	// kind is empty for a requeue.
-	kind string
+	// id is empty for a requeue. from and to are the versions that were compared, if any were.
+	id       objectID
+	from, to string
 	difference
 }
 
@@ -77,12 +78,12 @@ func (a *Auditor) write(ctx context.Context, current *run, writer client.Client,
 		w.version = ""
 	}
 
-	did := effect{kind: id.kind.Kind, difference: difference{created: c.creates()}}
+	did := effect{id: id, difference: difference{created: c.creates()}}
 	hadEffect := !isIdle
 	if c.creates() {
 		id.key.Name = c.obj.GetName()
 	} else if measures && hadEffect && blind == nil {
-		did.difference, hadEffect = a.measure(ctx, writer, id, before, w)
+		hadEffect = a.measure(ctx, writer, &did, before, w)
 	}
 	did.text = strings.TrimSuffix(c.verb+" "+id.kind.Kind+"/"+c.subResource, "/") + " " + object.KeyText(id.key)
 
@@ -169,21 +170,22 @@ func pathsSet(c call) (paths []string) {
 	return paths
 }
 
-// measure compares an object before a write with what the API server has now.
-func (a *Auditor) measure(ctx context.Context, writer client.Client, id objectID, before client.Object, w *write) (d difference, changed bool) {
+// measure compares an object before a write with what the API server has now, and reports whether it has changed.
+func (a *Auditor) measure(ctx context.Context, writer client.Client, did *effect, before client.Object, w *write) bool {
 	if before != nil && w.version == before.GetResourceVersion() {
-		return d, false
+		return false
 	}
-	after, err := a.fetch(ctx, writer, id)
+	after, err := a.fetch(ctx, writer, did.id)
 	switch {
 	case err != nil:
-		return d, true
+		return true
 	case before == nil || after == nil:
-		d = difference{created: after != nil, deleted: before != nil}
-		return d, d.changesExistence()
+		did.created, did.deleted = after != nil, before != nil
+		return did.changesExistence()
 	}
-	goType := a.goTypeOf(id.kind)
-	return diff(snapshotOf(before, goType), snapshotOf(after, goType)), before.GetResourceVersion() != after.GetResourceVersion()
+	goType := a.goTypeOf(did.id.kind)
+	did.from, did.to, did.difference = before.GetResourceVersion(), after.GetResourceVersion(), diff(snapshotOf(before, goType), snapshotOf(after, goType))
+	return did.from != did.to
 }
 
 // fetch returns an object from a client's API server, or nil if it is missing.
@@ -231,12 +233,12 @@ func (a *Auditor) deleteAll(ctx context.Context, current *run, writer client.Cli
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, text := range texts {
-		current.effects = append(current.effects, effect{text, kind.Kind, difference{deleted: true}})
+		current.effects = append(current.effects, effect{text: text, id: objectID{kind: kind}, difference: difference{deleted: true}})
 	}
 	return nil
 }
 
 // realEffects leaves out what a reconcile would have done in any case: writing the time, and what a loop writes.
 func (a *Auditor) realEffects(effects []effect) []effect {
-	return slices.DeleteFunc(slices.Clone(effects), func(e effect) bool { return e.isStamp() || a.ledger.loops.holdsAll(e.kind, e.difference) })
+	return slices.DeleteFunc(slices.Clone(effects), func(e effect) bool { return e.isStamp() || a.ledger.loops.holdsAll(e.id.kind.Kind, e.difference) })
 }

@@ -66,22 +66,16 @@ func (s *site) quiet() {
 	}
 }
 
-// driveToTheGate plays the other parties of a Machine's life. Each path that
-// the reconciler needs changes together with a harmless one, which also changes alone.
-func (s *site) driveToTheGate() (*plantv1.Machine, *corev1.ConfigMap) {
+// driveToTheGate plays the other parties of a Machine's life. rest waits for the reconciles of one step.
+func (s *site) driveToTheGate(rest func()) (*plantv1.Machine, *corev1.ConfigMap) {
 	gate := create(s, &corev1.ConfigMap{ObjectMeta: s.meta("gate")})
 	machine, child := create(s, &plantv1.Machine{ObjectMeta: s.meta("m")}), &appsv1.Deployment{ObjectMeta: s.meta("m")}
 	await(s, child, func() bool { return true })
-	for i := range 2 {
-		s.quiet()
-		patchStatus(s, machine, fmt.Sprintf(`{"message":"confidential %d"}`, i))
-		s.quiet()
-		patchStatus(s, child, fmt.Sprintf(`{"replicas":%d}`, i+1))
-	}
-	s.quiet()
+	patchStatus(s, child, `{"replicas":1}`)
+	rest()
 	patchStatus(s, child, `{"replicas":3,"readyReplicas":1}`)
 	await(s, machine, func() bool { return machine.Status.Stage == "Ready" })
-	s.quiet()
+	rest()
 	return machine, gate
 }
 
@@ -148,7 +142,10 @@ func TestAuditPrintsTheMarkersThatAStagedReconcilerNeeds(t *testing.T) {
 		machines := watches.MachineController().Audit(s.noteFindings(&findings))
 		must(t, machines.Complete(t.Context(), s.Manager, stagedReconciler{machines.Client(s.GetClient()), s}))
 		s.run()
-		s.driveToTheGate()
+		s.driveToTheGate(func() {
+			awaitVerdicts(t, machines.AuditSummary)
+			s.quiet()
+		})
 
 		findings.await(t, "Machine m changed (status.message, status.stage), and m was not reconciled. A forced reconcile went on to update Machine/status m.")
 		findings.await(t, "Deployment m changed (status.readyReplicas, status.replicas), and m was not reconciled. A forced reconcile went on to update Machine/status m.")
@@ -177,7 +174,7 @@ func TestThePastedMarkersLoseNothing(t *testing.T) {
 			}
 			must(t, machines.Complete(t.Context(), s.Manager, stagedReconciler{machines.Client(s.GetClient()), s}))
 			s.run()
-			machine, gate := s.driveToTheGate()
+			machine, gate := s.driveToTheGate(s.quiet)
 			patch(t, gate, `{"data":{"open":"yes"}}`)
 			await(t, machine, func() bool { return machine.Status.Stage == "Done" })
 			s.reconciled.await(t, "update ConfigMap "+s.namespace+"/gate (data)")

@@ -126,7 +126,7 @@ func TestAuditWritesNothingAndAcceptSilencesAKind(t *testing.T) {
 	s.quiet()
 	shopSteps["Secret"](s, "a", "rotated")
 	harmlessSteps[0](s, "b", "other")
-	awaitState(t, s.States, "Pump", audit.Silent)
+	awaitSummary(t, s.Summary, "of which it forced 1.")
 	awaitVerdicts(t, s.Summary)
 	s.findings.want(t, 0, "")
 	if got := writes.with(""); len(got) != writes.count("POST /api/v1/namespaces/"+s.namespace+"/configmaps") {
@@ -142,7 +142,7 @@ func TestAuditSaysWhatItMayNotWatch(t *testing.T) {
 	if summary := s.Summary(); !strings.Contains(summary, "not clean") || s.States()["Secret"] != audit.NotExercised {
 		t.Error(summary)
 	}
-	wantError(t, s.Probe(t.Context()), fmt.Sprintf("probing Pump %s/a: ", s.namespace))
+	wantError(t, s.Probe(t.Context()), fmt.Sprintf("probing ServiceAccount %s/a: ", s.namespace))
 }
 
 var shopRules = []rbacv1.PolicyRule{

@@ -155,8 +155,12 @@ var shopSteps = map[string]func(s *shop, pump, value string){
 	"Secret": func(s *shop, pump, value string) {
 		patch(s, &corev1.Secret{ObjectMeta: s.meta(pump + "-tls")}, `{"stringData":{"key":"`+value+`"}}`)
 	},
-	"ServiceAccount": func(s *shop, pump, value string) {
-		patch(s, &corev1.ServiceAccount{ObjectMeta: s.meta(pump)}, `{"metadata":{"labels":{"pump":"`+value+`"}}}`)
+	"ServiceAccount": func(s *shop, pump, _ string) {
+		account := &corev1.ServiceAccount{ObjectMeta: s.meta(pump)}
+		if await(s, account, func() bool { return true }); account.Labels["pump"] == pump {
+			pump = "another"
+		}
+		patch(s, account, `{"metadata":{"labels":{"pump":"`+pump+`"}}}`)
 	},
 }
 
