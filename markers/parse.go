@@ -83,11 +83,7 @@ func Parse(text string) (*Marker, []*Error) {
 	}
 	def, known := definitionOf(name)
 	if !known {
-		advice := Suggest(name, Names())
-		if closest, ok := Closest(name, Names()); ok {
-			advice = "did you mean " + Prefix + closest + "?"
-		}
-		return nil, []*Error{unknownMarker(name, advice)}
+		return nil, []*Error{unknownMarker(name, adviceForUnknown(name))}
 	}
 
 	p := argParser{def: def, grammar: def.grammar, values: map[string][]span{}}
@@ -141,10 +137,12 @@ func (p *argParser) parse(rest span) {
 		p.values[""] = []span{rest.from(1)}
 		return
 	case rest.text == "":
+	case p.def.name == "watch" && strings.Contains(rest.text, "/"):
+		p.fail(rest, "%s marks a field of your own type; %s", marker, otherKinds)
 	case p.grammar.Empty():
 		p.fail(rest, "%s takes no arguments; remove %q, or start a comment with //", marker, rest.text)
 	case rest.text[0] == '=':
-		p.fail(rest, "%s takes named arguments, as in %s:NAME=VALUE; %s", marker, marker, Suggest("", p.def.argNames()))
+		p.fail(rest, "%s takes named arguments, %s", marker, adviceForBareValue(p.def, rest.text[1:]))
 	case rest.text[0] != ':' && strings.Contains(rest.text, "="):
 		p.fail(rest, "arguments follow a colon; write %s:%s", marker, strings.TrimLeft(rest.text, ":, \t"))
 	case rest.text[0] != ':':

@@ -33,9 +33,15 @@ func Reference() string {
 		}
 		fmt.Fprintf(&page, "| [`%s%s`](#kube%[2]s) | %s | %s |\n", Prefix, def.name, strings.Join(places, ", "), generates)
 	}
+	page.WriteString("\n" + fill("A marker that stands on a type can stand on the package instead, with `for=` naming a type of any package, as in `for=core/v1.Secret`. "+
+		"[markers/examples](../markers/examples) has the code that each example below generates.", ""))
+	var relation definition
 	for _, def := range definitions() {
-		page.WriteString(def.reference())
+		if page.WriteString(def.reference()); def.isRelation {
+			relation = def
+		}
 	}
+	page.WriteString("\n## Arguments of every relation\n" + relation.argumentList(relation.arguments[:len(relationArguments())]))
 	fmt.Fprintf(&page, "\n%s\n## Limits\n\nA marker holds at most %d bytes, a path %d segments, and `via` %d kinds.\n", syntax, MaxMarkerBytes, MaxPathSegments, MaxViaKinds)
 	return strings.ReplaceAll(page.String(), "\r\n", "\n")
 }
@@ -45,26 +51,30 @@ func (d definition) reference() string {
 	for paragraph := range strings.SplitSeq(d.summary, "\n\n") {
 		section += "\n" + fill(paragraph, "")
 	}
-	for i, arg := range d.arguments {
-		if i == 0 {
-			section += "\n"
-		}
-		schema := d.grammar.Fields[arg.name]
-		argType := strings.NewReplacer("*", "", "[]string", "list").Replace(schema.TypeString())
-		if !schema.Optional {
-			argType += ", required"
-		}
-		section += fill(fmt.Sprintf("- **`%s`** (%s). %s Example: `%[1]s=%[4]s`", arg.name, argType, arg.help, arg.example), "  ")
+	own := d.arguments
+	if d.isRelation {
+		own, section = own[len(relationArguments()):], section+"\nIt takes the [arguments of every relation](#arguments-of-every-relation).\n"
 	}
-
 	path := "examples/" + d.name + ".txtar"
 	archive, _ := examples.ReadFile(path) // A test fails if it is missing.
-	lead := "For example:"
-	for _, file := range txtar.Parse(archive).Files {
-		section += fmt.Sprintf("\n%s\n\n<!-- from: markers/%s -->\n```go\n%s```\n", lead, path, file.Data)
-		lead = "This generates:"
+	return section + d.argumentList(own) + fmt.Sprintf("\n<!-- from: markers/%s -->\n```go\n%s```\n", path, txtar.Parse(archive).Files[0].Data)
+}
+
+// argumentList describes some of a marker's arguments. The page describes for= once, at its top.
+func (d definition) argumentList(arguments []argument) (list string) {
+	for _, arg := range arguments {
+		required := ""
+		if !d.grammar.Fields[arg.name].Optional {
+			required = " (required)"
+		}
+		if arg.help != forArgument().help {
+			list += fill(fmt.Sprintf("- **`%s=%s`**%s %s", arg.name, arg.example, required, arg.help), "  ")
+		}
 	}
-	return section
+	if list == "" {
+		return ""
+	}
+	return "\n" + list
 }
 
 // fill breaks a paragraph into lines, and indents all but the first.

@@ -38,14 +38,11 @@ func relationArguments() []argument {
 		},
 		{
 			field: "MetadataOnly", holds: plainText, example: "true",
-			help: "Watches the objects as PartialObjectMetadata, so that the cache holds only their metadata. " +
-				"In Reconcile, read them as PartialObjectMetadata too, or through `mgr.GetAPIReader()`. " +
-				"Unless `+kube:cache` caches the kind as metadata, a typed read through the cached client uses a second informer, which may lag and return the old data.",
+			help: "Caches only the objects' metadata. The `Get` of a `ref` and the `List` of a `selects` still return whole objects, from the API server.",
 		},
 		{
 			field: "Optional", holds: plainText, example: "true",
-			help: "The other kind's CRD may be missing. The controller then starts without this watch, logs that once, and starts it within 30 s of the CRD's installation. " +
-				"Until then there are no such objects: `List` is empty, and `Cleanup` is done.",
+			help: "The other kind's CRD may be missing. The watch starts when it is installed. Until then `List` is empty, and `Cleanup` is done.",
 		},
 	}
 }

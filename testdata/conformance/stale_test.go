@@ -34,5 +34,5 @@ func forgetMetadataFields(t *testing.T, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	writeFile(t, path, strings.NewReplacer(`, "SelfLink",`, ",", `, "BlockOwnerDeletion"}`, "}", `, "Subresource"}`, "}").Replace(string(source)))
+	writeFile(t, path, strings.NewReplacer(`, "SelfLink",`, ",").Replace(string(source)))
 }

@@ -58,6 +58,9 @@ func resolveInStruct(t *Type, where string, rest markers.Path) (Route, error) {
 	if t.HasOneof {
 		return nil, fmt.Errorf("%s has no field %q outside a oneof, which a path cannot enter; end the path there, or %s", where, name, markers.Suggest(name, memberNames(t)))
 	}
+	if t.IsMeta("ObjectMeta") && (name == "controller" || strings.HasPrefix(name, "owner")) {
+		return nil, fmt.Errorf("%s has no field %q; %s", where, name, ToOwns)
+	}
 	return nil, fmt.Errorf("%s has no field %q; %s", where, name, markers.Suggest(name, memberNames(t)))
 }
 
@@ -163,3 +166,6 @@ func isStringMember(t *Type, name string) bool {
 	member := t.Member(name)
 	return member != nil && member.Dereferenced().End().IsString()
 }
+
+// ToOwns is the advice for whoever indexes owners by hand.
+const ToOwns = "to list an owner's children, put +kube:owns on the owner's type, and call its List"

@@ -26,10 +26,8 @@ func (f *file) controller(s *plan.Subject, controller *plan.Controller) {
 		fields = append(fields, keyed("Name", jen.Lit(strings.ToLower(s.Name))))
 	}
 	fields = append(fields, keyed("Kind", f.kind(s.Kind)), keyed("Primary", jen.Id(controller.Primary.Name).Call()))
-	doc := "sets up a controller that reconciles " + one(s.Kind.Name) + " when " + controller.Primary.Name
 	if relations := callsOf[plan.Related](s); relations != nil {
 		fields = append(fields, keyed("Relations", jen.Index().Add(f.api("Relation")).Add(onLines(relations...))))
-		doc += ", or one of the relations below,"
 	}
 	if indexes := callsOf[*plan.Index](s); indexes != nil {
 		for i, index := range indexes {
@@ -47,7 +45,7 @@ func (f *file) controller(s *plan.Subject, controller *plan.Controller) {
 			result = "AuditedController"
 		}
 	}
-	f.function(controller.Func, doc+" passes an event.", jen.Op("*").Add(f.generic(result, s.Kind)),
+	f.function(s, controller, jen.Op("*").Add(f.generic(result, s.Kind)),
 		f.runtime(build).Call(f.generic("controller.Rules", s.Kind).Add(onLines(fields...))))
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
@@ -33,70 +34,28 @@ func quoteLines(quotes []plan.Quote) []string {
 	return lines
 }
 
-// series returns "a, b and c".
-func series(items []string, conjunction string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+// doc returns the comment of a feature's function. The markers stand before the lists, or gofmt would make them a part of one.
+func (f *file) doc(s *plan.Subject, feature plan.Feature) []string {
+	function, d := feature.Function(), describe.Feature(describe.Plain, f.plan, s, feature)
+	lines := slices.Concat(wrap(function.Name+" "+d.Summary), quoteLines(function.Quotes), list("It passes:", d.Passes), list("It drops:", d.Drops))
+	if d.Notes != nil {
+		lines = append(append(lines, "//"), wrap(strings.Join(d.Notes, " "))...)
 	}
-	return strings.Join(items, "")
+	return lines
 }
 
-// one returns a kind with its indefinite article.
-func one(kind string) string {
-	spelledOut := len(kind) > 1 && kind[1] >= 'A' && kind[1] <= 'Z'
-	if strings.ContainsAny(kind[:1], "AEIO") || spelledOut && strings.ContainsAny(kind[:1], "FHLMNRSX") {
-		return "an " + kind
+func list(title string, items []describe.Item) []string {
+	if items == nil {
+		return nil
 	}
-	return "a " + kind
-}
-
-func allOf(tests []plan.Test) string {
-	words := make([]string, len(tests))
-	for i, test := range tests {
-		words[i] = test.Words
-	}
-	return series(words, "and")
-}
-
-// changesOf lists the changes to an object that pass. It returns "" if none does.
-func changesOf(rules *plan.Rules) string {
-	if slices.Contains(rules.Watched, "*") {
-		return "any field"
-	}
-	watched := slices.Clone(rules.Watched)
-	if rules.Generation {
-		watched = append(watched, "its generation")
-	}
-	if !rules.IgnoreFinalizers {
-		watched = append(watched, "its finalizers")
-	}
-	if !rules.IgnoreOwnerReferences {
-		watched = append(watched, "its owners")
-	}
-	return series(watched, "or")
-}
-
-// exceptionsOf returns the sentences, each after a space, that narrow what changesOf says.
-func exceptionsOf(rules *plan.Rules) (text string) {
-	if len(rules.Ignored) > 0 {
-		text = " Changes to " + series(rules.Ignored, "or") + " do not count"
-		if slices.Contains(rules.Ignored, "metadata") && !rules.IgnoreOwnerReferences {
-			text += ", except a change of owners"
+	lines := []string{"//", "// " + title}
+	for _, item := range items {
+		indent := "//   - "
+		for _, line := range wrap(item.Text) {
+			lines, indent = append(lines, indent+strings.TrimPrefix(line, "// ")), "//     "
 		}
-		text += "."
 	}
-	if rules.Status != nil {
-		text += " A new generation does not count if the status changed too, because without a status subresource each status write raises it."
-	}
-	return text
-}
-
-// wordsOf returns the sentence of each flag, after a space.
-func wordsOf(flags []plan.Flag) (text string) {
-	for _, flag := range flags {
-		text += " " + flag.Words
-	}
-	return text
+	return lines
 }
 
 // helperDoc explains a helper that does not simply compare all of its type.
@@ -106,15 +65,15 @@ func helperDoc(name string, helper *plan.Helper) []string {
 	}
 	doc := name + " compares " + helper.Path
 	if helper.Parts != nil {
-		doc = name + " notices when unordered items trade values. It compares " + series(helper.Parts, "and") + " together"
+		doc = name + " notices when unordered items trade values. It compares " + describe.Series(helper.Parts, "and") + " together"
 	} else if helper.Path == "" {
-		doc = name + " compares all of " + one(typeWords(helper.Type, nil))
+		doc = name + " compares all of " + describe.One(typeWords(helper.Type, nil))
 	}
 	if len(helper.Ignored) > 0 {
-		doc += " except " + series(helper.Ignored, "and")
+		doc += " except " + describe.Series(helper.Ignored, "and")
 	}
 	if len(helper.Unordered) > 0 {
-		doc += ", with " + series(helper.Unordered, "and") + " in any order"
+		doc += ", with " + describe.Series(helper.Unordered, "and") + " in any order"
 	}
 	return wrap(doc + ".")
 }

@@ -1,10 +1,9 @@
 package emit
 
 import (
-	"slices"
-
 	"github.com/dave/jennifer/jen"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
@@ -17,7 +16,7 @@ func (f *file) hasher(s *plan.Subject, hasher *plan.Hasher) {
 	if hasher.NeedsKey {
 		result, build = "HasherNeedingKey", "hash.NeedingKey"
 	}
-	f.function(hasher.Func, hasherDoc(s, hasher), f.generic(result, s.Kind), f.generic(build, s.Kind).Call(jen.Id(name)))
+	f.function(s, hasher, f.generic(result, s.Kind), f.generic(build, s.Kind).Call(jen.Id(name)))
 
 	// The hashes of one subject share its field markers, which stand after the last.
 	all := plan.FeaturesOf[*plan.Hasher](s)
@@ -28,7 +27,7 @@ func (f *file) hasher(s *plan.Subject, hasher *plan.Hasher) {
 	}
 	f.declare(nil, jen.Var().Id(name).Op("=").Op("&").Add(f.runtime("hash.Rules")).Add(onLines(fields...)))
 	if hasher.Markers != nil && hasher == all[len(all)-1] {
-		f.declare(wrap(markers+" holds the field markers in "+one(s.Kind.Name)+", for all its hashes."), jen.Var().Id(markers).Op("=").Add(f.hashMarkers(hasher.Markers)))
+		f.declare(wrap(markers+" holds the field markers in "+describe.One(s.Kind.Name)+", for all its hashes."), jen.Var().Id(markers).Op("=").Add(f.hashMarkers(hasher.Markers)))
 	}
 }
 
@@ -52,25 +51,6 @@ func (f *file) hashMarkers(structs []plan.MarkedStruct) jen.Code {
 		rows = append(rows, f.structName(marked.Name).Op(":").Values(rules...))
 	}
 	return f.runtime("hash.Markers").Add(onLines(rows...))
-}
-
-func hasherDoc(s *plan.Subject, hasher *plan.Hasher) string {
-	doc := "hashes " + series(hasher.Hashed, "and") + " of " + one(s.Kind.Name) + "."
-	switch {
-	case hasher.Hashed == nil && hasher.OfStruct:
-		doc = "hashes " + one(s.Kind.Name) + "."
-	case hasher.Hashed == nil:
-		doc = "hashes " + one(s.Kind.Name) + ", except its apiVersion, kind, metadata and status."
-	case slices.Contains(hasher.Hashed, "*"):
-		doc = "hashes " + one(s.Kind.Name) + ", with its metadata and status."
-	}
-	if len(hasher.Ignored) > 0 {
-		doc += " Changes to " + series(hasher.Ignored, "or") + " do not count."
-	}
-	if hasher.NeedsKey {
-		doc += " It covers a Secret's data, so it needs a key: call Keyed, and then Sum."
-	}
-	return doc
 }
 
 // hashRule returns the braces of a hash.Rule.

@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"strings"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
@@ -28,24 +26,9 @@ func (f *file) index(s *plan.Subject, index *plan.Index) {
 		}
 		parts = append(parts, onLines(fields...))
 	}
-	f.function(index.Func, indexDoc(s, index), f.generic("Index", s.Kind), f.runtime("index.New").Call(f.generic("index.Rules", s.Kind).Add(onLines(
+	f.function(s, index, f.generic("Index", s.Kind), f.runtime("index.New").Call(f.generic("index.Rules", s.Kind).Add(onLines(
 		keyed("Kind", f.kind(s.Kind)),
 		keyed("Name", jen.Lit(index.Index)),
 		keyed("Parts", jen.Index().Add(f.generic("index.Part", s.Kind)).Values(parts...)),
 	))))
-}
-
-func indexDoc(s *plan.Subject, index *plan.Index) string {
-	var parts []string
-	for _, part := range index.Parts {
-		text := "by " + part.Path
-		if part.KeepEmpty {
-			text += " (empty or not)"
-		}
-		if len(part.When) > 0 {
-			text += " if " + allOf(part.When)
-		}
-		parts = append(parts, text)
-	}
-	return "finds each cached " + s.Kind.Name + " " + strings.Join(parts, ", and ") + "."
 }

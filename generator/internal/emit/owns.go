@@ -9,32 +9,18 @@ import (
 func init() { register((*file).ownership) }
 
 func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
-	code := relationCode{result: "Ownership", pkg: "owns", rulesField: "Child", which: "that it controls", fields: []jen.Code{keyed("Owner", f.kind(s.Kind))}}
-	if ownership.AnyOwner {
-		code.which = "that it owns, alone or with others,"
+	code := relationCode{result: "Ownership", pkg: "owns", rulesField: "Child", fields: []jen.Code{keyed("Owner", f.kind(s.Kind))}}
+	var via []jen.Code
+	for _, kind := range ownership.Via {
+		via = append(via, f.kind(kind))
 	}
-	directChild := ownership.Rules.Kind
-	if len(ownership.Via) > 0 {
-		var kinds []jen.Code
-		var words []string
-		for _, kind := range ownership.Via {
-			kinds, words = append(kinds, f.kind(kind)), append(words, one(kind.Name))
-		}
-		code.fields = append(code.fields, keyed("Via", jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(kinds...)))
-		code.which += " through " + series(words, "and")
-		code.notes = " It also does when an object in between is created, is deleted or gets another owner."
-		directChild = ownership.Via[0]
-	}
-	if ownership.Recorded {
-		code.notes += " " + exported(one(directChild.Name)) + " outside the namespace of its " + s.Kind.Name +
-			" names it in a label and an annotation. The garbage collector does not follow those, so a finalizer has to call Cleanup."
-	}
+	code.fields = f.withKinds(code.fields, "Via", via)
 	code.fields = withFlag(withFlag(code.fields, "AnyOwner", ownership.AnyOwner), "Recorded", ownership.Recorded)
 	if ownership.MetadataOnly {
-		code.result, code.build, code.ifMetadataOnly = "MetadataOwnership", "NewMetadata", " List returns PartialObjectMetadata."
+		code.result, code.build = "MetadataOwnership", "NewMetadata"
 	}
 	if ownership.Cache != nil {
 		code.fields = append(code.fields, keyed("Label", jen.Id(f.cacheLabelName())))
 	}
-	f.relation(s, &ownership.Relation, code)
+	f.relation(s, ownership, code)
 }

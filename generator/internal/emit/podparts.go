@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
@@ -36,7 +37,7 @@ func (c refCode) declarePodParts(parts []*plan.PodPart) {
 		}
 		c.needs[name] = true
 		result := jen.Id("names").Index().Add(c.qualified(typesPackage, "NamespacedName"))
-		c.declare(wrap(name+" returns the "+part.Kind+"s that "+one(typeWords(part.Type, nil))+" names."),
+		c.declare(wrap(name+" returns the "+part.Kind+"s that "+describe.One(typeWords(part.Type, nil))+" names."),
 			jen.Func().Id(name).Params(jen.Id("obj").Add(c.pointerTo(part.Type))).Params(result).
 				Block(append(c.statements(part.Sites), jen.Return(jen.Id("names")))...))
 	}

@@ -30,12 +30,7 @@ func (f *file) reference(s *plan.Subject, reference *plan.Reference) {
 	if conditional != nil {
 		fields = append(fields, keyed("Conditional", jen.Index().Add(f.generic("ref.ConditionalNames", s.Kind)).Values(conditional...)))
 	}
-	f.relation(s, &reference.Relation, relationCode{
-		result: "Reference", pkg: "ref", rulesField: "Target", fields: fields,
-		ifMetadataOnly: " Its Get reads the whole " + reference.Rules.Kind.Name + " from the API server.",
-		which:          "that it names in " + series(reference.Places(func(path string) string { return path }, allOf), "or"),
-		notes:          " Its TargetHandler works the other way: any event of " + one(s.Kind.Name) + " enqueues each " + reference.Rules.Kind.Name + " that it names.",
-	})
+	f.relation(s, reference, relationCode{result: "Reference", pkg: "ref", rulesField: "Target", fields: fields})
 	code.declarePodParts(parts)
 }
 

@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
@@ -22,6 +23,9 @@ func (f *file) rules(s *plan.Subject, rules *plan.Rules) jen.Code {
 	}
 	if skipped != nil {
 		fields = append(fields, keyed("Skip", jen.Index().Add(f.runtime("object.EventKind")).Values(skipped...)))
+	}
+	if !rules.EveryUpdate || len(rules.Skip)+len(rules.When) > 0 {
+		fields = append(fields, keyed("PassDeletion", f.runtime("object.IsDeletion")))
 	}
 	fields = withFlag(fields, "DropDeletes", rules.DropDeletes)
 	fields = withFlag(fields, "IgnoreFinalizers", rules.IgnoreFinalizers)
@@ -72,7 +76,7 @@ func (f *file) withTargets(fields []jen.Code, rules *plan.Rules) []jen.Code {
 	}
 	var elements []jen.Code
 	for _, targets := range rules.Targets {
-		elements = append(elements, jen.Values(keyed("Path", jen.Lit(series(targets.Paths, "or"))), keyed("Targets", jen.Id(targets.Of.Name).Call().Dot("Targets"))))
+		elements = append(elements, jen.Values(keyed("Path", jen.Lit(describe.Series(targets.Paths, "or"))), keyed("Targets", jen.Id(targets.Of.Name).Call().Dot("Targets"))))
 	}
 	return append(fields, keyed("References", jen.Index().Add(f.generic("filter.NamedTargets", rules.Kind)).Add(onLines(elements...))))
 }

@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"strings"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
@@ -23,11 +21,9 @@ func (f *file) selection(s *plan.Subject, selection *plan.Selection) {
 	fields = withFlag(fields, "CrossNamespace", selection.Scope == plan.EveryNamespace)
 	code := relationCode{
 		result: "Selection", pkg: "selects", rulesField: "Target",
-		ifMetadataOnly: " Its List reads each whole " + selection.Rules.Kind.Name + " from the API server.",
-		fields:         append(fields, keyed("Parts", jen.Index().Add(f.generic("selects.Part", s.Kind)).Values(parts...))),
+		fields: append(fields, keyed("Parts", jen.Index().Add(f.generic("selects.Part", s.Kind)).Values(parts...))),
 	}
-	code.which, code.notes = selectionDoc(s, selection)
-	f.relation(s, &selection.Relation, code)
+	f.relation(s, selection, code)
 }
 
 // selectors returns the function that finds an object's selectors in one place.
@@ -62,26 +58,4 @@ func (f *file) nodeSelectors(steps []plan.Step, labelSelector jen.Code) jen.Code
 	return f.walk(pointee("obj"), steps[:places], nil, visitor{visit: func(place operand) (jen.Code, []term) {
 		return jen.Add(appendTo("selectors", jen.Add(labelSelector).Values())).Line().Add(f.walk(place, steps[places:], nil, fill)), nil
 	}})
-}
-
-func selectionDoc(s *plan.Subject, selection *plan.Selection) (which, notes string) {
-	var ways []string
-	for _, part := range selection.Parts {
-		way := "those that " + part.Path + " matches"
-		switch part.Form {
-		case plan.SelectAll:
-			way = "every " + selection.Rules.Kind.Name
-		case plan.NodeLabelMap:
-			way += " (every Node, if it is empty)"
-		}
-		if len(part.When) > 0 {
-			way += " if " + allOf(part.When)
-		}
-		ways = append(ways, way)
-	}
-	where := map[plan.SelectionScope]string{plan.OwnNamespace: " in its own namespace", plan.EveryNamespace: " in any namespace"}
-	if !selection.Rules.EveryUpdate {
-		notes = " A change of labels always counts."
-	}
-	return "that it selects" + where[selection.Scope], notes + " " + exported(one(s.Kind.Name)) + " selects " + strings.Join(ways, ", and ") + "."
 }

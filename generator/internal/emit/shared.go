@@ -8,6 +8,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
@@ -53,7 +54,7 @@ func (u *comparisonUse) words() string {
 	if len(u.owners) > 2 {
 		return fmt.Sprintf("%s and %d other functions", u.owners[0], len(u.owners)-1)
 	}
-	return series(u.owners, "and")
+	return describe.Series(u.owners, "and")
 }
 
 // needsFunction reports whether the comparison is repeated, and too long to read more than once.
@@ -79,14 +80,14 @@ func (u *comparisonUse) stems(packages map[string]string) []string {
 func (f *file) declareSharedComparisons() {
 	for _, use := range f.names.shared {
 		rules := use.rules[0]
-		name, watched := f.names.comparisons[rules], series(rules.Watched, "and")
+		name, watched := f.names.comparisons[rules], describe.Series(rules.Watched, "and")
 		if slices.Contains(rules.Watched, "*") {
 			watched = "every field"
 		}
 		if len(rules.Ignored) > 0 {
-			watched += ", except " + series(rules.Ignored, "and") + ","
+			watched += ", except " + describe.Series(rules.Ignored, "and") + ","
 		}
-		f.declare(wrap(name+" compares "+watched+" of "+one(rules.Kind.Name)+" for "+use.words()+"."),
+		f.declare(wrap(name+" compares "+watched+" of "+describe.One(rules.Kind.Name)+" for "+use.words()+"."),
 			jen.Func().Id(name).Params(f.comparisonParams(rules)).Add(f.runtime("filter.Changes")).Block(f.comparisonBody(rules)...))
 	}
 }

@@ -48,8 +48,9 @@ func (e *emitter) watchesFile() *file {
 	return f
 }
 
-func (f *file) function(function plan.Func, doc string, result, value jen.Code) {
-	f.declare(append(wrap(function.Name+" "+doc), quoteLines(function.Quotes)...), jen.Func().Id(function.Name).Params().Add(result).Block(jen.Return(value)))
+// function declares a feature's function, below its description.
+func (f *file) function(s *plan.Subject, feature plan.Feature, result, value jen.Code) {
+	f.declare(f.doc(s, feature), jen.Func().Id(feature.Function().Name).Params().Add(result).Block(jen.Return(value)))
 }
 
 // generic returns a type with pointers to kinds as its arguments. It is of the runtime if its name has a dot, and otherwise of the generated API.

@@ -15,7 +15,7 @@ type Guard struct {
 	// Layouts is the one table of the package, which all its guards share.
 	Layouts Layouts
 	// ByLine holds the keys in Layouts of the structs that have a Line for each field. It is shared too.
-	ByLine map[string]bool
+	ByLine  map[string]bool
 	Watched []WatchedValue
 	// NewFields says that a top-level field that the object gains is watched, and NewStatus that a status is too.
 	NewFields, NewStatus bool

@@ -5,6 +5,7 @@ type Hasher struct {
 	Func
 	// Hashed and Ignored are the paths as the user would name them. Hashed is nil for the default.
 	Hashed, Ignored []string
+	Overlooked      []Overlooked
 	// OfStruct says that the subject is no kind, so that the default covers all of it.
 	OfStruct bool
 	// NeedsKey says that the hash covers a Secret's data, and must not be computed without a key.

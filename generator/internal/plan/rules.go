@@ -30,6 +30,7 @@ type Rules struct {
 
 	// Watched and Ignored are the paths as the user would name them.
 	Watched, Ignored []string
+	Overlooked       []Overlooked
 	// Lines compares them.
 	Lines []Line
 	// Guard is nil if no type can go stale.
@@ -41,3 +42,23 @@ type Targets struct {
 	Paths []string
 	Of    *Func
 }
+
+// Overlooked is a change under a watched path that does not count.
+type Overlooked struct {
+	// Path is only the field's name if AtAnyDepth is set.
+	Path       string
+	AtAnyDepth bool
+	How        Overlooking
+	// Func is the name in a +kube:compare.
+	Func string
+}
+
+// Overlooking says which changes of a field do not count.
+type Overlooking int
+
+// The ways of +kube:ignore, +kube:unordered and +kube:compare.
+const (
+	OverlookedField Overlooking = iota
+	OverlookedOrder
+	OverlookedByFunc
+)

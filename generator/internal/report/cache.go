@@ -7,8 +7,6 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
-func init() { register((*section).cache) }
-
 func (s *section) cache(cache *plan.Cache) {
 	rows := []string{"| Kind | Objects in the cache | Held as | All objects are needed by |", "|---|---|---|---|"}
 	for _, kind := range cache.Kinds {

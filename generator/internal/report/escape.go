@@ -8,12 +8,12 @@ import (
 
 // prose returns text that Markdown shows as it is.
 func prose(text string) string {
-	return escape(text, "&#%d;")
+	return escape(text, "&#%d;", `"':;+?`)
 }
 
 // label returns text that Mermaid shows as it is, between double quotes.
 func label(text string) string {
-	return escape(text, "#%d;")
+	return escape(text, "#%d;", "")
 }
 
 // code returns text as code, fit for a table's cell.
@@ -25,11 +25,11 @@ func code(text string) string {
 	return "`" + text + "`"
 }
 
-// escape spells as an entity each character that could be markup.
-func escape(text, entity string) string {
+// escape spells as an entity each character that could be markup. Those in harmless cannot, in its language.
+func escape(text, entity, harmless string) string {
 	var escaped strings.Builder
 	for _, r := range text {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,/-=()", r) {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,/-=()"+harmless, r) {
 			escaped.WriteRune(r)
 		} else {
 			fmt.Fprintf(&escaped, entity, r)

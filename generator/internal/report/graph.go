@@ -1,37 +1,36 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
-// graph draws, in Mermaid, the way from each watched kind to the subject's reconciler.
-func graph(subject *plan.Subject, watches []watch) string {
-	lines := []string{"```mermaid", "flowchart LR", fmt.Sprintf(`  reconcile(["Reconcile %s"])`, label(subject.Kind.Name))}
+var notInID = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// graph draws, in Mermaid, the way from each event to the reconcile that it leads to.
+// A node's ID follows from its kind, so a new arrow changes no other line.
+func graph(flows []*describe.Flow) string {
+	lines := []string{"```mermaid", "flowchart LR"}
 	add := func(format string, args ...any) {
 		if line := fmt.Sprintf(format, args...); !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
-	var kinds []string
-	node := func(kind *plan.Kind) string {
-		goType := kind.Type.ImportPath + "." + kind.Type.Name
-		if !slices.Contains(kinds, goType) {
-			kinds = append(kinds, goType)
-		}
-		id := fmt.Sprintf("kind%d", slices.Index(kinds, goType))
-		add(`  %s["%s"]`, id, label(kindName(kind)))
-		return id
+	idOf := func(kind *plan.Kind) string {
+		return notInID.ReplaceAllString(kind.Name+"_"+cmp.Or(kind.Group+kind.Version, kind.Type.ImportPath), "_")
 	}
-	for _, w := range watches {
-		to, relation := "reconcile", w.relation
-		for _, kind := range slices.Concat(w.via, []*plan.Kind{w.rules.Kind}) {
-			from := node(kind)
-			add(`  %s -->|"%s"| %s`, from, label(relation), to)
-			to, relation = from, "owned"
+	for _, flow := range flows {
+		to, text := "reconcile_"+idOf(flow.Reconciled), flow.Label
+		add(`  %s(["Reconcile %s"])`, to, label(flow.Reconciled.Name))
+		for _, kind := range slices.Backward(flow.Kinds) {
+			add(`  %s["%s"] -->|"%s"| %s`, idOf(kind), label(kindName(kind)), label(text), to)
+			to, text = idOf(kind), "owned"
 		}
 	}
 	return strings.Join(append(lines, "```"), "\n")

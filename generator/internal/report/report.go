@@ -3,8 +3,10 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
@@ -17,33 +19,48 @@ func Markdown(packages []*plan.Package) []byte {
 	}
 	for _, pkg := range packages {
 		if len(pkg.Features) > 0 {
-			blocks = append(append(blocks, "## Package "+prose(pkg.Name)), newSection(nil, pkg.Features).notes...)
+			blocks = append(append(blocks, "## Package "+prose(pkg.Name)), packageNotes(pkg.Features)...)
 		}
 		for _, subject := range pkg.Subjects {
-			blocks = append(blocks, subjectBlocks(subject)...)
+			blocks = append(blocks, subjectBlocks(pkg, subject)...)
 		}
 	}
 	return []byte(strings.Join(blocks, "\n\n") + "\n")
 }
 
-func subjectBlocks(subject *plan.Subject) []string {
+func subjectBlocks(pkg *plan.Package, subject *plan.Subject) []string {
 	blocks := []string{
 		"## " + prose(kindName(subject.Kind)),
 		"Go type: " + code(subject.Kind.Type.ImportPath+"."+subject.Kind.Type.Name) + ".",
 	}
-	s := newSection(subject, subject.Features)
-	if len(s.watches) > 0 {
-		blocks = append(blocks, s.wiring, table(s.watches), graph(subject, s.watches))
+	var flows []*describe.Flow
+	for _, feature := range subject.Features {
+		d := describe.Feature(describe.Style{Code: code, Prose: prose}, pkg, subject, feature)
+		blocks = slices.Concat(blocks, []string{"### " + prose(feature.Function().Name), call(*feature.Function()) + " " + d.Summary},
+			list("It passes:", d.Passes), list("It drops:", d.Drops), d.Notes)
+		if d.Flow != nil {
+			flows = append(flows, d.Flow)
+		}
 	}
-	return append(blocks, s.notes...)
+	if flows != nil {
+		blocks = append(blocks, "### From event to reconcile", graph(flows))
+	}
+	return blocks
 }
 
-func table(watches []watch) string {
-	rows := []string{"| Function | Watches | Wakes on | Conditions |", "|---|---|---|---|"}
-	for _, w := range watches {
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", call(w.Func), w.objects, events(w.rules), conditions(w)))
+// list gives each item and each field a line of its own, so that a diff shows only what changed.
+func list(title string, items []describe.Item) []string {
+	var lines []string
+	for _, item := range items {
+		lines = append(lines, "- "+item.Text)
+		for _, field := range item.Fields {
+			lines = append(lines, "  - "+field)
+		}
 	}
-	return strings.Join(rows, "\n")
+	if lines == nil {
+		return nil
+	}
+	return []string{title, strings.Join(lines, "\n")}
 }
 
 func kindName(kind *plan.Kind) string {

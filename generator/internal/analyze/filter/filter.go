@@ -44,6 +44,7 @@ func (p *Planner) ForList(w *watchlist.List, complete bool) *plan.Rules {
 		p.lists.CheckPaths(w, finalizers, owners)
 	}
 	w.DropImpliedGeneration()
+	rules.Overlooked = w.Overlooked()
 	rules.Lines, rules.Guard = p.comparer.Lines(w)
 	return rules
 }

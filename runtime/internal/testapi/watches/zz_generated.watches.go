@@ -27,16 +27,25 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/ref"
 )
 
-// FleetOwnsPod enqueues a Fleet when a Pod that it controls is created or
-// deleted, or changes status.phase, its finalizers or its owners.
+// FleetOwnsPod enqueues a Fleet for the events of each Pod that it controls.
 //
 //	+kube:owns:type=core/v1.Pod,fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func FleetOwnsPod() Ownership[*testapi.Fleet, *corev1.Pod] {
 	return owns.New(owns.Rules[*testapi.Fleet, *corev1.Pod]{
 		Name:  "FleetOwnsPod",
 		Owner: fleetKind,
 		Child: filter.Rules[*corev1.Pod]{
-			Kind: podKind,
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -45,16 +54,26 @@ func FleetOwnsPod() Ownership[*testapi.Fleet, *corev1.Pod] {
 	})
 }
 
-// FleetOwnsNamespace enqueues a Fleet when a Namespace that it controls is
-// created or deleted, or changes status.phase, its finalizers or its owners.
+// FleetOwnsNamespace enqueues a Fleet for the events of each Namespace that it
+// controls.
 //
 //	+kube:owns:type=core/v1.Namespace,fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func FleetOwnsNamespace() Ownership[*testapi.Fleet, *corev1.Namespace] {
 	return owns.New(owns.Rules[*testapi.Fleet, *corev1.Namespace]{
 		Name:  "FleetOwnsNamespace",
 		Owner: fleetKind,
 		Child: filter.Rules[*corev1.Namespace]{
-			Kind: namespaceKind,
+			Kind:         namespaceKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Namespace, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -63,14 +82,23 @@ func FleetOwnsNamespace() Ownership[*testapi.Fleet, *corev1.Namespace] {
 	})
 }
 
-// PartialObjectMetadataPredicate passes every step in the deletion of a
-// PartialObjectMetadata, its creation, and each update that changes
-// metadata.labels, its finalizers or its owners.
+// PartialObjectMetadataPredicate decides which events of a
+// PartialObjectMetadata lead to a reconcile.
 //
 //	+kube:predicate:for=k8s.io/apimachinery/pkg/apis/meta/v1.PartialObjectMetadata,fields=metadata.labels
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func PartialObjectMetadataPredicate() Predicate[*metav1.PartialObjectMetadata] {
 	return filter.New(filter.Rules[*metav1.PartialObjectMetadata]{
-		Kind: partialObjectMetadataKind,
+		Kind:         partialObjectMetadataKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *metav1.PartialObjectMetadata, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			return changes
@@ -87,9 +115,11 @@ func PartialObjectMetadataNormalizer() Normalizer[*metav1.PartialObjectMetadata]
 }
 
 // WidgetController sets up a controller that reconciles a Widget when
-// WidgetPredicate, or one of the relations below, passes an event.
+// WidgetPredicate or one of the Widget's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Widget from the cache, one more follows.
 func WidgetController() *Controller[*testapi.Widget] {
 	return audit.NewController(controller.Rules[*testapi.Widget]{
 		Kind:    widgetKind,
@@ -111,15 +141,25 @@ func WidgetController() *Controller[*testapi.Widget] {
 	})
 }
 
-// WidgetPredicate passes every step in the deletion of a Widget, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners.
+// WidgetPredicate decides which events of a Widget lead to a reconcile.
 //
 //	+kube:controller:audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetPredicate() Predicate[*testapi.Widget] {
 	return filter.New(filter.Rules[*testapi.Widget]{
-		Marker: "+kube:predicate",
-		Kind:   widgetKind,
+		Marker:       "+kube:predicate",
+		Kind:         widgetKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *testapi.Widget, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -139,18 +179,28 @@ func WidgetNormalizer() Normalizer[*testapi.Widget] {
 	return Normalizer[*testapi.Widget]{}
 }
 
-// WidgetOwnsConfigMap enqueues a Widget when a ConfigMap that it controls is
-// created or deleted, or changes data, binaryData, its finalizers or its
-// owners.
+// WidgetOwnsConfigMap enqueues a Widget for the events of each ConfigMap that
+// it controls.
 //
 //	+kube:owns:type=core/v1.ConfigMap,fields={data,binaryData}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change to binaryData
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetOwnsConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.ConfigMap]{
 		Name:  "WidgetOwnsConfigMap",
 		Owner: widgetKind,
 		Child: filter.Rules[*corev1.ConfigMap]{
-			Marker: "+kube:owns:type=core/v1.ConfigMap,fields={data,binaryData}",
-			Kind:   configMapKind,
+			Marker:       "+kube:owns:type=core/v1.ConfigMap,fields={data,binaryData}",
+			Kind:         configMapKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
@@ -160,19 +210,29 @@ func WidgetOwnsConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 	})
 }
 
-// WidgetOwnsSharedConfigMap enqueues a Widget when a ConfigMap that it owns,
-// alone or with others, is created or deleted, or changes data, binaryData, its
-// finalizers or its owners.
+// WidgetOwnsSharedConfigMap enqueues a Widget for the events of each ConfigMap
+// that it owns, alone or with others.
 //
 //	+kube:owns:type=core/v1.ConfigMap,name=SharedConfigMap,controller=false,fields={data,binaryData}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change to binaryData
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetOwnsSharedConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.ConfigMap]{
 		Name:     "WidgetOwnsSharedConfigMap",
 		Owner:    widgetKind,
 		AnyOwner: true,
 		Child: filter.Rules[*corev1.ConfigMap]{
-			Marker: "+kube:owns:type=core/v1.ConfigMap,name=SharedConfigMap,controller=false,fields={data,binaryData}",
-			Kind:   configMapKind,
+			Marker:       "+kube:owns:type=core/v1.ConfigMap,name=SharedConfigMap,controller=false,fields={data,binaryData}",
+			Kind:         configMapKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
@@ -182,12 +242,12 @@ func WidgetOwnsSharedConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 	})
 }
 
-// WidgetOwnsOptionalConfigMap enqueues a Widget when a ConfigMap that it
-// controls is created, updated or deleted. Every update passes, whatever it
-// changes. If the CRD of ConfigMap is missing, the watch starts once it is
-// installed.
+// WidgetOwnsOptionalConfigMap enqueues a Widget for the events of each
+// ConfigMap that it controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap,name=OptionalConfigMap,optional=true
+//
+// If the CRD of ConfigMap is missing, the watch starts once it is installed.
 func WidgetOwnsOptionalConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.ConfigMap]{
 		Name:     "WidgetOwnsOptionalConfigMap",
@@ -201,20 +261,32 @@ func WidgetOwnsOptionalConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap]
 	})
 }
 
-// WidgetOwnsSecret enqueues a Widget when a Secret that it controls is created
-// or deleted, or changes data, its finalizers or its owners. A Secret outside
-// the namespace of its Widget names it in a label and an annotation. The
-// garbage collector does not follow those, so a finalizer has to call Cleanup.
+// WidgetOwnsSecret enqueues a Widget for the events of each Secret that it
+// controls.
 //
 //	+kube:owns:type=core/v1.Secret,crossNamespace=true,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each Secret outside the namespace of its Widget names it in a label and an
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 func WidgetOwnsSecret() Ownership[*testapi.Widget, *corev1.Secret] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Secret]{
 		Name:     "WidgetOwnsSecret",
 		Owner:    widgetKind,
 		Recorded: true,
 		Child: filter.Rules[*corev1.Secret]{
-			Marker: "+kube:owns:type=core/v1.Secret,crossNamespace=true,fields=data",
-			Kind:   secretKind,
+			Marker:       "+kube:owns:type=core/v1.Secret,crossNamespace=true,fields=data",
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -223,21 +295,32 @@ func WidgetOwnsSecret() Ownership[*testapi.Widget, *corev1.Secret] {
 	})
 }
 
-// WidgetOwnsNamespace enqueues a Widget when a Namespace that it controls is
-// created or deleted, or changes status.phase, its finalizers or its owners. A
-// Namespace outside the namespace of its Widget names it in a label and an
-// annotation. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup.
+// WidgetOwnsNamespace enqueues a Widget for the events of each Namespace that
+// it controls.
 //
 //	+kube:owns:type=core/v1.Namespace,fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each Namespace outside the namespace of its Widget names it in a label and an
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 func WidgetOwnsNamespace() Ownership[*testapi.Widget, *corev1.Namespace] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Namespace]{
 		Name:     "WidgetOwnsNamespace",
 		Owner:    widgetKind,
 		Recorded: true,
 		Child: filter.Rules[*corev1.Namespace]{
-			Marker: "+kube:owns:type=core/v1.Namespace,fields=status.phase",
-			Kind:   namespaceKind,
+			Marker:       "+kube:owns:type=core/v1.Namespace,fields=status.phase",
+			Kind:         namespaceKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Namespace, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -246,21 +329,32 @@ func WidgetOwnsNamespace() Ownership[*testapi.Widget, *corev1.Namespace] {
 	})
 }
 
-// WidgetOwnsDeployment enqueues a Widget when a Deployment that it controls is
-// created or deleted, or changes spec.replicas, its finalizers or its owners. A
-// Deployment outside the namespace of its Widget names it in a label and an
-// annotation. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup.
+// WidgetOwnsDeployment enqueues a Widget for the events of each Deployment that
+// it controls.
 //
 //	+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.replicas
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each Deployment outside the namespace of its Widget names it in a label and
+// an annotation. The garbage collector does not follow those, so a finalizer
+// has to call Cleanup.
 func WidgetOwnsDeployment() Ownership[*testapi.Widget, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*testapi.Widget, *appsv1.Deployment]{
 		Name:     "WidgetOwnsDeployment",
 		Owner:    widgetKind,
 		Recorded: true,
 		Child: filter.Rules[*appsv1.Deployment]{
-			Marker: "+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas",
-			Kind:   deploymentKind,
+			Marker:       "+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas",
+			Kind:         deploymentKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 				return changes
@@ -269,21 +363,32 @@ func WidgetOwnsDeployment() Ownership[*testapi.Widget, *appsv1.Deployment] {
 	})
 }
 
-// WidgetOwnsReplicaSet enqueues a Widget when a ReplicaSet that it controls is
-// created or deleted, or changes spec.replicas, its finalizers or its owners. A
-// ReplicaSet outside the namespace of its Widget names it in a label and an
-// annotation. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup.
+// WidgetOwnsReplicaSet enqueues a Widget for the events of each ReplicaSet that
+// it controls.
 //
 //	+kube:owns:type=apps/v1.ReplicaSet,crossNamespace=true,fields=spec.replicas
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.replicas
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each ReplicaSet outside the namespace of its Widget names it in a label and
+// an annotation. The garbage collector does not follow those, so a finalizer
+// has to call Cleanup.
 func WidgetOwnsReplicaSet() Ownership[*testapi.Widget, *appsv1.ReplicaSet] {
 	return owns.New(owns.Rules[*testapi.Widget, *appsv1.ReplicaSet]{
 		Name:     "WidgetOwnsReplicaSet",
 		Owner:    widgetKind,
 		Recorded: true,
 		Child: filter.Rules[*appsv1.ReplicaSet]{
-			Marker: "+kube:owns:type=apps/v1.ReplicaSet,crossNamespace=true,fields=spec.replicas",
-			Kind:   replicaSetKind,
+			Marker:       "+kube:owns:type=apps/v1.ReplicaSet,crossNamespace=true,fields=spec.replicas",
+			Kind:         replicaSetKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.ReplicaSet, changes filter.Changes) filter.Changes {
 				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 				return changes
@@ -292,17 +397,27 @@ func WidgetOwnsReplicaSet() Ownership[*testapi.Widget, *appsv1.ReplicaSet] {
 	})
 }
 
-// WidgetOwnsOwnPod enqueues a Widget when a Pod that it controls is created or
-// deleted, or changes status.phase, its finalizers or its owners.
+// WidgetOwnsOwnPod enqueues a Widget for the events of each Pod that it
+// controls.
 //
 //	+kube:owns:type=core/v1.Pod,name=OwnPod,fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetOwnsOwnPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Pod]{
 		Name:  "WidgetOwnsOwnPod",
 		Owner: widgetKind,
 		Child: filter.Rules[*corev1.Pod]{
-			Marker: "+kube:owns:type=core/v1.Pod,name=OwnPod,fields=status.phase",
-			Kind:   podKind,
+			Marker:       "+kube:owns:type=core/v1.Pod,name=OwnPod,fields=status.phase",
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -311,14 +426,24 @@ func WidgetOwnsOwnPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	})
 }
 
-// WidgetOwnsPod enqueues a Widget when a Pod that it controls through a
-// Deployment and a ReplicaSet is created or deleted, or changes status.phase,
-// its finalizers or its owners. It also does when an object in between is
-// created, is deleted or gets another owner. A Deployment outside the namespace
-// of its Widget names it in a label and an annotation. The garbage collector
-// does not follow those, so a finalizer has to call Cleanup.
+// WidgetOwnsPod enqueues a Widget for the events of each Pod that it controls,
+// through a Deployment and a ReplicaSet.
 //
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It also enqueues the Widget when an object in between is created, is deleted
+// or gets another owner. Each Deployment outside the namespace of its Widget
+// names it in a label and an annotation. The garbage collector does not follow
+// those, so a finalizer has to call Cleanup.
 func WidgetOwnsPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Pod]{
 		Name:     "WidgetOwnsPod",
@@ -326,8 +451,9 @@ func WidgetOwnsPod() Ownership[*testapi.Widget, *corev1.Pod] {
 		Via:      []*object.Kind{deploymentKind, replicaSetKind},
 		Recorded: true,
 		Child: filter.Rules[*corev1.Pod]{
-			Marker: "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase",
-			Kind:   podKind,
+			Marker:       "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase",
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -336,17 +462,27 @@ func WidgetOwnsPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	})
 }
 
-// WidgetOwnsWidget enqueues a Widget when a Widget that it controls is created
-// or deleted, or changes spec, its finalizers or its owners.
+// WidgetOwnsWidget enqueues a Widget for the events of each Widget that it
+// controls.
 //
 //	+kube:owns:type=Widget,fields=spec
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetOwnsWidget() Ownership[*testapi.Widget, *testapi.Widget] {
 	return owns.New(owns.Rules[*testapi.Widget, *testapi.Widget]{
 		Name:  "WidgetOwnsWidget",
 		Owner: widgetKind,
 		Child: filter.Rules[*testapi.Widget]{
-			Marker: "+kube:owns:type=Widget,fields=spec",
-			Kind:   widgetKind,
+			Marker:       "+kube:owns:type=Widget,fields=spec",
+			Kind:         widgetKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *testapi.Widget, changes filter.Changes) filter.Changes {
 				changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 				changes.Check("spec.size", a.Spec.Size == b.Spec.Size)
@@ -357,21 +493,32 @@ func WidgetOwnsWidget() Ownership[*testapi.Widget, *testapi.Widget] {
 	})
 }
 
-// WidgetOwnsDeepPod enqueues a Widget when a Pod that it controls through a
-// Widget, a Widget, a Widget, a Widget, a Widget, a Widget, a Widget and a
-// Widget is created or deleted, or changes status.phase, its finalizers or its
-// owners. It also does when an object in between is created, is deleted or gets
-// another owner.
+// WidgetOwnsDeepPod enqueues a Widget for the events of each Pod that it
+// controls, through a Widget, a Widget, a Widget, a Widget, a Widget, a Widget,
+// a Widget and a Widget.
 //
 //	+kube:owns:type=core/v1.Pod,name=DeepPod,via={Widget,Widget,Widget,Widget,Widget,Widget,Widget,Widget},fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It also enqueues the Widget when an object in between is created, is deleted
+// or gets another owner.
 func WidgetOwnsDeepPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Pod]{
 		Name:  "WidgetOwnsDeepPod",
 		Owner: widgetKind,
 		Via:   []*object.Kind{widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind},
 		Child: filter.Rules[*corev1.Pod]{
-			Marker: "+kube:owns:type=core/v1.Pod,name=DeepPod,via={Widget,Widget,Widget,Widget,Widget,Widget,Widget,Widget},fields=status.phase",
-			Kind:   podKind,
+			Marker:       "+kube:owns:type=core/v1.Pod,name=DeepPod,via={Widget,Widget,Widget,Widget,Widget,Widget,Widget,Widget},fields=status.phase",
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -380,12 +527,19 @@ func WidgetOwnsDeepPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	})
 }
 
-// WidgetRefsSecret enqueues a Widget when a Secret that it names in spec.secret
-// is created or deleted, or changes data, its finalizers or its owners. Its
-// TargetHandler works the other way: any event of a Widget enqueues each Secret
-// that it names.
+// WidgetRefsSecret enqueues a Widget for the events of each Secret that it
+// names in spec.secret.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.secret,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetRefsSecret() Reference[*testapi.Widget, *corev1.Secret] {
 	return ref.New(ref.Rules[*testapi.Widget, *corev1.Secret]{
 		Name:     "WidgetRefsSecret",
@@ -396,8 +550,9 @@ func WidgetRefsSecret() Reference[*testapi.Widget, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Marker: "+kube:ref:type=core/v1.Secret,path=spec.secret,fields=data",
-			Kind:   secretKind,
+			Marker:       "+kube:ref:type=core/v1.Secret,path=spec.secret,fields=data",
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes

@@ -62,8 +62,8 @@ var managerCacheLabel = &cacheplan.Label{
 	},
 }
 
-// ShopOwnsConfigMap enqueues a Shop when a ConfigMap that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// ShopOwnsConfigMap enqueues a Shop for the events of each ConfigMap that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap,everyUpdate=true
 func ShopOwnsConfigMap() Ownership[*cached.Shop, *corev1.ConfigMap] {
@@ -78,8 +78,8 @@ func ShopOwnsConfigMap() Ownership[*cached.Shop, *corev1.ConfigMap] {
 	})
 }
 
-// ShopOwnsService enqueues a Shop when a Service that it controls is created,
-// updated or deleted. Every update passes, whatever it changes.
+// ShopOwnsService enqueues a Shop for the events of each Service that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.Service,everyUpdate=true
 func ShopOwnsService() Ownership[*cached.Shop, *corev1.Service] {
@@ -94,11 +94,12 @@ func ShopOwnsService() Ownership[*cached.Shop, *corev1.Service] {
 	})
 }
 
-// ShopOwnsSecret enqueues a Shop when a Secret that it controls is created,
-// updated or deleted. Every update passes, whatever it changes. Only metadata
-// is watched. List returns PartialObjectMetadata.
+// ShopOwnsSecret enqueues a Shop for the events of each Secret that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.Secret,metadataOnly=true
+//
+// Only metadata is watched. List returns PartialObjectMetadata.
 func ShopOwnsSecret() MetadataOwnership[*cached.Shop, *corev1.Secret] {
 	return owns.NewMetadata(owns.Rules[*cached.Shop, *corev1.Secret]{
 		Name:  "ShopOwnsSecret",
@@ -112,8 +113,8 @@ func ShopOwnsSecret() MetadataOwnership[*cached.Shop, *corev1.Secret] {
 	})
 }
 
-// ShopOwnsCronJob enqueues a Shop when a CronJob that it controls is created,
-// updated or deleted. Every update passes, whatever it changes.
+// ShopOwnsCronJob enqueues a Shop for the events of each CronJob that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=batch/v1.CronJob,everyUpdate=true
 func ShopOwnsCronJob() Ownership[*cached.Shop, *batchv1.CronJob] {
@@ -128,12 +129,22 @@ func ShopOwnsCronJob() Ownership[*cached.Shop, *batchv1.CronJob] {
 	})
 }
 
-// ShopOwnsPod enqueues a Shop when a Pod that it controls through a CronJob and
-// a Job is created or deleted, or changes status.phase, its finalizers or its
-// owners. It also does when an object in between is created, is deleted or gets
-// another owner.
+// ShopOwnsPod enqueues a Shop for the events of each Pod that it controls,
+// through a CronJob and a Job.
 //
 //	+kube:owns:type=core/v1.Pod,via={batch/v1.CronJob,batch/v1.Job},fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It also enqueues the Shop when an object in between is created, is deleted or
+// gets another owner.
 func ShopOwnsPod() Ownership[*cached.Shop, *corev1.Pod] {
 	return owns.New(owns.Rules[*cached.Shop, *corev1.Pod]{
 		Name:  "ShopOwnsPod",
@@ -141,7 +152,8 @@ func ShopOwnsPod() Ownership[*cached.Shop, *corev1.Pod] {
 		Via:   []*object.Kind{cronJobKind, jobKind},
 		Label: managerCacheLabel,
 		Child: filter.Rules[*corev1.Pod]{
-			Kind: podKind,
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes

@@ -33,10 +33,8 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/ref"
 )
 
-// IssuerRefsIssuer enqueues an Issuer when an Issuer that it names in parent
-// (as name or namespace/name) is created, updated or deleted. Every update
-// passes, whatever it changes. Its TargetHandler works the other way: any event
-// of an Issuer enqueues each Issuer that it names.
+// IssuerRefsIssuer enqueues an Issuer for the events of each Issuer that it
+// names in parent (as name or namespace/name). Every event passes.
 //
 //	+kube:ref:type=Issuer // on Issuer.Parent
 func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
@@ -56,10 +54,8 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 	})
 }
 
-// IssuerRefsSecret enqueues an Issuer when a Secret that it names in key is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of an Issuer enqueues each
-// Secret that it names.
+// IssuerRefsSecret enqueues an Issuer for the events of each Secret that it
+// names in key. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret // on Issuer.Key
 func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
@@ -82,10 +78,10 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 	})
 }
 
-// PodRefsTask enqueues a Pod when a Task that it names in
-// metadata.labels["example.com/task"] is created, updated or deleted. Every
-// update passes, whatever it changes. Its TargetHandler works the other way:
-// any event of a Pod enqueues each Task that it names.
+// PodRefsTask has two uses. Its ToTargets and TargetHandler enqueue a Task for
+// every event of each Pod that names it in metadata.labels["example.com/task"].
+// Its Source enqueues a Pod for the events of each Task that it names in
+// metadata.labels["example.com/task"]. Every event passes.
 //
 //	+kube:ref:for=core/v1.Pod,type=Task,path=metadata.labels["example.com/task"]
 func PodRefsTask() Reference[*corev1.Pod, *events.Task] {
@@ -121,10 +117,10 @@ func PodByNodeName() Index[*corev1.Pod] {
 	})
 }
 
-// RouteRefsBackend enqueues a Route when a Task that it names in
-// spec.rules[*].backendRefs[*] is created, updated or deleted. Every update
-// passes, whatever it changes. Its TargetHandler works the other way: any event
-// of a Route enqueues each Task that it names.
+// RouteRefsBackend has two uses. Its ToTargets and TargetHandler enqueue a Task
+// for every event of each Route that names it in spec.rules[*].backendRefs[*].
+// Its Source enqueues a Route for the events of each Task that it names in
+// spec.rules[*].backendRefs[*]. Every event passes.
 //
 //	+kube:ref:type=Task,name=Backend,path=spec.rules[*].backendRefs[*]
 func RouteRefsBackend() Reference[*events.Route, *events.Task] {
@@ -154,13 +150,12 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 	})
 }
 
-// RouteRefsConfigMap enqueues a Route when a ConfigMap that it names in
-// spec.settings is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Route
-// enqueues each ConfigMap that it names. Only metadata is watched. Its Get
-// reads the whole ConfigMap from the API server.
+// RouteRefsConfigMap enqueues a Route for the events of each ConfigMap that it
+// names in spec.settings. Every event passes.
 //
 //	+kube:ref:type=core/v1.ConfigMap,metadataOnly=true // on RouteSpec.Settings
+//
+// Only metadata is watched. Get reads the whole ConfigMap from the API server.
 func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 	return ref.New(ref.Rules[*events.Route, *corev1.ConfigMap]{
 		Name:     "RouteRefsConfigMap",
@@ -181,10 +176,8 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 	})
 }
 
-// RouteRefsCoreObject enqueues a Route when a Secret that it names in
-// spec.object is created, updated or deleted. Every update passes, whatever it
-// changes. Its TargetHandler works the other way: any event of a Route enqueues
-// each Secret that it names.
+// RouteRefsCoreObject enqueues a Route for the events of each Secret that it
+// names in spec.object. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,name=CoreObject // on RouteSpec.Object
 func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
@@ -210,10 +203,10 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 	})
 }
 
-// RouteRefsDefaulted enqueues a Route when a Task that it names in
-// spec.defaulted is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Route
-// enqueues each Task that it names.
+// RouteRefsDefaulted has two uses. Its ToTargets and TargetHandler enqueue a
+// Task for every event of each Route that names it in spec.defaulted. Its
+// Source enqueues a Route for the events of each Task that it names in
+// spec.defaulted. Every event passes.
 //
 //	+kube:ref:type=Task,name=Defaulted // on RouteSpec.Defaulted
 func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
@@ -236,10 +229,8 @@ func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 	})
 }
 
-// RouteRefsIssuer enqueues a Route when an Issuer that it names in spec.object
-// is created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Route enqueues each Issuer
-// that it names.
+// RouteRefsIssuer enqueues a Route for the events of each Issuer that it names
+// in spec.object. Every event passes.
 //
 //	+kube:ref:type=Issuer // on RouteSpec.Object
 func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
@@ -262,12 +253,20 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 	})
 }
 
-// RouteRefsLayer enqueues a Route when a ConfigMap that it names in
-// spec.layers[*][*] is created or deleted, or changes any field. Changes to
-// metadata.annotations do not count. Its TargetHandler works the other way: any
-// event of a Route enqueues each ConfigMap that it names.
+// RouteRefsLayer enqueues a Route for the events of each ConfigMap that it
+// names in spec.layers[*][*].
 //
 //	+kube:ref:type=core/v1.ConfigMap,name=Layer,ignore=metadata.annotations // on RouteSpec.Layers
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to any field
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to metadata.annotations, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 	return ref.New(ref.Rules[*events.Route, *corev1.ConfigMap]{
 		Name:     "RouteRefsLayer",
@@ -282,7 +281,8 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 			return names
 		},
 		Target: filter.Rules[*corev1.ConfigMap]{
-			Kind: configMapKind,
+			Kind:         configMapKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
@@ -306,10 +306,10 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 	})
 }
 
-// RouteRefsObject enqueues a Route when a Task that it names in spec.object is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Route enqueues each Task
-// that it names.
+// RouteRefsObject has two uses. Its ToTargets and TargetHandler enqueue a Task
+// for every event of each Route that names it in spec.object. Its Source
+// enqueues a Route for the events of each Task that it names in spec.object.
+// Every event passes.
 //
 //	+kube:ref:type=Task,name=Object // on RouteSpec.Object
 func RouteRefsObject() Reference[*events.Route, *events.Task] {
@@ -335,10 +335,10 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 	})
 }
 
-// RouteRefsParent enqueues a Route when a Task that it names in
-// spec.parentRefs[*] is created, updated or deleted. Every update passes,
-// whatever it changes. Its TargetHandler works the other way: any event of a
-// Route enqueues each Task that it names.
+// RouteRefsParent has two uses. Its ToTargets and TargetHandler enqueue a Task
+// for every event of each Route that names it in spec.parentRefs[*]. Its Source
+// enqueues a Route for the events of each Task that it names in
+// spec.parentRefs[*]. Every event passes.
 //
 //	+kube:ref:type=Task,name=Parent // on RouteSpec.ParentRefs
 func RouteRefsParent() Reference[*events.Route, *events.Task] {
@@ -366,10 +366,8 @@ func RouteRefsParent() Reference[*events.Route, *events.Task] {
 	})
 }
 
-// RouteRefsParentService enqueues a Route when a Service that it names in
-// spec.parentRefs[*] is created, updated or deleted. Every update passes,
-// whatever it changes. Its TargetHandler works the other way: any event of a
-// Route enqueues each Service that it names.
+// RouteRefsParentService enqueues a Route for the events of each Service that
+// it names in spec.parentRefs[*]. Every event passes.
 //
 //	+kube:ref:type=core/v1.Service,name=ParentService,path=spec.parentRefs
 func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
@@ -397,16 +395,23 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 	})
 }
 
-// RouteRefsSecret enqueues a Route when a Secret that it names in
-// spec.tlsSecret, spec.pullSecrets[*], spec.password or spec.shared[*] is
-// created or deleted, or changes data, type, its finalizers or its owners. Its
-// TargetHandler works the other way: any event of a Route enqueues each Secret
-// that it names.
+// RouteRefsSecret enqueues a Route for the events of each Secret that it names
+// in spec.tlsSecret, spec.pullSecrets[*], spec.password or spec.shared[*].
 //
 //	+kube:ref:type=core/v1.Secret,fields=data // on RouteSpec.TLSSecret
 //	+kube:ref:type=core/v1.Secret,fields=type // on RouteSpec.PullSecrets
 //	+kube:ref:type=core/v1.Secret,fields=data // on RouteSpec.Password
 //	+kube:ref:type=core/v1.Secret,fields=data // on RouteSpec.Shared
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change to type
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 	return ref.New(ref.Rules[*events.Route, *corev1.Secret]{
 		Name:     "RouteRefsSecret",
@@ -431,7 +436,8 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Kind: secretKind,
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				changes.Check("type", a.Type == b.Type)
@@ -441,12 +447,19 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 	})
 }
 
-// RouteRefsService enqueues a Route when a Service that it names in
-// spec.rules[*].backendRefs[*] is created or deleted, or changes spec.ports,
-// its finalizers or its owners. Its TargetHandler works the other way: any
-// event of a Route enqueues each Service that it names.
+// RouteRefsService enqueues a Route for the events of each Service that it
+// names in spec.rules[*].backendRefs[*].
 //
 //	+kube:ref:type=core/v1.Service,path=spec.rules[*].backendRefs,fields=spec.ports
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.ports
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 	return ref.New(ref.Rules[*events.Route, *corev1.Service]{
 		Name:     "RouteRefsService",
@@ -467,7 +480,8 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Service]{
-			Kind: serviceKind,
+			Kind:         serviceKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Service, changes filter.Changes) filter.Changes {
 				changes.Check("spec.ports", equal.List(a.Spec.Ports, b.Spec.Ports, deep.Equal))
 				return changes
@@ -477,10 +491,10 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 	})
 }
 
-// RouteRefsTyped enqueues a Route when a Task that it names in spec.typed is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Route enqueues each Task
-// that it names.
+// RouteRefsTyped has two uses. Its ToTargets and TargetHandler enqueue a Task
+// for every event of each Route that names it in spec.typed. Its Source
+// enqueues a Route for the events of each Task that it names in spec.typed.
+// Every event passes.
 //
 //	+kube:ref:type=Task,name=Typed // on RouteSpec.Typed
 func RouteRefsTyped() Reference[*events.Route, *events.Task] {
@@ -503,10 +517,10 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 	})
 }
 
-// RouteRefsUntagged enqueues a Route when a Task that it names in spec.untagged
-// is created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Route enqueues each Task
-// that it names.
+// RouteRefsUntagged has two uses. Its ToTargets and TargetHandler enqueue a
+// Task for every event of each Route that names it in spec.untagged. Its Source
+// enqueues a Route for the events of each Task that it names in spec.untagged.
+// Every event passes.
 //
 //	+kube:ref:type=Task,name=Untagged // on RouteSpec.Untagged
 func RouteRefsUntagged() Reference[*events.Route, *events.Task] {
@@ -529,12 +543,22 @@ func RouteRefsUntagged() Reference[*events.Route, *events.Task] {
 	})
 }
 
-// SampleTextPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.text is non-empty, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleTextPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Text,fields=metadata.name,only=spec.text
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.text is non-empty, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleTextPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -543,6 +567,7 @@ func SampleTextPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Text != ""
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -550,12 +575,22 @@ func SampleTextPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNoTextPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.text is empty, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleNoTextPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=NoText,fields=metadata.name,only=!spec.text
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.text is empty, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleNoTextPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -564,6 +599,7 @@ func SampleNoTextPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Text == ""
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -571,13 +607,22 @@ func SampleNoTextPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTextIsPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.text is a or "b, c" or "x|\"y", and
-// for the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleTextIsPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=TextIs,fields=metadata.name,only=spec.text==a|"b, c"|"x|\"y"
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.text is a or "b, c" or "x|\"y", and passes
+// the updates that start and end that. It drops every event of any other
+// Sample, its deletion too.
 func SampleTextIsPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -586,6 +631,7 @@ func SampleTextIsPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Text == "a" || obj.Spec.Text == "b, c" || obj.Spec.Text == "x|\"y"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -593,12 +639,23 @@ func SampleTextIsPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTextIsNotPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.text is not a or b, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleTextIsNotPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=TextIsNot,fields=metadata.name,only=spec.text!=a|b
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.text is not a or b, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleTextIsNotPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -607,6 +664,7 @@ func SampleTextIsNotPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Text != "a" && obj.Spec.Text != "b"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -614,12 +672,23 @@ func SampleTextIsNotPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTextIsNumeralPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.text is 007 or true, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleTextIsNumeralPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=TextIsNumeral,fields=metadata.name,only=spec.text==007|true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.text is 007 or true, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleTextIsNumeralPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -628,6 +697,7 @@ func SampleTextIsNumeralPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Text == "007" || obj.Spec.Text == "true"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -635,12 +705,22 @@ func SampleTextIsNumeralPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleModePredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.mode is Fast, and for the updates that
-// start or end that. Every event of any other Sample is dropped.
+// SampleModePredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Mode,fields=metadata.name,only=spec.mode==Fast
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.mode is Fast, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleModePredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -649,6 +729,7 @@ func SampleModePredicate() Predicate[*events.Sample] {
 				return obj.Spec.Mode == "Fast"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -656,12 +737,22 @@ func SampleModePredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleFlagPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.flag is true, and for the updates that
-// start or end that. Every event of any other Sample is dropped.
+// SampleFlagPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Flag,fields=metadata.name,only=spec.flag
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.flag is true, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleFlagPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -670,6 +761,7 @@ func SampleFlagPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Flag
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -677,12 +769,23 @@ func SampleFlagPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleFlagIsFalsePredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.flag is false, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleFlagIsFalsePredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=FlagIsFalse,fields=metadata.name,only=spec.flag==false
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.flag is false, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleFlagIsFalsePredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -691,6 +794,7 @@ func SampleFlagIsFalsePredicate() Predicate[*events.Sample] {
 				return !obj.Spec.Flag
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -698,13 +802,23 @@ func SampleFlagIsFalsePredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleFlagIsEitherPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.optionalFlag is true or false, and
-// for the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleFlagIsEitherPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=FlagIsEither,fields=metadata.name,only=spec.optionalFlag==true|false
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.optionalFlag is true or false, and passes
+// the updates that start and end that. It drops every event of any other
+// Sample, its deletion too.
 func SampleFlagIsEitherPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -713,6 +827,7 @@ func SampleFlagIsEitherPredicate() Predicate[*events.Sample] {
 				return obj.Spec.OptionalFlag != nil
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -720,12 +835,22 @@ func SampleFlagIsEitherPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleSmallPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.small is -128 or 127, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleSmallPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Small,fields=metadata.name,only=spec.small==-128|127
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.small is -128 or 127, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleSmallPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -734,6 +859,7 @@ func SampleSmallPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Small == -128 || obj.Spec.Small == 127
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -741,12 +867,22 @@ func SampleSmallPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleRepeatedPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.small is 1, and for the updates that
-// start or end that. Every event of any other Sample is dropped.
+// SampleRepeatedPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Repeated,fields=metadata.name,only=spec.small==1|01|+1
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.small is 1, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleRepeatedPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -755,6 +891,7 @@ func SampleRepeatedPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Small == 1
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -762,12 +899,22 @@ func SampleRepeatedPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleBigPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.big is 9007199254740993, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleBigPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Big,fields=metadata.name,only=spec.big==9007199254740993
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.big is 9007199254740993, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleBigPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -776,6 +923,7 @@ func SampleBigPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Big == 9007199254740993
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -783,12 +931,22 @@ func SampleBigPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNumberPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.big is non-zero, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleNumberPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Number,fields=metadata.name,only=spec.big
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.big is non-zero, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleNumberPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -797,6 +955,7 @@ func SampleNumberPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Big != 0
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -804,13 +963,22 @@ func SampleNumberPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleUnsignedPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.unsigned is 18446744073709551615, and
-// for the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleUnsignedPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Unsigned,fields=metadata.name,only=spec.unsigned==18446744073709551615
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.unsigned is 18446744073709551615, and passes
+// the updates that start and end that. It drops every event of any other
+// Sample, its deletion too.
 func SampleUnsignedPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -819,6 +987,7 @@ func SampleUnsignedPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Unsigned == 18446744073709551615
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -826,12 +995,22 @@ func SampleUnsignedPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleRatioPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.ratio is 0.1 or 1e3, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleRatioPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Ratio,fields=metadata.name,only=spec.ratio==0.1|1e3
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.ratio is 0.1 or 1e3, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleRatioPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -840,6 +1019,7 @@ func SampleRatioPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Ratio == 0.1 || obj.Spec.Ratio == 1000
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -847,12 +1027,22 @@ func SampleRatioPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SamplePortIsPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.port is 80 or http, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SamplePortIsPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=PortIs,fields=metadata.name,only=spec.port==80|http
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.port is 80 or http, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SamplePortIsPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -861,6 +1051,7 @@ func SamplePortIsPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Port.String() == "80" || obj.Spec.Port.String() == "http"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -868,12 +1059,22 @@ func SamplePortIsPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SamplePortPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.port is non-zero, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SamplePortPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Port,fields=metadata.name,only=spec.port
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.port is non-zero, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SamplePortPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -882,6 +1083,7 @@ func SamplePortPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Port.IntVal != 0 || obj.Spec.Port.StrVal != ""
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -889,12 +1091,22 @@ func SamplePortPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleSizeIsPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.size is 4 or 1Ki, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleSizeIsPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=SizeIs,fields=metadata.name,only=spec.size==4|1Ki
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.size is 4 or 1Ki, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleSizeIsPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -903,6 +1115,7 @@ func SampleSizeIsPredicate() Predicate[*events.Sample] {
 				return equal.Quantity(obj.Spec.Size, resource.MustParse("4")) || equal.Quantity(obj.Spec.Size, resource.MustParse("1Ki"))
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -910,12 +1123,22 @@ func SampleSizeIsPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleSizePredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.size is non-zero, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleSizePredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Size,fields=metadata.name,only=spec.size
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.size is non-zero, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleSizePredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -924,6 +1147,7 @@ func SampleSizePredicate() Predicate[*events.Sample] {
 				return !obj.Spec.Size.IsZero()
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -931,12 +1155,23 @@ func SampleSizePredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTimeoutIsPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.timeout is 1m30s, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleTimeoutIsPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=TimeoutIs,fields=metadata.name,only=spec.timeout==1m30s
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.timeout is 1m30s, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleTimeoutIsPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -945,6 +1180,7 @@ func SampleTimeoutIsPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Timeout != nil && obj.Spec.Timeout.Duration == 90*time.Second
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -952,12 +1188,22 @@ func SampleTimeoutIsPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTimeoutPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.timeout is non-empty, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleTimeoutPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Timeout,fields=metadata.name,only=spec.timeout
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.timeout is non-empty, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleTimeoutPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -966,6 +1212,7 @@ func SampleTimeoutPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Timeout != nil && !match.IsEmpty(obj.Spec.Timeout)
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -973,12 +1220,22 @@ func SampleTimeoutPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleStartPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.start is non-zero, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleStartPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Start,fields=metadata.name,only=spec.start
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.start is non-zero, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleStartPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -987,6 +1244,7 @@ func SampleStartPredicate() Predicate[*events.Sample] {
 				return !obj.Spec.Start.IsZero()
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -994,12 +1252,22 @@ func SampleStartPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleBytesPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.bytes is non-empty, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleBytesPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Bytes,fields=metadata.name,only=spec.bytes
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.bytes is non-empty, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleBytesPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1008,6 +1276,7 @@ func SampleBytesPredicate() Predicate[*events.Sample] {
 				return len(obj.Spec.Bytes) > 0
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1015,12 +1284,22 @@ func SampleBytesPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleCountPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.count is non-zero, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleCountPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Count,fields=metadata.name,only=spec.count
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.count is non-zero, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleCountPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1029,6 +1308,7 @@ func SampleCountPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Count != nil && *obj.Spec.Count != 0
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1036,12 +1316,22 @@ func SampleCountPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleHasCountPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.count is present, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleHasCountPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=HasCount,fields=metadata.name,only=spec.count?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.count is present, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleHasCountPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1050,6 +1340,7 @@ func SampleHasCountPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Count != nil
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1057,12 +1348,23 @@ func SampleHasCountPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleLacksCountPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.count is not present, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleLacksCountPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=LacksCount,fields=metadata.name,only=!spec.count?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.count is not present, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleLacksCountPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1071,6 +1373,7 @@ func SampleLacksCountPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Count == nil
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1078,12 +1381,23 @@ func SampleLacksCountPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleCountIsZeroPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.count is 0, and for the updates that
-// start or end that. Every event of any other Sample is dropped.
+// SampleCountIsZeroPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=CountIsZero,fields=metadata.name,only=spec.count==0
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.count is 0, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleCountIsZeroPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1092,6 +1406,7 @@ func SampleCountIsZeroPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Count != nil && *obj.Spec.Count == 0
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1099,12 +1414,23 @@ func SampleCountIsZeroPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleCountIsNotZeroPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.count is not 0, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleCountIsNotZeroPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=CountIsNotZero,fields=metadata.name,only=spec.count!=0
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.count is not 0, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleCountIsNotZeroPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1113,6 +1439,7 @@ func SampleCountIsNotZeroPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Count == nil || *obj.Spec.Count != 0
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1120,12 +1447,23 @@ func SampleCountIsNotZeroPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleOptionalFlagPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.optionalFlag is true, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleOptionalFlagPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=OptionalFlag,fields=metadata.name,only=spec.optionalFlag
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.optionalFlag is true, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleOptionalFlagPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1134,6 +1472,7 @@ func SampleOptionalFlagPredicate() Predicate[*events.Sample] {
 				return obj.Spec.OptionalFlag != nil && *obj.Spec.OptionalFlag
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1141,13 +1480,23 @@ func SampleOptionalFlagPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNoOptionalFlagPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.optionalFlag is not true, and for
-// the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleNoOptionalFlagPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=NoOptionalFlag,fields=metadata.name,only=!spec.optionalFlag
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.optionalFlag is not true, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleNoOptionalFlagPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1156,6 +1505,7 @@ func SampleNoOptionalFlagPredicate() Predicate[*events.Sample] {
 				return obj.Spec.OptionalFlag == nil || !*obj.Spec.OptionalFlag
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1163,12 +1513,22 @@ func SampleNoOptionalFlagPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNextPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.next is non-empty, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleNextPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Next,fields=metadata.name,only=spec.next
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.next is non-empty, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleNextPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1177,6 +1537,7 @@ func SampleNextPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Next != nil && !match.IsEmpty(obj.Spec.Next)
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1184,12 +1545,22 @@ func SampleNextPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleBudgetPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.budget is non-empty, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleBudgetPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Budget,fields=metadata.name,only=spec.budget
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.budget is non-empty, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleBudgetPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1198,6 +1569,7 @@ func SampleBudgetPredicate() Predicate[*events.Sample] {
 				return !match.IsEmpty(&obj.Spec.Budget)
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1205,12 +1577,22 @@ func SampleBudgetPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleHasNextPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.next is present, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleHasNextPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=HasNext,fields=metadata.name,only=spec.next?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.next is present, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleHasNextPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1219,6 +1601,7 @@ func SampleHasNextPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Next != nil
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1226,12 +1609,23 @@ func SampleHasNextPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNextNameIsEmptyPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.next.name is "", and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleNextNameIsEmptyPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=NextNameIsEmpty,fields=metadata.name,only=spec.next.name==""
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.next.name is "", and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleNextNameIsEmptyPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1240,6 +1634,7 @@ func SampleNextNameIsEmptyPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Next != nil && obj.Spec.Next.Name == ""
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1247,13 +1642,23 @@ func SampleNextNameIsEmptyPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNextNameIsNotEmptyPredicate passes every step in the deletion of a
-// Sample, its creation, and each update that changes metadata.name, its
-// finalizers or its owners. All this holds only while spec.next.name is not "",
-// and for the updates that start or end that. Every event of any other Sample
-// is dropped.
+// SampleNextNameIsNotEmptyPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=NextNameIsNotEmpty,fields=metadata.name,only=spec.next.name!=""
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.next.name is not "", and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleNextNameIsNotEmptyPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1262,6 +1667,7 @@ func SampleNextNameIsNotEmptyPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Next == nil || obj.Spec.Next.Name != ""
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1269,12 +1675,22 @@ func SampleNextNameIsNotEmptyPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleInlinePredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.retries is 3, and for the updates that
-// start or end that. Every event of any other Sample is dropped.
+// SampleInlinePredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Inline,fields=metadata.name,only=spec.retries==3
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.retries is 3, and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleInlinePredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1283,6 +1699,7 @@ func SampleInlinePredicate() Predicate[*events.Sample] {
 				return obj.Spec.Limits != nil && obj.Spec.Limits.Retries == 3
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1290,12 +1707,22 @@ func SampleInlinePredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleItemsPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.items is non-empty, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleItemsPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Items,fields=metadata.name,only=spec.items
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.items is non-empty, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleItemsPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1304,6 +1731,7 @@ func SampleItemsPredicate() Predicate[*events.Sample] {
 				return len(obj.Spec.Items) > 0
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1311,12 +1739,22 @@ func SampleItemsPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleAnyItemPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while some spec.items[*].port is 1, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleAnyItemPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=AnyItem,fields=metadata.name,only=spec.items[*].port==1
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if some spec.items[*].port is 1, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleAnyItemPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1330,6 +1768,7 @@ func SampleAnyItemPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1337,12 +1776,22 @@ func SampleAnyItemPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNoItemPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while no spec.items[*].port is 1, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleNoItemPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=NoItem,fields=metadata.name,only=spec.items[*].port!=1
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if no spec.items[*].port is 1, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleNoItemPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1356,6 +1805,7 @@ func SampleNoItemPredicate() Predicate[*events.Sample] {
 				return true
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1363,13 +1813,23 @@ func SampleNoItemPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNoItemNamedPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while no spec.items[*].name is non-empty, and for
-// the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleNoItemNamedPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=NoItemNamed,fields=metadata.name,only=!spec.items[*].name
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if no spec.items[*].name is non-empty, and passes
+// the updates that start and end that. It drops every event of any other
+// Sample, its deletion too.
 func SampleNoItemNamedPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1383,6 +1843,7 @@ func SampleNoItemNamedPredicate() Predicate[*events.Sample] {
 				return true
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1390,13 +1851,22 @@ func SampleNoItemNamedPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleNestedPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while some spec.items[*].tags[*] is a, and for
-// the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleNestedPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Nested,fields=metadata.name,only=spec.items[*].tags[*]==a
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if some spec.items[*].tags[*] is a, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleNestedPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1412,6 +1882,7 @@ func SampleNestedPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1419,12 +1890,22 @@ func SampleNestedPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleSelectedPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.items[name=a].port is 1, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleSelectedPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Selected,fields=metadata.name,only=spec.items[name=a].port==1
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.items[name=a].port is 1, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleSelectedPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1438,6 +1919,7 @@ func SampleSelectedPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1445,13 +1927,23 @@ func SampleSelectedPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleSelectedIsNotPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.items[name=a].port is not 1, and
-// for the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleSelectedIsNotPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=SelectedIsNot,fields=metadata.name,only=spec.items[name=a].port!=1
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.items[name=a].port is not 1, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleSelectedIsNotPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1465,6 +1957,7 @@ func SampleSelectedIsNotPredicate() Predicate[*events.Sample] {
 				return true
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1472,12 +1965,23 @@ func SampleSelectedIsNotPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleSelectedByKeyPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.items[a] is present, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleSelectedByKeyPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=SelectedByKey,fields=metadata.name,only=spec.items[a]?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.items[a] is present, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleSelectedByKeyPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1491,6 +1995,7 @@ func SampleSelectedByKeyPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1498,13 +2003,23 @@ func SampleSelectedByKeyPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleSelectedByNumberPredicate passes every step in the deletion of a
-// Sample, its creation, and each update that changes metadata.name, its
-// finalizers or its owners. All this holds only while some
-// spec.items[port=80].name is non-empty, and for the updates that start or end
-// that. Every event of any other Sample is dropped.
+// SampleSelectedByNumberPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=SelectedByNumber,fields=metadata.name,only=spec.items[port=80].name
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if some spec.items[port=80].name is non-empty, and
+// passes the updates that start and end that. It drops every event of any other
+// Sample, its deletion too.
 func SampleSelectedByNumberPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1518,6 +2033,7 @@ func SampleSelectedByNumberPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1525,13 +2041,23 @@ func SampleSelectedByNumberPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleSelectedPointerPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while some spec.pointers[name=a].port is
-// non-zero, and for the updates that start or end that. Every event of any
-// other Sample is dropped.
+// SampleSelectedPointerPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=SelectedPointer,fields=metadata.name,only=spec.pointers[name=a].port
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if some spec.pointers[name=a].port is non-zero, and
+// passes the updates that start and end that. It drops every event of any other
+// Sample, its deletion too.
 func SampleSelectedPointerPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1545,6 +2071,7 @@ func SampleSelectedPointerPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1552,13 +2079,23 @@ func SampleSelectedPointerPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleAnyPointerPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while some spec.pointers[*] is present, and for
-// the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleAnyPointerPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=AnyPointer,fields=metadata.name,only=spec.pointers[*]?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if some spec.pointers[*] is present, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleAnyPointerPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1572,6 +2109,7 @@ func SampleAnyPointerPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1579,12 +2117,22 @@ func SampleAnyPointerPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTagsPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.tags is non-empty, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleTagsPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Tags,fields=metadata.name,only=spec.tags
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.tags is non-empty, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleTagsPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1593,6 +2141,7 @@ func SampleTagsPredicate() Predicate[*events.Sample] {
 				return len(obj.Spec.Tags) > 0
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1600,12 +2149,22 @@ func SampleTagsPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTagPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.tags["a"] is non-empty, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleTagPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Tag,fields=metadata.name,only=spec.tags["a"]
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.tags["a"] is non-empty, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleTagPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1614,6 +2173,7 @@ func SampleTagPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Tags["a"] != ""
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1621,12 +2181,22 @@ func SampleTagPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleHasTagPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.tags["a"] is present, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleHasTagPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=HasTag,fields=metadata.name,only=spec.tags["a"]?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.tags["a"] is present, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleHasTagPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1635,6 +2205,7 @@ func SampleHasTagPredicate() Predicate[*events.Sample] {
 				return equal.HasKey(obj.Spec.Tags, "a")
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1642,12 +2213,23 @@ func SampleHasTagPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTagIsEmptyPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.tags["a"] is "", and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleTagIsEmptyPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=TagIsEmpty,fields=metadata.name,only=spec.tags["a"]==""
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.tags["a"] is "", and passes the updates that
+// start and end that. It drops every event of any other Sample, its deletion
+// too.
 func SampleTagIsEmptyPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1656,6 +2238,7 @@ func SampleTagIsEmptyPredicate() Predicate[*events.Sample] {
 				return equal.HasKey(obj.Spec.Tags, "a") && obj.Spec.Tags["a"] == ""
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1663,12 +2246,23 @@ func SampleTagIsEmptyPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleTagIsNotEmptyPredicate passes every step in the deletion of a Sample,
-// its creation, and each update that changes metadata.name, its finalizers or
-// its owners. All this holds only while spec.tags["a"] is not "", and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleTagIsNotEmptyPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=TagIsNotEmpty,fields=metadata.name,only=spec.tags["a"]!=""
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.tags["a"] is not "", and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleTagIsNotEmptyPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1677,6 +2271,7 @@ func SampleTagIsNotEmptyPredicate() Predicate[*events.Sample] {
 				return !equal.HasKey(obj.Spec.Tags, "a") || obj.Spec.Tags["a"] != ""
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1684,13 +2279,23 @@ func SampleTagIsNotEmptyPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleHasPrefixPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while some spec.tags["x/*"] is present, and for
-// the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleHasPrefixPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=HasPrefix,fields=metadata.name,only=spec.tags["x/*"]?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if some spec.tags["x/*"] is present, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleHasPrefixPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1704,6 +2309,7 @@ func SampleHasPrefixPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1711,12 +2317,23 @@ func SampleHasPrefixPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SamplePrefixIsNotPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while no spec.tags["x/*"] is off, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SamplePrefixIsNotPredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=PrefixIsNot,fields=metadata.name,only=spec.tags["x/*"]!=off
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if no spec.tags["x/*"] is off, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SamplePrefixIsNotPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1730,6 +2347,7 @@ func SamplePrefixIsNotPredicate() Predicate[*events.Sample] {
 				return true
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1737,12 +2355,22 @@ func SamplePrefixIsNotPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleAnyTagPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while some spec.tags[*] is x, and for the updates
-// that start or end that. Every event of any other Sample is dropped.
+// SampleAnyTagPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=AnyTag,fields=metadata.name,only=spec.tags[*]==x
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if some spec.tags[*] is x, and passes the updates
+// that start and end that. It drops every event of any other Sample, its
+// deletion too.
 func SampleAnyTagPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1756,6 +2384,7 @@ func SampleAnyTagPredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1763,12 +2392,22 @@ func SampleAnyTagPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleInMapPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.byMode["Fast"].port is 0, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleInMapPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=InMap,fields=metadata.name,only=spec.byMode["Fast"].port==0
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.byMode["Fast"].port is 0, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleInMapPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1777,6 +2416,7 @@ func SampleInMapPredicate() Predicate[*events.Sample] {
 				return equal.HasKey(obj.Spec.ByMode, "Fast") && obj.Spec.ByMode["Fast"].Port == 0
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1784,12 +2424,22 @@ func SampleInMapPredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleResourcePredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.resources["cpu"] is 500m, and for the
-// updates that start or end that. Every event of any other Sample is dropped.
+// SampleResourcePredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=Resource,fields=metadata.name,only=spec.resources["cpu"]==500m
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.resources["cpu"] is 500m, and passes the
+// updates that start and end that. It drops every event of any other Sample,
+// its deletion too.
 func SampleResourcePredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1798,6 +2448,7 @@ func SampleResourcePredicate() Predicate[*events.Sample] {
 				return equal.HasKey(obj.Spec.Resources, "cpu") && equal.Quantity(obj.Spec.Resources["cpu"], resource.MustParse("500m"))
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1805,13 +2456,23 @@ func SampleResourcePredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleHasResourcePredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while some spec.resources[*] is non-zero, and for
-// the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleHasResourcePredicate decides which events of a Sample lead to a
+// reconcile.
 //
 //	+kube:predicate:name=HasResource,fields=metadata.name,only=spec.resources[*]
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if some spec.resources[*] is non-zero, and passes
+// the updates that start and end that. It drops every event of any other
+// Sample, its deletion too.
 func SampleHasResourcePredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1825,6 +2486,7 @@ func SampleHasResourcePredicate() Predicate[*events.Sample] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -1832,13 +2494,22 @@ func SampleHasResourcePredicate() Predicate[*events.Sample] {
 	})
 }
 
-// SampleAllPredicate passes every step in the deletion of a Sample, its
-// creation, and each update that changes metadata.name, its finalizers or its
-// owners. All this holds only while spec.flag is true and spec.text is a, and
-// for the updates that start or end that. Every event of any other Sample is
-// dropped.
+// SampleAllPredicate decides which events of a Sample lead to a reconcile.
 //
 //	+kube:predicate:name=All,fields=metadata.name,only={spec.flag,spec.text==a}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.name
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Sample only if spec.flag is true and spec.text is a, and passes
+// the updates that start and end that. It drops every event of any other
+// Sample, its deletion too.
 func SampleAllPredicate() Predicate[*events.Sample] {
 	return filter.New(filter.Rules[*events.Sample]{
 		Kind: sampleKind,
@@ -1850,6 +2521,7 @@ func SampleAllPredicate() Predicate[*events.Sample] {
 				return obj.Spec.Text == "a"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Sample, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
 			return changes
@@ -2189,14 +2861,27 @@ func SampleByUnsigned() Index[*events.Sample] {
 	})
 }
 
-// SecretPredicate passes every step in the deletion of a Secret, its creation,
-// and each update that changes metadata.labels, metadata.annotations,
-// immutable, data, stringData, type, its finalizers or its owners.
+// SecretPredicate decides which events of a Secret lead to a reconcile.
 //
 //	+kube:predicate:for=core/v1.Secret
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to immutable
+//   - a change to data
+//   - a change to stringData
+//   - a change to type
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func SecretPredicate() Predicate[*corev1.Secret] {
 	return filter.New(filter.Rules[*corev1.Secret]{
-		Kind: secretKind,
+		Kind:         secretKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 			changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 			changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
@@ -2214,6 +2899,8 @@ func SecretPredicate() Predicate[*corev1.Secret] {
 // passes an event.
 //
 //	+kube:controller
+//
+// If a reconcile may have read a stale Task from the cache, one more follows.
 func TaskController() *Controller[*events.Task] {
 	return controller.New(controller.Rules[*events.Task]{
 		Kind:    taskKind,
@@ -2221,31 +2908,48 @@ func TaskController() *Controller[*events.Task] {
 	})
 }
 
-// TaskMix00Predicate passes every step in the deletion of a Task and its
-// creation. It skips update events, unless they are part of a deletion.
+// TaskMix00Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix00,ignore=metadata.ownerReferences,skip=update
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation or a generic event
+//
+// It drops:
+//   - a resync, unless the Task is being deleted
+//   - any other update
 func TaskMix00Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind:                  taskKind,
 		Skip:                  []object.EventKind{object.EventUpdate},
+		PassDeletion:          object.IsDeletion,
 		IgnoreOwnerReferences: true,
 		Fields:                taskMix00PredicateChanges,
 		IfStale:               taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix01Predicate passes every step in the deletion of a Task and each
-// update that changes spec.image or its finalizers. Changes to
-// metadata.ownerReferences do not count. It skips create and resync events,
-// unless they are part of a deletion.
+// TaskMix01Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix01,fields=spec.image,ignore=metadata.ownerReferences,skip={create,resync}
+//
+// It passes:
+//   - every step of a deletion
+//   - a generic event
+//   - a change to spec.image
+//   - a change of finalizers
+//
+// It drops:
+//   - a creation or a resync, unless the Task is being deleted
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func TaskMix01Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind:                  taskKind,
 		Skip:                  []object.EventKind{object.EventCreate, object.EventResync},
+		PassDeletion:          object.IsDeletion,
 		IgnoreOwnerReferences: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
@@ -2254,12 +2958,20 @@ func TaskMix01Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix02Predicate passes every step in the deletion of a Task and each
-// update that changes its owners. Changes to metadata.finalizers do not count.
-// It also passes the update after which status.phase is Done, if that was not
-// so before. It skips create events, unless they are part of a deletion.
+// TaskMix02Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix02,becomes=status.phase==Done,ignore=metadata.finalizers,skip=create
+//
+// It passes:
+//   - every step of a deletion
+//   - a resync or a generic event, if status.phase is Done
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of owners
+//
+// It drops:
+//   - a creation, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func TaskMix02Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2269,16 +2981,25 @@ func TaskMix02Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:             []object.EventKind{object.EventCreate},
+		PassDeletion:     object.IsDeletion,
 		IgnoreFinalizers: true,
 	})
 }
 
-// TaskMix03Predicate passes every step in the deletion of a Task, its creation,
-// and each update that changes spec.image or its finalizers. Changes to
-// metadata.ownerReferences do not count. It also passes the update after which
-// status.phase is Done, if that was not so before.
+// TaskMix03Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix03,fields=spec.image,becomes=status.phase==Done,ignore=metadata.ownerReferences
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.image
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of finalizers
+//
+// It drops:
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func TaskMix03Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2287,6 +3008,7 @@ func TaskMix03Predicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
+		PassDeletion:          object.IsDeletion,
 		IgnoreOwnerReferences: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
@@ -2295,13 +3017,25 @@ func TaskMix03Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix04Predicate passes every step in the deletion of a Task, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. While spec.paused is true, the Task is paused: only
-// its deletion passes, and the updates that pause and resume it.
+// TaskMix04Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix04,when=!spec.paused
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.description, which has +kube:ignore
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func TaskMix04Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2310,18 +3044,28 @@ func TaskMix04Predicate() Predicate[*events.Task] {
 				return !obj.Spec.Paused
 			}},
 		},
-		Fields:  taskMix00PredicateChanges,
-		IfStale: taskMix00PredicateGuard,
+		PassDeletion: object.IsDeletion,
+		Fields:       taskMix00PredicateChanges,
+		IfStale:      taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix05Predicate passes every step in the deletion of a Task, its creation,
-// and each update that changes spec.image, its finalizers or its owners. It
-// skips generic and resync events, unless they are part of a deletion. While
-// spec.paused is true, the Task is paused: only its deletion passes, and the
-// updates that pause and resume it.
+// TaskMix05Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix05,fields=spec.image,when=!spec.paused,skip={generic,resync}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation
+//   - a change to spec.image
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a resync or a generic event, unless the Task is being deleted
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func TaskMix05Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2330,7 +3074,8 @@ func TaskMix05Predicate() Predicate[*events.Task] {
 				return !obj.Spec.Paused
 			}},
 		},
-		Skip: []object.EventKind{object.EventGeneric, object.EventResync},
+		Skip:         []object.EventKind{object.EventGeneric, object.EventResync},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
 			return changes
@@ -2338,13 +3083,22 @@ func TaskMix05Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix06Predicate passes every step in the deletion of a Task and its
-// creation if status.phase is Done. It also passes the update after which
-// status.phase is Done, if that was not so before. While spec.paused is true,
-// the Task is paused: only its deletion passes, and the updates that pause and
-// resume it.
+// TaskMix06Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix06,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if status.phase is Done
+//   - the update after which status.phase is Done, if that was not so before
+//
+// It drops:
+//   - a change to metadata.finalizers, which ignore= names
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func TaskMix06Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2358,19 +3112,30 @@ func TaskMix06Predicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
+		PassDeletion:          object.IsDeletion,
 		IgnoreFinalizers:      true,
 		IgnoreOwnerReferences: true,
 	})
 }
 
-// TaskMix07Predicate passes every step in the deletion of a Task, its creation,
-// and each update that changes spec.image. Changes to metadata.finalizers or
-// metadata.ownerReferences do not count. It also passes the update after which
-// status.phase is Done, if that was not so before. It skips resync events,
-// unless they are part of a deletion. While spec.paused is true, the Task is
-// paused: only its deletion passes, and the updates that pause and resume it.
+// TaskMix07Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix07,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=resync
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation or a generic event
+//   - a change to spec.image
+//   - the update after which status.phase is Done, if that was not so before
+//
+// It drops:
+//   - a resync, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func TaskMix07Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2385,6 +3150,7 @@ func TaskMix07Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:                  []object.EventKind{object.EventResync},
+		PassDeletion:          object.IsDeletion,
 		IgnoreFinalizers:      true,
 		IgnoreOwnerReferences: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
@@ -2394,13 +3160,20 @@ func TaskMix07Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix08Predicate passes every step in the deletion of a Task. It skips
-// create, update and generic events, unless they are part of a deletion. All
-// this holds only while spec.class is mine, and for the updates that start or
-// end that. Every event of any other Task is dropped.
+// TaskMix08Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix08,only=spec.class==mine,skip={create,update,generic}
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - every step of a deletion
+//
+// It drops:
+//   - a creation, a resync or a generic event, unless the Task is being deleted
+//   - any other update
+//
+// It handles a Task only if spec.class is mine, and passes the updates that
+// start and end that. It drops every event of any other Task, its deletion too.
 func TaskMix08Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2409,19 +3182,30 @@ func TaskMix08Predicate() Predicate[*events.Task] {
 				return obj.Spec.Class == "mine"
 			}},
 		},
-		Skip:    []object.EventKind{object.EventCreate, object.EventUpdate, object.EventGeneric},
-		Fields:  taskMix00PredicateChanges,
-		IfStale: taskMix00PredicateGuard,
+		Skip:         []object.EventKind{object.EventCreate, object.EventUpdate, object.EventGeneric},
+		PassDeletion: object.IsDeletion,
+		Fields:       taskMix00PredicateChanges,
+		IfStale:      taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix09Predicate passes every step in the deletion of a Task, its creation,
-// and each update that changes spec.image or its owners. Changes to
-// metadata.finalizers do not count. It skips resync events, unless they are
-// part of a deletion. All this holds only while spec.class is mine, and for the
-// updates that start or end that. Every event of any other Task is dropped.
+// TaskMix09Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix09,fields=spec.image,only=spec.class==mine,ignore=metadata.finalizers,skip=resync
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation or a generic event
+//   - a change to spec.image
+//   - a change of owners
+//
+// It drops:
+//   - a resync, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Task only if spec.class is mine, and passes the updates that
+// start and end that. It drops every event of any other Task, its deletion too.
 func TaskMix09Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2431,6 +3215,7 @@ func TaskMix09Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:             []object.EventKind{object.EventResync},
+		PassDeletion:     object.IsDeletion,
 		IgnoreFinalizers: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
@@ -2439,13 +3224,22 @@ func TaskMix09Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix10Predicate passes every step in the deletion of a Task and its
-// creation if status.phase is Done. It also passes the update after which
-// status.phase is Done, if that was not so before. All this holds only while
-// spec.class is mine, and for the updates that start or end that. Every event
-// of any other Task is dropped.
+// TaskMix10Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix10,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if status.phase is Done
+//   - the update after which status.phase is Done, if that was not so before
+//
+// It drops:
+//   - a change to metadata.finalizers, which ignore= names
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Task only if spec.class is mine, and passes the updates that
+// start and end that. It drops every event of any other Task, its deletion too.
 func TaskMix10Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2459,20 +3253,30 @@ func TaskMix10Predicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
+		PassDeletion:          object.IsDeletion,
 		IgnoreFinalizers:      true,
 		IgnoreOwnerReferences: true,
 	})
 }
 
-// TaskMix11Predicate passes every step in the deletion of a Task, its creation,
-// and each update that changes spec.image. Changes to metadata.finalizers or
-// metadata.ownerReferences do not count. It also passes the update after which
-// status.phase is Done, if that was not so before. It skips generic events,
-// unless they are part of a deletion. All this holds only while spec.class is
-// mine, and for the updates that start or end that. Every event of any other
-// Task is dropped.
+// TaskMix11Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix11,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},skip=generic
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation or a resync
+//   - a change to spec.image
+//   - the update after which status.phase is Done, if that was not so before
+//
+// It drops:
+//   - a generic event, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Task only if spec.class is mine, and passes the updates that
+// start and end that. It drops every event of any other Task, its deletion too.
 func TaskMix11Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2487,6 +3291,7 @@ func TaskMix11Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:                  []object.EventKind{object.EventGeneric},
+		PassDeletion:          object.IsDeletion,
 		IgnoreFinalizers:      true,
 		IgnoreOwnerReferences: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
@@ -2496,15 +3301,23 @@ func TaskMix11Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix12Predicate passes every step in the deletion of a Task and its
-// creation. It skips update and resync events, unless they are part of a
-// deletion. While spec.paused is true, the Task is paused: only its deletion
-// passes, and the updates that pause and resume it. All this holds only while
-// spec.class is mine, and for the updates that start or end that. Every event
-// of any other Task is dropped.
+// TaskMix12Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix12,only=spec.class==mine,when=!spec.paused,skip={update,resync}
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation or a generic event
+//
+// It drops:
+//   - a resync, unless the Task is being deleted
+//   - any other update
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Task only if spec.class is
+// mine, and passes the updates that start and end that. It drops every event of
+// any other Task, its deletion too.
 func TaskMix12Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2518,20 +3331,31 @@ func TaskMix12Predicate() Predicate[*events.Task] {
 				return !obj.Spec.Paused
 			}},
 		},
-		Skip:    []object.EventKind{object.EventUpdate, object.EventResync},
-		Fields:  taskMix00PredicateChanges,
-		IfStale: taskMix00PredicateGuard,
+		Skip:         []object.EventKind{object.EventUpdate, object.EventResync},
+		PassDeletion: object.IsDeletion,
+		Fields:       taskMix00PredicateChanges,
+		IfStale:      taskMix00PredicateGuard,
 	})
 }
 
-// TaskMix13Predicate passes every step in the deletion of a Task, its creation,
-// and each update that changes spec.image. Changes to metadata.finalizers or
-// metadata.ownerReferences do not count. While spec.paused is true, the Task is
-// paused: only its deletion passes, and the updates that pause and resume it.
-// All this holds only while spec.class is mine, and for the updates that start
-// or end that. Every event of any other Task is dropped.
+// TaskMix13Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix13,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore={metadata.finalizers,metadata.ownerReferences}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.image
+//
+// It drops:
+//   - a change to metadata.finalizers, which ignore= names
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Task only if spec.class is
+// mine, and passes the updates that start and end that. It drops every event of
+// any other Task, its deletion too.
 func TaskMix13Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2545,6 +3369,7 @@ func TaskMix13Predicate() Predicate[*events.Task] {
 				return !obj.Spec.Paused
 			}},
 		},
+		PassDeletion:          object.IsDeletion,
 		IgnoreFinalizers:      true,
 		IgnoreOwnerReferences: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
@@ -2554,16 +3379,23 @@ func TaskMix13Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix14Predicate passes every step in the deletion of a Task and each
-// update that changes its finalizers or its owners. It also passes the update
-// after which status.phase is Done, if that was not so before. It skips create,
-// generic and resync events, unless they are part of a deletion. While
-// spec.paused is true, the Task is paused: only its deletion passes, and the
-// updates that pause and resume it. All this holds only while spec.class is
-// mine, and for the updates that start or end that. Every event of any other
-// Task is dropped.
+// TaskMix14Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix14,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,skip={create,generic,resync}
+//
+// It passes:
+//   - every step of a deletion
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a creation, a resync or a generic event, unless the Task is being deleted
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Task only if spec.class is
+// mine, and passes the updates that start and end that. It drops every event of
+// any other Task, its deletion too.
 func TaskMix14Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2582,20 +3414,30 @@ func TaskMix14Predicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
-		Skip: []object.EventKind{object.EventCreate, object.EventGeneric, object.EventResync},
+		Skip:         []object.EventKind{object.EventCreate, object.EventGeneric, object.EventResync},
+		PassDeletion: object.IsDeletion,
 	})
 }
 
-// TaskMix15Predicate passes every step in the deletion of a Task and each
-// update that changes spec.image or its owners. Changes to metadata.finalizers
-// do not count. It also passes the update after which status.phase is Done, if
-// that was not so before. It skips create, generic and resync events, unless
-// they are part of a deletion. While spec.paused is true, the Task is paused:
-// only its deletion passes, and the updates that pause and resume it. All this
-// holds only while spec.class is mine, and for the updates that start or end
-// that. Every event of any other Task is dropped.
+// TaskMix15Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix15,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.finalizers,skip={create,generic,resync}
+//
+// It passes:
+//   - every step of a deletion
+//   - a change to spec.image
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of owners
+//
+// It drops:
+//   - a creation, a resync or a generic event, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Task only if spec.class is
+// mine, and passes the updates that start and end that. It drops every event of
+// any other Task, its deletion too.
 func TaskMix15Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2615,6 +3457,7 @@ func TaskMix15Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:             []object.EventKind{object.EventCreate, object.EventGeneric, object.EventResync},
+		PassDeletion:     object.IsDeletion,
 		IgnoreFinalizers: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
@@ -2623,16 +3466,25 @@ func TaskMix15Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix16Predicate passes every step in the deletion of a Task except the
-// final Delete event and its creation. It skips update events, unless they are
-// part of a deletion.
+// TaskMix16Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix16,ignore=metadata.finalizers,dropDeletes=true,skip=update
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation or a generic event
+//
+// It drops:
+//   - the Delete event
+//   - a resync, unless the Task is being deleted
+//   - any other update
 func TaskMix16Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind:             taskKind,
 		Skip:             []object.EventKind{object.EventUpdate},
+		PassDeletion:     object.IsDeletion,
 		DropDeletes:      true,
 		IgnoreFinalizers: true,
 		Fields:           taskMix00PredicateChanges,
@@ -2640,16 +3492,27 @@ func TaskMix16Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix17Predicate passes every step in the deletion of a Task except the
-// final Delete event, its creation, and each update that changes spec.image or
-// its owners. Changes to metadata.finalizers do not count. It skips generic
-// events, unless they are part of a deletion.
+// TaskMix17Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix17,fields=spec.image,ignore=metadata.finalizers,dropDeletes=true,skip=generic
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation or a resync
+//   - a change to spec.image
+//   - a change of owners
+//
+// It drops:
+//   - the Delete event
+//   - a generic event, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func TaskMix17Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind:             taskKind,
 		Skip:             []object.EventKind{object.EventGeneric},
+		PassDeletion:     object.IsDeletion,
 		DropDeletes:      true,
 		IgnoreFinalizers: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
@@ -2659,13 +3522,22 @@ func TaskMix17Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix18Predicate passes every step in the deletion of a Task except the
-// final Delete event and each update that changes its owners. Changes to
-// metadata.finalizers do not count. It also passes the update after which
-// status.phase is Done, if that was not so before. It skips create events,
-// unless they are part of a deletion.
+// TaskMix18Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix18,becomes=status.phase==Done,ignore=metadata.finalizers,dropDeletes=true,skip=create
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a resync or a generic event, if status.phase is Done
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of owners
+//
+// It drops:
+//   - the Delete event
+//   - a creation, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func TaskMix18Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2675,18 +3547,29 @@ func TaskMix18Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:             []object.EventKind{object.EventCreate},
+		PassDeletion:     object.IsDeletion,
 		DropDeletes:      true,
 		IgnoreFinalizers: true,
 	})
 }
 
-// TaskMix19Predicate passes every step in the deletion of a Task except the
-// final Delete event and each update that changes spec.image or its finalizers.
-// Changes to metadata.ownerReferences do not count. It also passes the update
-// after which status.phase is Done, if that was not so before. It skips create
-// events, unless they are part of a deletion.
+// TaskMix19Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix19,fields=spec.image,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true,skip=create
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a resync or a generic event
+//   - a change to spec.image
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of finalizers
+//
+// It drops:
+//   - the Delete event
+//   - a creation, unless the Task is being deleted
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func TaskMix19Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2696,6 +3579,7 @@ func TaskMix19Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:                  []object.EventKind{object.EventCreate},
+		PassDeletion:          object.IsDeletion,
 		DropDeletes:           true,
 		IgnoreOwnerReferences: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
@@ -2705,13 +3589,23 @@ func TaskMix19Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix20Predicate passes every step in the deletion of a Task except the
-// final Delete event. It skips create and update events, unless they are part
-// of a deletion. While spec.paused is true, the Task is paused: only its
-// deletion passes, and the updates that pause and resume it.
+// TaskMix20Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix20,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,update}
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a generic event
+//
+// It drops:
+//   - the Delete event
+//   - a creation or a resync, unless the Task is being deleted
+//   - any other update
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func TaskMix20Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2721,6 +3615,7 @@ func TaskMix20Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:             []object.EventKind{object.EventCreate, object.EventUpdate},
+		PassDeletion:     object.IsDeletion,
 		DropDeletes:      true,
 		IgnoreFinalizers: true,
 		Fields:           taskMix00PredicateChanges,
@@ -2728,13 +3623,24 @@ func TaskMix20Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix21Predicate passes every step in the deletion of a Task except the
-// final Delete event, its creation, and each update that changes spec.image,
-// its finalizers or its owners. It skips generic and resync events, unless they
-// are part of a deletion. While spec.paused is true, the Task is paused: only
-// its deletion passes, and the updates that pause and resume it.
+// TaskMix21Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix21,fields=spec.image,when=!spec.paused,dropDeletes=true,skip={generic,resync}
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation
+//   - a change to spec.image
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - the Delete event
+//   - a resync or a generic event, unless the Task is being deleted
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func TaskMix21Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2743,8 +3649,9 @@ func TaskMix21Predicate() Predicate[*events.Task] {
 				return !obj.Spec.Paused
 			}},
 		},
-		Skip:        []object.EventKind{object.EventGeneric, object.EventResync},
-		DropDeletes: true,
+		Skip:         []object.EventKind{object.EventGeneric, object.EventResync},
+		PassDeletion: object.IsDeletion,
+		DropDeletes:  true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
 			return changes
@@ -2752,13 +3659,24 @@ func TaskMix21Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix22Predicate passes every step in the deletion of a Task except the
-// final Delete event and its creation if status.phase is Done. It also passes
-// the update after which status.phase is Done, if that was not so before. While
-// spec.paused is true, the Task is paused: only its deletion passes, and the
-// updates that pause and resume it.
+// TaskMix22Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix22,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation, a resync or a generic event, if status.phase is Done
+//   - the update after which status.phase is Done, if that was not so before
+//
+// It drops:
+//   - the Delete event
+//   - a change to metadata.finalizers, which ignore= names
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func TaskMix22Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2772,21 +3690,33 @@ func TaskMix22Predicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
+		PassDeletion:          object.IsDeletion,
 		DropDeletes:           true,
 		IgnoreFinalizers:      true,
 		IgnoreOwnerReferences: true,
 	})
 }
 
-// TaskMix23Predicate passes every step in the deletion of a Task except the
-// final Delete event, its creation, and each update that changes spec.image.
-// Changes to metadata.finalizers or metadata.ownerReferences do not count. It
-// also passes the update after which status.phase is Done, if that was not so
-// before. It skips resync events, unless they are part of a deletion. While
-// spec.paused is true, the Task is paused: only its deletion passes, and the
-// updates that pause and resume it.
+// TaskMix23Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix23,fields=spec.image,when=!spec.paused,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=resync
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation or a generic event
+//   - a change to spec.image
+//   - the update after which status.phase is Done, if that was not so before
+//
+// It drops:
+//   - the Delete event
+//   - a resync, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func TaskMix23Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2801,6 +3731,7 @@ func TaskMix23Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:                  []object.EventKind{object.EventResync},
+		PassDeletion:          object.IsDeletion,
 		DropDeletes:           true,
 		IgnoreFinalizers:      true,
 		IgnoreOwnerReferences: true,
@@ -2811,15 +3742,28 @@ func TaskMix23Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix24Predicate passes every step in the deletion of a Task except the
-// final Delete event, its creation, and each update that changes
-// metadata.labels, metadata.annotations, spec or its finalizers. Changes to
-// metadata.ownerReferences do not count. All this holds only while spec.class
-// is mine, and for the updates that start or end that. Every event of any other
-// Task is dropped.
+// TaskMix24Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix24,only=spec.class==mine,ignore=metadata.ownerReferences,dropDeletes=true
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers
+//
+// It drops:
+//   - the Delete event
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - a change to spec.description, which has +kube:ignore
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Task only if spec.class is mine, and passes the updates that
+// start and end that. It drops every event of any other Task, its deletion too.
 func TaskMix24Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2828,6 +3772,7 @@ func TaskMix24Predicate() Predicate[*events.Task] {
 				return obj.Spec.Class == "mine"
 			}},
 		},
+		PassDeletion:          object.IsDeletion,
 		DropDeletes:           true,
 		IgnoreOwnerReferences: true,
 		Fields:                taskMix00PredicateChanges,
@@ -2835,14 +3780,25 @@ func TaskMix24Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix25Predicate passes every step in the deletion of a Task except the
-// final Delete event, its creation, and each update that changes spec.image or
-// its finalizers. Changes to metadata.ownerReferences do not count. It skips
-// generic events, unless they are part of a deletion. All this holds only while
-// spec.class is mine, and for the updates that start or end that. Every event
-// of any other Task is dropped.
+// TaskMix25Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix25,fields=spec.image,only=spec.class==mine,ignore=metadata.ownerReferences,dropDeletes=true,skip=generic
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation or a resync
+//   - a change to spec.image
+//   - a change of finalizers
+//
+// It drops:
+//   - the Delete event
+//   - a generic event, unless the Task is being deleted
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Task only if spec.class is mine, and passes the updates that
+// start and end that. It drops every event of any other Task, its deletion too.
 func TaskMix25Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2852,6 +3808,7 @@ func TaskMix25Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:                  []object.EventKind{object.EventGeneric},
+		PassDeletion:          object.IsDeletion,
 		DropDeletes:           true,
 		IgnoreOwnerReferences: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
@@ -2861,14 +3818,25 @@ func TaskMix25Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix26Predicate passes every step in the deletion of a Task except the
-// final Delete event and its creation if status.phase is Done. It also passes
-// the update after which status.phase is Done, if that was not so before. It
-// skips generic events, unless they are part of a deletion. All this holds only
-// while spec.class is mine, and for the updates that start or end that. Every
-// event of any other Task is dropped.
+// TaskMix26Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix26,only=spec.class==mine,becomes=status.phase==Done,ignore={metadata.finalizers,metadata.ownerReferences},dropDeletes=true,skip=generic
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation or a resync, if status.phase is Done
+//   - the update after which status.phase is Done, if that was not so before
+//
+// It drops:
+//   - the Delete event
+//   - a generic event, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Task only if spec.class is mine, and passes the updates that
+// start and end that. It drops every event of any other Task, its deletion too.
 func TaskMix26Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2883,20 +3851,31 @@ func TaskMix26Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:                  []object.EventKind{object.EventGeneric},
+		PassDeletion:          object.IsDeletion,
 		DropDeletes:           true,
 		IgnoreFinalizers:      true,
 		IgnoreOwnerReferences: true,
 	})
 }
 
-// TaskMix27Predicate passes every step in the deletion of a Task except the
-// final Delete event, its creation, and each update that changes spec.image,
-// its finalizers or its owners. It also passes the update after which
-// status.phase is Done, if that was not so before. All this holds only while
-// spec.class is mine, and for the updates that start or end that. Every event
-// of any other Task is dropped.
+// TaskMix27Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix27,fields=spec.image,only=spec.class==mine,becomes=status.phase==Done,dropDeletes=true
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation, a resync or a generic event
+//   - a change to spec.image
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - the Delete event
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Task only if spec.class is mine, and passes the updates that
+// start and end that. It drops every event of any other Task, its deletion too.
 func TaskMix27Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2910,7 +3889,8 @@ func TaskMix27Predicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
-		DropDeletes: true,
+		PassDeletion: object.IsDeletion,
+		DropDeletes:  true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
 			return changes
@@ -2918,15 +3898,25 @@ func TaskMix27Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix28Predicate passes every step in the deletion of a Task except the
-// final Delete event and its creation. It skips update and generic events,
-// unless they are part of a deletion. While spec.paused is true, the Task is
-// paused: only its deletion passes, and the updates that pause and resume it.
-// All this holds only while spec.class is mine, and for the updates that start
-// or end that. Every event of any other Task is dropped.
+// TaskMix28Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix28,only=spec.class==mine,when=!spec.paused,ignore=metadata.ownerReferences,dropDeletes=true,skip={update,generic}
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation
+//
+// It drops:
+//   - the Delete event
+//   - a resync or a generic event, unless the Task is being deleted
+//   - any other update
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Task only if spec.class is
+// mine, and passes the updates that start and end that. It drops every event of
+// any other Task, its deletion too.
 func TaskMix28Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2941,6 +3931,7 @@ func TaskMix28Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:                  []object.EventKind{object.EventUpdate, object.EventGeneric},
+		PassDeletion:          object.IsDeletion,
 		DropDeletes:           true,
 		IgnoreOwnerReferences: true,
 		Fields:                taskMix00PredicateChanges,
@@ -2948,15 +3939,27 @@ func TaskMix28Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix29Predicate passes every step in the deletion of a Task except the
-// final Delete event and each update that changes spec.image or its owners.
-// Changes to metadata.finalizers do not count. It skips create and generic
-// events, unless they are part of a deletion. While spec.paused is true, the
-// Task is paused: only its deletion passes, and the updates that pause and
-// resume it. All this holds only while spec.class is mine, and for the updates
-// that start or end that. Every event of any other Task is dropped.
+// TaskMix29Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix29,fields=spec.image,only=spec.class==mine,when=!spec.paused,ignore=metadata.finalizers,dropDeletes=true,skip={create,generic}
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a resync
+//   - a change to spec.image
+//   - a change of owners
+//
+// It drops:
+//   - the Delete event
+//   - a creation or a generic event, unless the Task is being deleted
+//   - a change to metadata.finalizers, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Task only if spec.class is
+// mine, and passes the updates that start and end that. It drops every event of
+// any other Task, its deletion too.
 func TaskMix29Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -2971,6 +3974,7 @@ func TaskMix29Predicate() Predicate[*events.Task] {
 			}},
 		},
 		Skip:             []object.EventKind{object.EventCreate, object.EventGeneric},
+		PassDeletion:     object.IsDeletion,
 		DropDeletes:      true,
 		IgnoreFinalizers: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
@@ -2980,15 +3984,25 @@ func TaskMix29Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskMix30Predicate passes every step in the deletion of a Task except the
-// final Delete event, its creation if status.phase is Done, and each update
-// that changes its finalizers or its owners. It also passes the update after
-// which status.phase is Done, if that was not so before. While spec.paused is
-// true, the Task is paused: only its deletion passes, and the updates that
-// pause and resume it. All this holds only while spec.class is mine, and for
-// the updates that start or end that. Every event of any other Task is dropped.
+// TaskMix30Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix30,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,dropDeletes=true
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation, a resync or a generic event, if status.phase is Done
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - the Delete event
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Task only if spec.class is
+// mine, and passes the updates that start and end that. It drops every event of
+// any other Task, its deletion too.
 func TaskMix30Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -3007,20 +4021,32 @@ func TaskMix30Predicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
-		DropDeletes: true,
+		PassDeletion: object.IsDeletion,
+		DropDeletes:  true,
 	})
 }
 
-// TaskMix31Predicate passes every step in the deletion of a Task except the
-// final Delete event, its creation, and each update that changes spec.image or
-// its finalizers. Changes to metadata.ownerReferences do not count. It also
-// passes the update after which status.phase is Done, if that was not so
-// before. While spec.paused is true, the Task is paused: only its deletion
-// passes, and the updates that pause and resume it. All this holds only while
-// spec.class is mine, and for the updates that start or end that. Every event
-// of any other Task is dropped.
+// TaskMix31Predicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:for=Task,name=Mix31,fields=spec.image,only=spec.class==mine,when=!spec.paused,becomes=status.phase==Done,ignore=metadata.ownerReferences,dropDeletes=true
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation, a resync or a generic event
+//   - a change to spec.image
+//   - the update after which status.phase is Done, if that was not so before
+//   - a change of finalizers
+//
+// It drops:
+//   - the Delete event
+//   - a change to metadata.ownerReferences, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Task is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Task only if spec.class is
+// mine, and passes the updates that start and end that. It drops every event of
+// any other Task, its deletion too.
 func TaskMix31Predicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -3039,6 +4065,7 @@ func TaskMix31Predicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
+		PassDeletion:          object.IsDeletion,
 		DropDeletes:           true,
 		IgnoreOwnerReferences: true,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
@@ -3048,16 +4075,28 @@ func TaskMix31Predicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskPredicate passes every step in the deletion of a Task, its creation, and
-// each update that changes metadata.labels, metadata.annotations, spec,
-// status.evicted, its finalizers or its owners.
+// TaskPredicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate
 //	+kube:watch // on TaskStatus.Evicted
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change to status.evicted
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.description, which has +kube:ignore
+//   - any other update, unless the generation shows that the watch missed one
 func TaskPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
-		Kind: taskKind,
+		Kind:         taskKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -3073,14 +4112,23 @@ func TaskPredicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskKeyPredicate passes every step in the deletion of a Task, its creation,
-// and each update that changes metadata.labels["a"],
-// metadata.annotations["example.com/*"], its finalizers or its owners.
+// TaskKeyPredicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:name=Key,fields={metadata.labels["a"],metadata.annotations["example.com/*"]}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels["a"]
+//   - a change to metadata.annotations["example.com/*"]
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func TaskKeyPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
-		Kind: taskKind,
+		Kind:         taskKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations[\"example.com/*\"]", match.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, match.KeysLike("example.com/*"), equal.Value))
 			changes.Check("metadata.labels[\"a\"]", equal.Entry(a.ObjectMeta.Labels, b.ObjectMeta.Labels, "a", equal.Value))
@@ -3089,14 +4137,23 @@ func TaskKeyPredicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskConditionsPredicate passes every step in the deletion of a Task, its
-// creation, and each update that changes status.conditions, its finalizers or
-// its owners. Changes to status.conditions[*].heartbeat do not count.
+// TaskConditionsPredicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:name=Conditions,fields=status.conditions,ignore=status.conditions[*].heartbeat
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.conditions
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to status.conditions[*].heartbeat, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func TaskConditionsPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
-		Kind: taskKind,
+		Kind:         taskKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("status.conditions", equal.List(a.Status.Conditions, b.Status.Conditions, equalConditionWithoutHeartbeat))
 			return changes
@@ -3105,14 +4162,23 @@ func TaskConditionsPredicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskLimitsPredicate passes every step in the deletion of a Task, its
-// creation, and each update that changes spec.limits, metadata.labels, its
-// finalizers or its owners.
+// TaskLimitsPredicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:name=Limits,fields={spec.limits,metadata.labels}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.limits
+//   - a change to metadata.labels
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func TaskLimitsPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
-		Kind: taskKind,
+		Kind:         taskKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("spec.limits", (a.Spec.Limits != nil) == (b.Spec.Limits != nil))
@@ -3126,15 +4192,24 @@ func TaskLimitsPredicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskLabelledPredicate passes every step in the deletion of a Task, its
-// creation, and each update that changes metadata.labels, its finalizers or its
-// owners. While metadata.annotations["paused"] is present or spec.paused is
-// true, the Task is paused: only its deletion passes, and the updates that
-// pause and resume it. All this holds only while metadata.labels["team"] is a
-// and spec.class is mine, and for the updates that start or end that. Every
-// event of any other Task is dropped.
+// TaskLabelledPredicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:name=Labelled,fields=metadata.labels,only={metadata.labels["team"]==a,spec.class==mine},when={!metadata.annotations["paused"]?,!spec.paused}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While metadata.annotations["paused"] is present or spec.paused is true, the
+// Task is paused: only its deletion passes, and the updates that pause and
+// resume it. It handles a Task only if metadata.labels["team"] is a and
+// spec.class is mine, and passes the updates that start and end that. It drops
+// every event of any other Task, its deletion too.
 func TaskLabelledPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -3154,6 +4229,7 @@ func TaskLabelledPredicate() Predicate[*events.Task] {
 				return !obj.Spec.Paused
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			return changes
@@ -3161,12 +4237,20 @@ func TaskLabelledPredicate() Predicate[*events.Task] {
 	})
 }
 
-// TaskApprovedPredicate passes every step in the deletion of a Task, its
-// creation if metadata.labels["approved"] is present, and each update that
-// changes its finalizers or its owners. It also passes the update after which
-// metadata.labels["approved"] is present, if that was not so before.
+// TaskApprovedPredicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:name=Approved,becomes=metadata.labels["approved"]?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if metadata.labels["approved"] is
+//     present
+//   - the update after which metadata.labels["approved"] is present, if that was
+//     not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func TaskApprovedPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -3175,16 +4259,24 @@ func TaskApprovedPredicate() Predicate[*events.Task] {
 				return equal.HasKey(obj.ObjectMeta.Labels, "approved")
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 	})
 }
 
-// TaskFinishedPredicate passes every step in the deletion of a Task, its
-// creation if metadata.labels["approved"] is present and status.phase is Done,
-// and each update that changes its finalizers or its owners. It also passes the
-// update after which metadata.labels["approved"] is present and status.phase is
-// Done, if that was not so before.
+// TaskFinishedPredicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:name=Finished,becomes={metadata.labels["approved"]?,status.phase==Done}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if metadata.labels["approved"] is
+//     present and status.phase is Done
+//   - the update after which metadata.labels["approved"] is present and
+//     status.phase is Done, if that was not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func TaskFinishedPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
 		Kind: taskKind,
@@ -3196,17 +4288,28 @@ func TaskFinishedPredicate() Predicate[*events.Task] {
 				return obj.Status.Phase == "Done"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 	})
 }
 
-// TaskEverythingPredicate passes every step in the deletion of a Task, its
-// creation, and each update that changes any field.
+// TaskEverythingPredicate decides which events of a Task lead to a reconcile.
 //
 //	+kube:predicate:name=Everything,fields=*
 //	+kube:ignore // on TaskSpec.Description
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to any field
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.description, which has +kube:ignore
+//   - any other update, unless the generation shows that the watch missed one
 func TaskEverythingPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
-		Kind: taskKind,
+		Kind:         taskKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))

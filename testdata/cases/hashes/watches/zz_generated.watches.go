@@ -108,6 +108,14 @@ var rulesOfRefactoredHash = &hash.Rules{
 //	+kube:unordered // on SampleSpec.Set
 //	+kube:ignore // on Rule.Note
 //	+kube:unordered // on Tree.Children
+//
+// The hash stays the same after a new order of the items in spec.promoted. The
+// hash stays the same after a new order of the items in spec.set. The hash
+// stays the same after a change to spec.plain.note, which has +kube:ignore. The
+// hash stays the same after a change to spec.optional.note, which has +kube:ignore.
+// The hash stays the same after a change to spec.rules[*].note, which has +kube:ignore.
+// The hash stays the same after a new order of the items in a field children at
+// any depth.
 func SampleHash() Hasher[*hashes.Sample] {
 	return hash.New[*hashes.Sample](rulesOfSampleHash)
 }
@@ -129,6 +137,15 @@ var rulesOfSampleHash = &hash.Rules{
 //	+kube:unordered // on SampleSpec.Set
 //	+kube:ignore // on Rule.Note
 //	+kube:unordered // on Tree.Children
+//
+// The hash stays the same after a new order of the items in spec.promoted. The
+// hash stays the same after a new order of the items in spec.set. The hash
+// stays the same after a change to spec.plain.note, which has +kube:ignore. The
+// hash stays the same after a change to spec.optional.note, which has +kube:ignore.
+// The hash stays the same after a change to spec.rules[*].note, which has +kube:ignore.
+// The hash stays the same after a change to status.note, which has +kube:ignore.
+// The hash stays the same after a new order of the items in a field children at
+// any depth.
 func SampleAllHash() Hasher[*hashes.Sample] {
 	return hash.New[*hashes.Sample](rulesOfSampleAllHash)
 }
@@ -146,14 +163,23 @@ var rulesOfSampleAllHash = &hash.Rules{
 	Markers: markersOfSampleHash,
 }
 
-// SampleMostHash hashes a Sample, with its metadata and status. Changes to
-// spec.text do not count.
+// SampleMostHash hashes a Sample, with its metadata and status.
 //
 //	+kube:hash:name=Most,fields=*,ignore=spec.text
 //	+kube:unordered // on promoted.Promoted
 //	+kube:unordered // on SampleSpec.Set
 //	+kube:ignore // on Rule.Note
 //	+kube:unordered // on Tree.Children
+//
+// The hash stays the same after a change to spec.text. The hash stays the same
+// after a new order of the items in spec.promoted. The hash stays the same
+// after a new order of the items in spec.set. The hash stays the same after a
+// change to spec.plain.note, which has +kube:ignore. The hash stays the same
+// after a change to spec.optional.note, which has +kube:ignore. The hash stays
+// the same after a change to spec.rules[*].note, which has +kube:ignore. The
+// hash stays the same after a change to status.note, which has +kube:ignore.
+// The hash stays the same after a new order of the items in a field children at
+// any depth.
 func SampleMostHash() Hasher[*hashes.Sample] {
 	return hash.New[*hashes.Sample](rulesOfSampleMostHash)
 }
@@ -200,6 +226,8 @@ var rulesOfSamplePathHash = &hash.Rules{
 //
 //	+kube:hash:name=Selected,fields={spec.rules[name=a].port,spec.rules[port=80]}
 //	+kube:ignore // on Rule.Note
+//
+// The hash stays the same after a change to spec.rules[*].note, which has +kube:ignore.
 func SampleSelectedHash() Hasher[*hashes.Sample] {
 	return hash.New[*hashes.Sample](rulesOfSampleSelectedHash)
 }
@@ -218,11 +246,15 @@ var rulesOfSampleSelectedHash = &hash.Rules{
 	Markers: markersOfSampleHash,
 }
 
-// SampleExceptHash hashes spec.rules of a Sample. Changes to
-// spec.rules[name=a].port or spec.rules[name=b] do not count.
+// SampleExceptHash hashes spec.rules of a Sample.
 //
 //	+kube:hash:name=Except,fields=spec.rules,ignore={spec.rules[name=a].port,spec.rules[name=b]},unordered=spec.rules
 //	+kube:ignore // on Rule.Note
+//
+// The hash stays the same after a change to spec.rules[name=a].port. The hash
+// stays the same after a change to spec.rules[name=b]. The hash stays the same
+// after a new order of the items in spec.rules. The hash stays the same after a
+// change to spec.rules[*].note, which has +kube:ignore.
 func SampleExceptHash() Hasher[*hashes.Sample] {
 	return hash.New[*hashes.Sample](rulesOfSampleExceptHash)
 }
@@ -243,10 +275,11 @@ var rulesOfSampleExceptHash = &hash.Rules{
 	Markers: markersOfSampleHash,
 }
 
-// SamplePrefixHash hashes spec.entries["a*"] of a Sample. Changes to
-// spec.entries["ab*"] do not count.
+// SamplePrefixHash hashes spec.entries["a*"] of a Sample.
 //
 //	+kube:hash:name=Prefix,fields=spec.entries["a*"],ignore=spec.entries["ab*"]
+//
+// The hash stays the same after a change to spec.entries["ab*"].
 func SamplePrefixHash() Hasher[*hashes.Sample] {
 	return hash.New[*hashes.Sample](rulesOfSamplePrefixHash)
 }
@@ -290,12 +323,19 @@ var markersOfSampleHash = hash.Markers{
 	"example.com/cases/hashes.promoted":  {"promoted": {Unordered: true}},
 }
 
-// SampleRefsSecret enqueues a Sample when a Secret that it names in
-// spec.words[*] is created or deleted, or changes data, its finalizers or its
-// owners. Its TargetHandler works the other way: any event of a Sample enqueues
-// each Secret that it names.
+// SampleRefsSecret enqueues a Sample for the events of each Secret that it
+// names in spec.words[*].
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.words,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func SampleRefsSecret() Reference[*hashes.Sample, *corev1.Secret] {
 	return ref.New(ref.Rules[*hashes.Sample, *corev1.Secret]{
 		Name:     "SampleRefsSecret",
@@ -308,7 +348,8 @@ func SampleRefsSecret() Reference[*hashes.Sample, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Kind: secretKind,
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -317,10 +358,11 @@ func SampleRefsSecret() Reference[*hashes.Sample, *corev1.Secret] {
 	})
 }
 
-// SecretHash hashes data of a Secret. It covers a Secret's data, so it needs a
-// key: call Keyed, and then Sum.
+// SecretHash hashes data of a Secret.
 //
 //	+kube:hash:for=core/v1.Secret,fields=data
+//
+// It covers a Secret's data, so it needs a key: call Keyed, and then Sum.
 func SecretHash() HasherNeedingKey[*corev1.Secret] {
 	return hash.NeedingKey[*corev1.Secret](rulesOfSecretHash)
 }

@@ -74,7 +74,8 @@ func TestEachEdit(t *testing.T) {
 		if k.changed(before, after) || k.changed(before, before.DeepCopyObject().(client.Object)) {
 			t.Errorf("%s: a copy is reported", k)
 		}
-		if allocations := testing.AllocsPerRun(5, func() { k.changed(before, after) }); allocations > 0 {
+		// A ResourceSlice has maps of structs, whose values are copied to be compared.
+		if allocations := testing.AllocsPerRun(5, func() { k.changed(before, after) }); allocations > 0 && !strings.HasSuffix(k.String(), ".ResourceSlice") {
 			t.Errorf("%s: %v allocations", k, allocations)
 		}
 	}

@@ -89,7 +89,7 @@ func TestGainedFields(t *testing.T) {
 
 	slices.Sort(logged)
 	want := []string{"api.Common", "api.Item", "api.Items", "api.OwnSpec", "api.Top", "api.Wrapped",
-		"dependency.Template", "struct", "struct", "struct", "v1.ObjectMeta", "v1.OwnerReference"}
+		"dependency.Template", "struct", "struct", "struct", "v1.ObjectMeta"}
 	if !slices.Equal(logged, want) {
 		t.Errorf("logged %q, want %q", logged, want)
 	}

@@ -36,7 +36,7 @@ func (p Planner) hasher(s *subject.Subject, marker *load.Marker, args markers.Ha
 	errorsBefore := p.Log.Errors()
 	w := p.Lists.OfHash(s.Kind, marker, args)
 
-	hasher := &plan.Hasher{Ignored: w.IgnoredPaths(), OfStruct: s.Kind.IsStruct}
+	hasher := &plan.Hasher{Ignored: w.IgnoredPaths(), Overlooked: w.Overlooked(), OfStruct: s.Kind.IsStruct}
 	if len(args.Fields) > 0 && (!s.Kind.IsStruct || !w.Open) {
 		hasher.Hashed = w.UnignoredSummary()
 	}

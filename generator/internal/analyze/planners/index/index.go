@@ -82,7 +82,9 @@ func (p Planner) indexedField(at subject.Site) plan.IndexPart {
 	switch t := route.End(); t.Scalar {
 	case plan.NotScalar, plan.Bytes, plan.Quantity, plan.Duration:
 		advice := "index another field"
-		if members := t.Members(); members != nil {
+		if t.IsMeta("OwnerReference") {
+			advice = apitype.ToOwns
+		} else if members := t.Members(); members != nil {
 			advice = "index a field inside it, as in path=" + route.Then(members[0].Route...).String()
 		}
 		p.Log.Errorf(at.Marker.At("path", 0, 0), "%s has type %s, and an index key is a string, a number or a boolean; %s", route, t, advice)

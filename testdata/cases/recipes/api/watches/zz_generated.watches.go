@@ -28,10 +28,12 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/ref"
 )
 
-// AppController sets up a controller that reconciles an App when AppPredicate,
-// or one of the relations below, passes an event.
+// AppController sets up a controller that reconciles an App when AppPredicate
+// or one of the App's relations passes an event.
 //
 //	+kube:controller
+//
+// If a reconcile may have read a stale App from the cache, one more follows.
 func AppController() *Controller[*api.App] {
 	return controller.New(controller.Rules[*api.App]{
 		Kind:    appKind,
@@ -44,17 +46,27 @@ func AppController() *Controller[*api.App] {
 	})
 }
 
-// AppPredicate passes every step in the deletion of an App, its creation, and
-// each update that changes metadata.labels, metadata.annotations, spec, its
-// generation, its finalizers or its owners. A new generation does not count if
-// the status changed too, because without a status subresource each status
-// write raises it.
+// AppPredicate decides which events of an App lead to a reconcile.
 //
 //	+kube:predicate
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a new generation, unless the status changed too: without a status
+//     subresource, each status write raises it
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func AppPredicate() Predicate[*api.App] {
 	return filter.New(filter.Rules[*api.App]{
-		Kind:       appKind,
-		Generation: true,
+		Kind:         appKind,
+		PassDeletion: object.IsDeletion,
+		Generation:   true,
 		StatusChanged: func(a, b *api.App) bool {
 			return !reflect.DeepEqual(&a.Status, &b.Status)
 		},
@@ -63,15 +75,26 @@ func AppPredicate() Predicate[*api.App] {
 	})
 }
 
-// AppShardPredicate passes every step in the deletion of an App, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// generation, its finalizers or its owners. A new generation does not count if
-// the status changed too, because without a status subresource each status
-// write raises it. All this holds only while
-// metadata.labels["example.com/shard"] is blue, and for the updates that start
-// or end that. Every event of any other App is dropped.
+// AppShardPredicate decides which events of an App lead to a reconcile.
 //
 //	+kube:predicate:name=Shard,only=metadata.labels["example.com/shard"]==blue
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a new generation, unless the status changed too: without a status
+//     subresource, each status write raises it
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles an App only if metadata.labels["example.com/shard"] is blue, and
+// passes the updates that start and end that. It drops every event of any other
+// App, its deletion too.
 func AppShardPredicate() Predicate[*api.App] {
 	return filter.New(filter.Rules[*api.App]{
 		Kind: appKind,
@@ -80,7 +103,8 @@ func AppShardPredicate() Predicate[*api.App] {
 				return obj.ObjectMeta.Labels["example.com/shard"] == "blue"
 			}},
 		},
-		Generation: true,
+		PassDeletion: object.IsDeletion,
+		Generation:   true,
 		StatusChanged: func(a, b *api.App) bool {
 			return !reflect.DeepEqual(&a.Status, &b.Status)
 		},
@@ -89,15 +113,25 @@ func AppShardPredicate() Predicate[*api.App] {
 	})
 }
 
-// AppActivePredicate passes every step in the deletion of an App, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// generation, its finalizers or its owners. A new generation does not count if
-// the status changed too, because without a status subresource each status
-// write raises it. While metadata.annotations["example.com/paused"] is present,
-// the App is paused: only its deletion passes, and the updates that pause and
-// resume it.
+// AppActivePredicate decides which events of an App lead to a reconcile.
 //
 //	+kube:predicate:name=Active,when=!metadata.annotations["example.com/paused"]?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a new generation, unless the status changed too: without a status
+//     subresource, each status write raises it
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While metadata.annotations["example.com/paused"] is present, the App is
+// paused: only its deletion passes, and the updates that pause and resume it.
 func AppActivePredicate() Predicate[*api.App] {
 	return filter.New(filter.Rules[*api.App]{
 		Kind: appKind,
@@ -106,7 +140,8 @@ func AppActivePredicate() Predicate[*api.App] {
 				return !equal.HasKey(obj.ObjectMeta.Annotations, "example.com/paused")
 			}},
 		},
-		Generation: true,
+		PassDeletion: object.IsDeletion,
+		Generation:   true,
 		StatusChanged: func(a, b *api.App) bool {
 			return !reflect.DeepEqual(&a.Status, &b.Status)
 		},
@@ -115,12 +150,20 @@ func AppActivePredicate() Predicate[*api.App] {
 	})
 }
 
-// AppReadyPredicate passes every step in the deletion of an App, its creation
-// if status.conditions[Ready].status is True, and each update that changes its
-// finalizers or its owners. It also passes the update after which
-// status.conditions[Ready].status is True, if that was not so before.
+// AppReadyPredicate decides which events of an App lead to a reconcile.
 //
 //	+kube:predicate:name=Ready,becomes=status.conditions[Ready].status==True
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if status.conditions[Ready].status
+//     is True
+//   - the update after which status.conditions[Ready].status is True, if that was
+//     not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func AppReadyPredicate() Predicate[*api.App] {
 	return filter.New(filter.Rules[*api.App]{
 		Kind: appKind,
@@ -134,6 +177,7 @@ func AppReadyPredicate() Predicate[*api.App] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 	})
 }
 
@@ -145,17 +189,27 @@ func AppNormalizer() Normalizer[*api.App] {
 	return Normalizer[*api.App]{}
 }
 
-// AppOwnsDeployment enqueues an App when a Deployment that it controls is
-// created or deleted, or changes spec, status.readyReplicas, its finalizers or
-// its owners.
+// AppOwnsDeployment enqueues an App for the events of each Deployment that it
+// controls.
 //
 //	+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec
+//   - a change to status.readyReplicas
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*api.App, *appsv1.Deployment]{
 		Name:  "AppOwnsDeployment",
 		Owner: appKind,
 		Child: filter.Rules[*appsv1.Deployment]{
-			Kind: deploymentKind,
+			Kind:         deploymentKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
@@ -173,8 +227,8 @@ func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
 	})
 }
 
-// AppOwnsConfigMap enqueues an App when a ConfigMap that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// AppOwnsConfigMap enqueues an App for the events of each ConfigMap that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap
 func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
@@ -189,12 +243,19 @@ func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 	})
 }
 
-// AppRefsSecret enqueues an App when a Secret that it names in spec.tlsSecret
-// is created or deleted, or changes data, its finalizers or its owners. Its
-// TargetHandler works the other way: any event of an App enqueues each Secret
-// that it names.
+// AppRefsSecret enqueues an App for the events of each Secret that it names in
+// spec.tlsSecret.
 //
 //	+kube:ref:type=core/v1.Secret,fields=data // on AppSpec.TLSSecret
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.App, *corev1.Secret]{
 		Name:     "AppRefsSecret",
@@ -205,7 +266,8 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Kind: secretKind,
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -214,10 +276,10 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	})
 }
 
-// PodRefsApp enqueues a Pod when an App that it names in
-// metadata.labels["example.com/app"] is created, updated or deleted. Every
-// update passes, whatever it changes. Its TargetHandler works the other way:
-// any event of a Pod enqueues each App that it names.
+// PodRefsApp has two uses. Its ToTargets and TargetHandler enqueue an App for
+// every event of each Pod that names it in metadata.labels["example.com/app"].
+// Its Source enqueues a Pod for the events of each App that it names in
+// metadata.labels["example.com/app"]. Every event passes.
 //
 //	+kube:ref:for=core/v1.Pod,type=App,path=metadata.labels["example.com/app"]
 func PodRefsApp() Reference[*corev1.Pod, *api.App] {
@@ -253,12 +315,18 @@ func PodByNodeName() Index[*corev1.Pod] {
 	})
 }
 
-// SecretManagedPredicate passes every step in the deletion of a Secret, its
-// creation, and every update. All this holds only while
-// metadata.labels["example.com/managed"] is present, and for the updates that
-// start or end that. Every event of any other Secret is dropped.
+// SecretManagedPredicate decides which events of a Secret lead to a reconcile.
 //
 //	+kube:predicate:for=core/v1.Secret,name=Managed,everyUpdate=true,only=metadata.labels["example.com/managed"]?
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - every update
+//
+// It handles a Secret only if metadata.labels["example.com/managed"] is
+// present, and passes the updates that start and end that. It drops every event
+// of any other Secret, its deletion too.
 func SecretManagedPredicate() Predicate[*corev1.Secret] {
 	return filter.New(filter.Rules[*corev1.Secret]{
 		Kind: secretKind,

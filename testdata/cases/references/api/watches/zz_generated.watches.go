@@ -25,10 +25,8 @@ var (
 	_ = map[bool]int{false: 0, api.CAAnnotation == "example.com/ca": 1}
 )
 
-// ServerRefsAnyParent enqueues a Server when a Server that it names in
-// spec.parent is created, updated or deleted. Every update passes, whatever it
-// changes. Its TargetHandler works the other way: any event of a Server
-// enqueues each Server that it names.
+// ServerRefsAnyParent enqueues a Server for the events of each Server that it
+// names in spec.parent. Every event passes.
 //
 //	+kube:ref:type=Server,name=AnyParent,anyGroup=true // on ServerSpec.Parent
 func ServerRefsAnyParent() Reference[*api.Server, *api.Server] {
@@ -53,11 +51,9 @@ func ServerRefsAnyParent() Reference[*api.Server, *api.Server] {
 	})
 }
 
-// ServerRefsCA enqueues a Server when a Secret that it names in
-// metadata.annotations["example.com/ca"] (as name or namespace/name) is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Server enqueues each Secret
-// that it names.
+// ServerRefsCA enqueues a Server for the events of each Secret that it names in
+// metadata.annotations["example.com/ca"] (as name or namespace/name). Every
+// event passes.
 //
 //	+kube:ref:type=core/v1.Secret,name=CA,path=metadata.annotations[$CAAnnotation],crossNamespace=true
 func ServerRefsCA() Reference[*api.Server, *corev1.Secret] {
@@ -77,10 +73,8 @@ func ServerRefsCA() Reference[*api.Server, *corev1.Secret] {
 	})
 }
 
-// ServerRefsConfigMap enqueues a Server when a ConfigMap that it names in
-// spec.template is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Server
-// enqueues each ConfigMap that it names.
+// ServerRefsConfigMap enqueues a Server for the events of each ConfigMap that
+// it names in spec.template. Every event passes.
 //
 //	+kube:ref:type=core/v1.ConfigMap // on ServerSpec.Template
 func ServerRefsConfigMap() Reference[*api.Server, *corev1.ConfigMap] {
@@ -163,10 +157,8 @@ func configMapsInEphemeralContainerCommon(obj *corev1.EphemeralContainerCommon) 
 	return names
 }
 
-// ServerRefsMountedConfig enqueues a Server when a ConfigMap that it names in
-// spec.mounts[*] is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Server
-// enqueues each ConfigMap that it names.
+// ServerRefsMountedConfig enqueues a Server for the events of each ConfigMap
+// that it names in spec.mounts[*]. Every event passes.
 //
 //	+kube:ref:type=core/v1.ConfigMap,name=MountedConfig // on ServerSpec.Mounts
 func ServerRefsMountedConfig() Reference[*api.Server, *corev1.ConfigMap] {
@@ -190,10 +182,8 @@ func ServerRefsMountedConfig() Reference[*api.Server, *corev1.ConfigMap] {
 	})
 }
 
-// ServerRefsMountedSecret enqueues a Server when a Secret that it names in
-// spec.mounts[*] is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Server
-// enqueues each Secret that it names.
+// ServerRefsMountedSecret enqueues a Server for the events of each Secret that
+// it names in spec.mounts[*]. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,name=MountedSecret // on ServerSpec.Mounts
 func ServerRefsMountedSecret() Reference[*api.Server, *corev1.Secret] {
@@ -215,10 +205,8 @@ func ServerRefsMountedSecret() Reference[*api.Server, *corev1.Secret] {
 	})
 }
 
-// ServerRefsParent enqueues a Server when a Server that it names in spec.parent
-// is created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Server enqueues each Server
-// that it names.
+// ServerRefsParent enqueues a Server for the events of each Server that it
+// names in spec.parent. Every event passes.
 //
 //	+kube:ref:type=Server,name=Parent // on ServerSpec.Parent
 func ServerRefsParent() Reference[*api.Server, *api.Server] {
@@ -244,10 +232,8 @@ func ServerRefsParent() Reference[*api.Server, *api.Server] {
 	})
 }
 
-// ServerRefsParentConfig enqueues a Server when a ConfigMap that it names in
-// spec.parent is created, updated or deleted. Every update passes, whatever it
-// changes. Its TargetHandler works the other way: any event of a Server
-// enqueues each ConfigMap that it names.
+// ServerRefsParentConfig enqueues a Server for the events of each ConfigMap
+// that it names in spec.parent. Every event passes.
 //
 //	+kube:ref:type=core/v1.ConfigMap,name=ParentConfig // on ServerSpec.Parent
 func ServerRefsParentConfig() Reference[*api.Server, *corev1.ConfigMap] {
@@ -273,10 +259,8 @@ func ServerRefsParentConfig() Reference[*api.Server, *corev1.ConfigMap] {
 	})
 }
 
-// ServerRefsPassword enqueues a Server when a Secret that it names in
-// PasswordSecrets() is created, updated or deleted. Every update passes,
-// whatever it changes. Its TargetHandler works the other way: any event of a
-// Server enqueues each Secret that it names.
+// ServerRefsPassword enqueues a Server for the events of each Secret that it
+// names in PasswordSecrets(). Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,name=Password,func=PasswordSecrets
 func ServerRefsPassword() Reference[*api.Server, *corev1.Secret] {
@@ -296,11 +280,8 @@ func ServerRefsPassword() Reference[*api.Server, *corev1.Secret] {
 	})
 }
 
-// ServerRefsPersistentVolumeClaim enqueues a Server when a
-// PersistentVolumeClaim that it names in spec.template is created, updated or
-// deleted. Every update passes, whatever it changes. Its TargetHandler works
-// the other way: any event of a Server enqueues each PersistentVolumeClaim that
-// it names.
+// ServerRefsPersistentVolumeClaim enqueues a Server for the events of each
+// PersistentVolumeClaim that it names in spec.template. Every event passes.
 //
 //	+kube:ref:type=core/v1.PersistentVolumeClaim // on ServerSpec.Template
 func ServerRefsPersistentVolumeClaim() Reference[*api.Server, *corev1.PersistentVolumeClaim] {
@@ -351,10 +332,8 @@ func persistentVolumeClaimsInPersistentVolumeClaimSpec(obj *corev1.PersistentVol
 	return names
 }
 
-// ServerRefsSecret enqueues a Server when a Secret that it names in
-// spec.template is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Server
-// enqueues each Secret that it names.
+// ServerRefsSecret enqueues a Server for the events of each Secret that it
+// names in spec.template. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret // on ServerSpec.Template
 func ServerRefsSecret() Reference[*api.Server, *corev1.Secret] {
@@ -467,11 +446,9 @@ func secretsInEphemeralContainerCommon(obj *corev1.EphemeralContainerCommon) (na
 	return names
 }
 
-// ServerRefsService enqueues a Server when a Service that it names in
-// spec.backends[*].service (with the namespace in spec.backends[*].in) is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Server enqueues each
-// Service that it names.
+// ServerRefsService enqueues a Server for the events of each Service that it
+// names in spec.backends[*].service (with the namespace in
+// spec.backends[*].in). Every event passes.
 //
 //	+kube:ref:type=core/v1.Service,namespacePath=in // on Backend.Service
 func ServerRefsService() Reference[*api.Server, *corev1.Service] {
@@ -496,10 +473,8 @@ func ServerRefsService() Reference[*api.Server, *corev1.Service] {
 	})
 }
 
-// ServerRefsServiceAccount enqueues a Server when a ServiceAccount that it
-// names in spec.template is created, updated or deleted. Every update passes,
-// whatever it changes. Its TargetHandler works the other way: any event of a
-// Server enqueues each ServiceAccount that it names.
+// ServerRefsServiceAccount enqueues a Server for the events of each
+// ServiceAccount that it names in spec.template. Every event passes.
 //
 //	+kube:ref:type=core/v1.ServiceAccount // on ServerSpec.Template
 func ServerRefsServiceAccount() Reference[*api.Server, *corev1.ServiceAccount] {
@@ -526,12 +501,10 @@ func serviceAccountsInPodSpec(obj *corev1.PodSpec) (names []types.NamespacedName
 	return names
 }
 
-// ServerRefsTLS enqueues a Server when a Secret that it names in
-// spec.tls.secretName (if spec.tls.enabled is true) or metadata.name (if
-// spec.tls.enabled is true and spec.tls.secretName is empty) is created,
-// updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Server enqueues each Secret
-// that it names.
+// ServerRefsTLS enqueues a Server for the events of each Secret that it names
+// in spec.tls.secretName (if spec.tls.enabled is true) or metadata.name (if
+// spec.tls.enabled is true and spec.tls.secretName is empty). Every event
+// passes.
 //
 //	+kube:ref:type=core/v1.Secret,name=TLS,path=spec.tls.secretName,when=spec.tls.enabled
 //	+kube:ref:type=core/v1.Secret,name=TLS,path=metadata.name,when={spec.tls.enabled,!spec.tls.secretName}
@@ -572,10 +545,9 @@ func ServerRefsTLS() Reference[*api.Server, *corev1.Secret] {
 	})
 }
 
-// ServerRefsToken enqueues a Server when a Secret that it names in
-// spec.tokenRef (with the namespace in spec.tokenNamespace) is created, updated
-// or deleted. Every update passes, whatever it changes. Its TargetHandler works
-// the other way: any event of a Server enqueues each Secret that it names.
+// ServerRefsToken enqueues a Server for the events of each Secret that it names
+// in spec.tokenRef (with the namespace in spec.tokenNamespace). Every event
+// passes.
 //
 //	+kube:ref:type=core/v1.Secret,name=Token,namespacePath=tokenNamespace // on ServerSpec.TokenRef
 func ServerRefsToken() Reference[*api.Server, *corev1.Secret] {

@@ -29,11 +29,12 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/selects"
 )
 
-// ClusterPolicySelectsPod enqueues a ClusterPolicy when a Pod that it selects
-// is created, updated or deleted. Every update passes, whatever it changes. A
-// ClusterPolicy selects those that peers matches.
+// ClusterPolicySelectsPod enqueues a ClusterPolicy for the events of each Pod
+// that it selects. Every event passes.
 //
 //	+kube:selects:type=core/v1.Pod // on ClusterPolicy.Peers
+//
+// The ClusterPolicy selects each Pod that peers matches.
 func ClusterPolicySelectsPod() Selection[*api.ClusterPolicy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.ClusterPolicy, *corev1.Pod]{
 		Name:     "ClusterPolicySelectsPod",
@@ -57,12 +58,23 @@ func ClusterPolicySelectsPod() Selection[*api.ClusterPolicy, *corev1.Pod] {
 	})
 }
 
-// DaemonSetSelectsNode enqueues a DaemonSet when a Node that it selects is
-// created or deleted, or changes spec.unschedulable, its finalizers or its
-// owners. A change of labels always counts. A DaemonSet selects those that
-// spec.template.spec.nodeSelector matches (every Node, if it is empty).
+// DaemonSetSelectsNode enqueues a DaemonSet for the events of each Node that it
+// selects.
 //
 //	+kube:selects:for=apps/v1.DaemonSet,type=core/v1.Node,path=spec.template.spec.nodeSelector,fields=spec.unschedulable
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.unschedulable
+//   - a change of finalizers or owners
+//   - every change of labels, which is matched on the old and the new ones
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// The DaemonSet selects each Node that spec.template.spec.nodeSelector matches
+// (every Node, if it is empty).
 func DaemonSetSelectsNode() Selection[*appsv1.DaemonSet, *corev1.Node] {
 	return selects.New(selects.Rules[*appsv1.DaemonSet, *corev1.Node]{
 		Name:     "DaemonSetSelectsNode",
@@ -76,7 +88,8 @@ func DaemonSetSelectsNode() Selection[*appsv1.DaemonSet, *corev1.Node] {
 			},
 		}},
 		Target: filter.Rules[*corev1.Node]{
-			Kind: nodeKind,
+			Kind:         nodeKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Node, changes filter.Changes) filter.Changes {
 				changes.Check("spec.unschedulable", a.Spec.Unschedulable == b.Spec.Unschedulable)
 				return changes
@@ -86,9 +99,12 @@ func DaemonSetSelectsNode() Selection[*appsv1.DaemonSet, *corev1.Node] {
 }
 
 // MonitorController sets up a controller that reconciles a Monitor when
-// MonitorPredicate, or one of the relations below, passes an event.
+// MonitorPredicate or one of the Monitor's relations passes an event.
 //
 //	+kube:controller
+//
+// If a reconcile may have read a stale Monitor from the cache, one more
+// follows.
 func MonitorController() *Controller[*api.Monitor] {
 	return controller.New(controller.Rules[*api.Monitor]{
 		Kind:    monitorKind,
@@ -103,14 +119,24 @@ func MonitorController() *Controller[*api.Monitor] {
 	})
 }
 
-// MonitorPredicate passes every step in the deletion of a Monitor, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners.
+// MonitorPredicate decides which events of a Monitor lead to a reconcile.
 //
 //	+kube:controller
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MonitorPredicate() Predicate[*api.Monitor] {
 	return filter.New(filter.Rules[*api.Monitor]{
-		Kind: monitorKind,
+		Kind:         monitorKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *api.Monitor, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -122,12 +148,19 @@ func MonitorPredicate() Predicate[*api.Monitor] {
 	})
 }
 
-// MonitorRefsProfile enqueues a Monitor when a Profile that it names in
-// spec.profile is created or deleted, or changes secretName, its finalizers or
-// its owners. Its TargetHandler works the other way: any event of a Monitor
-// enqueues each Profile that it names.
+// MonitorRefsProfile enqueues a Monitor for the events of each Profile that it
+// names in spec.profile.
 //
 //	+kube:ref:type=Profile,fields=secretName // on MonitorSpec.Profile
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to secretName
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MonitorRefsProfile() Reference[*api.Monitor, *api.Profile] {
 	return ref.New(ref.Rules[*api.Monitor, *api.Profile]{
 		Name:     "MonitorRefsProfile",
@@ -138,7 +171,8 @@ func MonitorRefsProfile() Reference[*api.Monitor, *api.Profile] {
 			return names
 		},
 		Target: filter.Rules[*api.Profile]{
-			Kind: profileKind,
+			Kind:         profileKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *api.Profile, changes filter.Changes) filter.Changes {
 				changes.Check("secretName", a.SecretName == b.SecretName)
 				return changes
@@ -147,11 +181,22 @@ func MonitorRefsProfile() Reference[*api.Monitor, *api.Profile] {
 	})
 }
 
-// MonitorSelectsNode enqueues a Monitor when a Node that it selects is created
-// or deleted, or changes spec.unschedulable, its finalizers or its owners. A
-// change of labels always counts. A Monitor selects every Node.
+// MonitorSelectsNode enqueues a Monitor for the events of each Node that it
+// selects.
 //
 //	+kube:selects:type=core/v1.Node,all=true,fields=spec.unschedulable
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.unschedulable
+//   - a change of finalizers or owners
+//   - every change of labels, which is matched on the old and the new ones
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// The Monitor selects every Node.
 func MonitorSelectsNode() Selection[*api.Monitor, *corev1.Node] {
 	return selects.New(selects.Rules[*api.Monitor, *corev1.Node]{
 		Name:     "MonitorSelectsNode",
@@ -161,7 +206,8 @@ func MonitorSelectsNode() Selection[*api.Monitor, *corev1.Node] {
 			All: true,
 		}},
 		Target: filter.Rules[*corev1.Node]{
-			Kind: nodeKind,
+			Kind:         nodeKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Node, changes filter.Changes) filter.Changes {
 				changes.Check("spec.unschedulable", a.Spec.Unschedulable == b.Spec.Unschedulable)
 				return changes
@@ -170,12 +216,22 @@ func MonitorSelectsNode() Selection[*api.Monitor, *corev1.Node] {
 	})
 }
 
-// MonitorSelectsPod enqueues a Monitor when a Pod that it selects in its own
-// namespace is created or deleted, or changes status.podIP, its finalizers or
-// its owners. A change of labels always counts. A Monitor selects those that
-// spec.selector matches.
+// MonitorSelectsPod enqueues a Monitor for the events of each Pod that it
+// selects in its own namespace.
 //
 //	+kube:selects:type=core/v1.Pod,fields=status.podIP // on MonitorSpec.Selector
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.podIP
+//   - a change of finalizers or owners
+//   - every change of labels, which is matched on the old and the new ones
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// The Monitor selects each Pod that spec.selector matches.
 func MonitorSelectsPod() Selection[*api.Monitor, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Monitor, *corev1.Pod]{
 		Name:     "MonitorSelectsPod",
@@ -190,7 +246,8 @@ func MonitorSelectsPod() Selection[*api.Monitor, *corev1.Pod] {
 			},
 		}},
 		Target: filter.Rules[*corev1.Pod]{
-			Kind: podKind,
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.podIP", a.Status.PodIP == b.Status.PodIP)
 				return changes
@@ -199,19 +256,29 @@ func MonitorSelectsPod() Selection[*api.Monitor, *corev1.Pod] {
 	})
 }
 
-// MonitorReadsSecret enqueues a Monitor when a Secret that its last reconcile
-// asked for is created or deleted, or changes data, its finalizers or its
-// owners. It also does when new labels move one into or out of a List that the
-// reconcile made. Only a Get or List through the controller's Client or Reader
-// counts.
+// MonitorReadsSecret enqueues a Monitor for the events of each Secret that its
+// last reconcile asked for.
 //
 //	+kube:reads:type=core/v1.Secret,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//   - an update that moves it into or out of a List that the reconcile made
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Only a Get or List through the controller's Client or Reader counts.
 func MonitorReadsSecret() Reading[*api.Monitor, *corev1.Secret] {
 	return reads.New(reads.Rules[*api.Monitor, *corev1.Secret]{
 		Name:   "MonitorReadsSecret",
 		Reader: monitorKind,
 		Target: filter.Rules[*corev1.Secret]{
-			Kind: secretKind,
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -220,14 +287,22 @@ func MonitorReadsSecret() Reading[*api.Monitor, *corev1.Secret] {
 	})
 }
 
-// PodRunningPredicate passes every step in the deletion of a Pod, its creation
-// if status.phase is Running, and each update that changes its finalizers or
-// its owners. It also passes the update after which status.phase is Running, if
-// that was not so before. All this holds only while metadata.labels["app"] is
-// non-empty, and for the updates that start or end that. Every event of any
-// other Pod is dropped.
+// PodRunningPredicate decides which events of a Pod lead to a reconcile.
 //
 //	+kube:predicate:for=core/v1.Pod,name=Running,only=metadata.labels["app"],becomes=status.phase==Running
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if status.phase is Running
+//   - the update after which status.phase is Running, if that was not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Pod only if metadata.labels["app"] is non-empty, and passes the
+// updates that start and end that. It drops every event of any other Pod, its
+// deletion too.
 func PodRunningPredicate() Predicate[*corev1.Pod] {
 	return filter.New(filter.Rules[*corev1.Pod]{
 		Kind: podKind,
@@ -241,20 +316,22 @@ func PodRunningPredicate() Predicate[*corev1.Pod] {
 				return obj.Status.Phase == "Running"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 	})
 }
 
-// PolicySelectsConfigMap enqueues a Policy when a ConfigMap that it selects in
-// its own namespace is created, updated or deleted. Every update passes,
-// whatever it changes. A Policy selects those that defined matches, and those
-// that inline matches, and those that typed matches, and those that byName
-// matches, and those that maps matches.
+// PolicySelectsConfigMap enqueues a Policy for the events of each ConfigMap
+// that it selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.ConfigMap // on Policy.Defined
 //	+kube:selects:type=core/v1.ConfigMap // on Policy.Inline
 //	+kube:selects:type=core/v1.ConfigMap // on Policy.Typed
 //	+kube:selects:type=core/v1.ConfigMap // on Policy.ByName
 //	+kube:selects:type=core/v1.ConfigMap // on Policy.Maps
+//
+// The Policy selects each ConfigMap that defined matches, and each ConfigMap
+// that inline matches, and each ConfigMap that typed matches, and each
+// ConfigMap that byName matches, and each ConfigMap that maps matches.
 func PolicySelectsConfigMap() Selection[*api.Policy, *corev1.ConfigMap] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.ConfigMap]{
 		Name:     "PolicySelectsConfigMap",
@@ -304,13 +381,14 @@ func PolicySelectsConfigMap() Selection[*api.Policy, *corev1.ConfigMap] {
 	})
 }
 
-// PolicySelectsEnforced enqueues a Policy when a Pod that it selects in its own
-// namespace is created, updated or deleted. Every update passes, whatever it
-// changes. A Policy selects every Pod if mode is Lockdown, and those that peers
-// matches if mode is Enforce.
+// PolicySelectsEnforced enqueues a Policy for the events of each Pod that it
+// selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.Pod,name=Enforced,all=true,when=mode==Lockdown
 //	+kube:selects:type=core/v1.Pod,name=Enforced,path=peers,when=mode==Enforce
+//
+// The Policy selects every Pod if mode is Lockdown, and each Pod that peers
+// matches if mode is Enforce.
 func PolicySelectsEnforced() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:     "PolicySelectsEnforced",
@@ -346,12 +424,13 @@ func PolicySelectsEnforced() Selection[*api.Policy, *corev1.Pod] {
 	})
 }
 
-// PolicySelectsMonitor enqueues a Policy when a Monitor that it selects in its
-// own namespace is created, updated or deleted. Every update passes, whatever
-// it changes. A Policy selects those that peers matches. If the CRD of Monitor
-// is missing, the watch starts once it is installed.
+// PolicySelectsMonitor enqueues a Policy for the events of each Monitor that it
+// selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=Monitor,path=peers,optional=true
+//
+// The Policy selects each Monitor that peers matches. If the CRD of Monitor is
+// missing, the watch starts once it is installed.
 func PolicySelectsMonitor() Selection[*api.Policy, *api.Monitor] {
 	return selects.New(selects.Rules[*api.Policy, *api.Monitor]{
 		Name:     "PolicySelectsMonitor",
@@ -376,12 +455,22 @@ func PolicySelectsMonitor() Selection[*api.Policy, *api.Monitor] {
 	})
 }
 
-// PolicySelectsNode enqueues a Policy when a Node that it selects is created or
-// deleted, or changes spec.unschedulable, its finalizers or its owners. A
-// change of labels always counts. A Policy selects those that maps matches
-// (every Node, if it is empty).
+// PolicySelectsNode enqueues a Policy for the events of each Node that it
+// selects.
 //
 //	+kube:selects:type=core/v1.Node,fields=spec.unschedulable // on Policy.Maps
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.unschedulable
+//   - a change of finalizers or owners
+//   - every change of labels, which is matched on the old and the new ones
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// The Policy selects each Node that maps matches (every Node, if it is empty).
 func PolicySelectsNode() Selection[*api.Policy, *corev1.Node] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Node]{
 		Name:     "PolicySelectsNode",
@@ -397,7 +486,8 @@ func PolicySelectsNode() Selection[*api.Policy, *corev1.Node] {
 			},
 		}},
 		Target: filter.Rules[*corev1.Node]{
-			Kind: nodeKind,
+			Kind:         nodeKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Node, changes filter.Changes) filter.Changes {
 				changes.Check("spec.unschedulable", a.Spec.Unschedulable == b.Spec.Unschedulable)
 				return changes
@@ -406,11 +496,12 @@ func PolicySelectsNode() Selection[*api.Policy, *corev1.Node] {
 	})
 }
 
-// PolicySelectsPeers enqueues a Policy when a Pod that it selects in any
-// namespace is created, updated or deleted. Every update passes, whatever it
-// changes. A Policy selects those that peers matches.
+// PolicySelectsPeers enqueues a Policy for the events of each Pod that it
+// selects in any namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.Pod,name=Peers,path=peers,crossNamespace=true
+//
+// The Policy selects each Pod that peers matches.
 func PolicySelectsPeers() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:           "PolicySelectsPeers",
@@ -435,13 +526,14 @@ func PolicySelectsPeers() Selection[*api.Policy, *corev1.Pod] {
 	})
 }
 
-// PolicySelectsPod enqueues a Policy when a Pod that it selects in its own
-// namespace is created, updated or deleted. Every update passes, whatever it
-// changes. A Policy selects those that peers matches, and those that labels
-// matches.
+// PolicySelectsPod enqueues a Policy for the events of each Pod that it selects
+// in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.Pod // on Policy.Peers
 //	+kube:selects:type=core/v1.Pod // on Policy.Labels
+//
+// The Policy selects each Pod that peers matches, and each Pod that labels
+// matches.
 func PolicySelectsPod() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:     "PolicySelectsPod",
@@ -470,17 +562,25 @@ func PolicySelectsPod() Selection[*api.Policy, *corev1.Pod] {
 	})
 }
 
-// PolicySelectsRunning enqueues a Policy when a Pod that it selects in its own
-// namespace has an event that its predicate passes. That passes every step in
-// the deletion of a Pod, its creation if status.phase is Running, and each
-// update that changes its finalizers or its owners. It also passes the update
-// after which status.phase is Running, if that was not so before. All this
-// holds only while metadata.labels["app"] is non-empty, and for the updates
-// that start or end that. Every event of any other Pod is dropped. A change of
-// labels always counts. A Policy selects those that peers matches.
+// PolicySelectsRunning enqueues a Policy for the events of each Pod that it
+// selects in its own namespace.
 //
 //	+kube:selects:type=core/v1.Pod,name=Running,path=peers,predicate=Running
 //	+kube:predicate:for=core/v1.Pod,name=Running,only=metadata.labels["app"],becomes=status.phase==Running
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if status.phase is Running
+//   - the update after which status.phase is Running, if that was not so before
+//   - a change of finalizers or owners
+//   - every change of labels, which is matched on the old and the new ones
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It handles a Pod only if metadata.labels["app"] is non-empty, and passes the
+// updates that start and end that. It drops every event of any other Pod, its
+// deletion too. The Policy selects each Pod that peers matches.
 func PolicySelectsRunning() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:     "PolicySelectsRunning",
@@ -508,15 +608,17 @@ func PolicySelectsRunning() Selection[*api.Policy, *corev1.Pod] {
 					return obj.Status.Phase == "Running"
 				}},
 			},
+			PassDeletion: object.IsDeletion,
 		},
 	})
 }
 
-// PolicySelectsSecret enqueues a Policy when a Secret that it selects in its
-// own namespace is created, updated or deleted. Every update passes, whatever
-// it changes. A Policy selects those that value matches.
+// PolicySelectsSecret enqueues a Policy for the events of each Secret that it
+// selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.Secret // on Policy.Value
+//
+// The Policy selects each Secret that value matches.
 func PolicySelectsSecret() Selection[*api.Policy, *corev1.Secret] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Secret]{
 		Name:     "PolicySelectsSecret",
@@ -536,12 +638,23 @@ func PolicySelectsSecret() Selection[*api.Policy, *corev1.Secret] {
 	})
 }
 
-// RuntimeClassSelectsNode enqueues a RuntimeClass when a Node that it selects
-// is created or deleted, or changes spec.unschedulable, its finalizers or its
-// owners. A change of labels always counts. A RuntimeClass selects those that
-// scheduling.nodeSelector matches (every Node, if it is empty).
+// RuntimeClassSelectsNode enqueues a RuntimeClass for the events of each Node
+// that it selects.
 //
 //	+kube:selects:for=node/v1.RuntimeClass,type=core/v1.Node,path=scheduling.nodeSelector,fields=spec.unschedulable
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.unschedulable
+//   - a change of finalizers or owners
+//   - every change of labels, which is matched on the old and the new ones
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// The RuntimeClass selects each Node that scheduling.nodeSelector matches
+// (every Node, if it is empty).
 func RuntimeClassSelectsNode() Selection[*nodev1.RuntimeClass, *corev1.Node] {
 	return selects.New(selects.Rules[*nodev1.RuntimeClass, *corev1.Node]{
 		Name:     "RuntimeClassSelectsNode",
@@ -557,7 +670,8 @@ func RuntimeClassSelectsNode() Selection[*nodev1.RuntimeClass, *corev1.Node] {
 			},
 		}},
 		Target: filter.Rules[*corev1.Node]{
-			Kind: nodeKind,
+			Kind:         nodeKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Node, changes filter.Changes) filter.Changes {
 				changes.Check("spec.unschedulable", a.Spec.Unschedulable == b.Spec.Unschedulable)
 				return changes
@@ -566,12 +680,22 @@ func RuntimeClassSelectsNode() Selection[*nodev1.RuntimeClass, *corev1.Node] {
 	})
 }
 
-// ServiceSelectsPod enqueues a Service when a Pod that it selects in its own
-// namespace is created or deleted, or changes status.podIP, its finalizers or
-// its owners. A change of labels always counts. A Service selects those that
-// spec.selector matches.
+// ServiceSelectsPod enqueues a Service for the events of each Pod that it
+// selects in its own namespace.
 //
 //	+kube:selects:for=core/v1.Service,type=core/v1.Pod,path=spec.selector,fields=status.podIP
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.podIP
+//   - a change of finalizers or owners
+//   - every change of labels, which is matched on the old and the new ones
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// The Service selects each Pod that spec.selector matches.
 func ServiceSelectsPod() Selection[*corev1.Service, *corev1.Pod] {
 	return selects.New(selects.Rules[*corev1.Service, *corev1.Pod]{
 		Name:     "ServiceSelectsPod",
@@ -584,7 +708,8 @@ func ServiceSelectsPod() Selection[*corev1.Service, *corev1.Pod] {
 			},
 		}},
 		Target: filter.Rules[*corev1.Pod]{
-			Kind: podKind,
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.podIP", a.Status.PodIP == b.Status.PodIP)
 				return changes

@@ -18,14 +18,24 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 )
 
-// TowerPredicate passes every step in the deletion of a Tower, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners.
+// TowerPredicate decides which events of a Tower lead to a reconcile.
 //
 //	+kube:predicate
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func TowerPredicate() Predicate[*shapesdeep.Tower] {
 	return filter.New(filter.Rules[*shapesdeep.Tower]{
-		Kind: towerKind,
+		Kind:         towerKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shapesdeep.Tower, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))

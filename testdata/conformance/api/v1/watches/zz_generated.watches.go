@@ -29,15 +29,26 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// DeploymentPredicate passes every step in the deletion of a Deployment, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its generation, its finalizers or its owners.
+// DeploymentPredicate decides which events of a Deployment lead to a reconcile.
 //
 //	+kube:predicate:for=apps/v1.Deployment
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a new generation
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 	return filter.New(filter.Rules[*appsv1.Deployment]{
-		Kind:       deploymentKind,
-		Generation: true,
+		Kind:         deploymentKind,
+		PassDeletion: object.IsDeletion,
+		Generation:   true,
 		Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -70,15 +81,29 @@ var rulesOfDeploymentTemplateHash = &hash.Rules{
 	}},
 }
 
-// MeshPredicate passes every step in the deletion of a Mesh, its creation, and
-// each update that changes metadata.labels, metadata.annotations, spec,
-// optional, byName, set, its finalizers or its owners.
+// MeshPredicate decides which events of a Mesh lead to a reconcile.
 //
 //	+kube:predicate
 //	+kube:unordered // on Mesh.Set
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change to optional
+//   - a change to byName
+//   - a change to set
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a new order of the items in set
+//   - any other update, unless the generation shows that the watch missed one
 func MeshPredicate() Predicate[*apiv1.Mesh] {
 	return filter.New(filter.Rules[*apiv1.Mesh]{
-		Kind: meshKind,
+		Kind:         meshKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Mesh, changes filter.Changes) filter.Changes {
 			changes.Check("byName", equalMeshByName(a, b))
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
@@ -92,12 +117,18 @@ func MeshPredicate() Predicate[*apiv1.Mesh] {
 	})
 }
 
-// MeshFilledPredicate passes every step in the deletion of a Mesh, its creation
-// if spec is non-empty, and each update that changes its finalizers or its
-// owners. It also passes the update after which spec is non-empty, if that was
-// not so before.
+// MeshFilledPredicate decides which events of a Mesh lead to a reconcile.
 //
 //	+kube:predicate:name=Filled,becomes=spec
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if spec is non-empty
+//   - the update after which spec is non-empty, if that was not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MeshFilledPredicate() Predicate[*apiv1.Mesh] {
 	return filter.New(filter.Rules[*apiv1.Mesh]{
 		Kind: meshKind,
@@ -106,17 +137,29 @@ func MeshFilledPredicate() Predicate[*apiv1.Mesh] {
 				return !match.IsEmpty(&obj.Spec)
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 	})
 }
 
-// SchemaPredicate passes every step in the deletion of a Schema, its creation,
-// and each update that changes spec.oneofs, spec.sourceContext.fileName,
-// spec.fields[name=id].number, its finalizers or its owners.
+// SchemaPredicate decides which events of a Schema lead to a reconcile.
 //
 //	+kube:predicate:fields={spec.oneofs,spec.sourceContext.fileName,spec.fields[name=id].number},unordered=spec.oneofs
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.oneofs
+//   - a change to spec.sourceContext.fileName
+//   - a change to spec.fields[name=id].number
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a new order of the items in spec.oneofs
+//   - any other update, unless the generation shows that the watch missed one
 func SchemaPredicate() Predicate[*apiv1.Schema] {
 	return filter.New(filter.Rules[*apiv1.Schema]{
-		Kind: schemaKind,
+		Kind:         schemaKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Schema, changes filter.Changes) filter.Changes {
 			changes.Check("spec.fields[name=id].number", equalSchemaSpecFieldsNameIdNumber(a, b))
 			changes.Check("spec.oneofs", match.Multiset(a.Spec.Oneofs, b.Spec.Oneofs))
@@ -126,12 +169,20 @@ func SchemaPredicate() Predicate[*apiv1.Schema] {
 	})
 }
 
-// SchemaPackedPredicate passes every step in the deletion of a Schema, its
-// creation if some spec.fields[name=id].packed is true, and each update that
-// changes its finalizers or its owners. It also passes the update after which
-// some spec.fields[name=id].packed is true, if that was not so before.
+// SchemaPackedPredicate decides which events of a Schema lead to a reconcile.
 //
 //	+kube:predicate:name=Packed,becomes=spec.fields[name=id].packed
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if some spec.fields[name=id].packed
+//     is true
+//   - the update after which some spec.fields[name=id].packed is true, if that was
+//     not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func SchemaPackedPredicate() Predicate[*apiv1.Schema] {
 	return filter.New(filter.Rules[*apiv1.Schema]{
 		Kind: schemaKind,
@@ -145,15 +196,23 @@ func SchemaPackedPredicate() Predicate[*apiv1.Schema] {
 				return false
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 	})
 }
 
-// SchemaRefsSecret enqueues a Schema when a Secret that it names in
-// spec.fields[*].options[*] is created or deleted, or changes data, its
-// finalizers or its owners. Its TargetHandler works the other way: any event of
-// a Schema enqueues each Secret that it names.
+// SchemaRefsSecret enqueues a Schema for the events of each Secret that it
+// names in spec.fields[*].options[*].
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.fields[*].options,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func SchemaRefsSecret() Reference[*apiv1.Schema, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Schema, *corev1.Secret]{
 		Name:     "SchemaRefsSecret",
@@ -172,7 +231,8 @@ func SchemaRefsSecret() Reference[*apiv1.Schema, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Kind: secretKind,
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -201,14 +261,24 @@ func SchemaByTypeUrl() Index[*apiv1.Schema] {
 	})
 }
 
-// WidgetPredicate passes every step in the deletion of a Widget, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners.
+// WidgetPredicate decides which events of a Widget lead to a reconcile.
 //
 //	+kube:predicate
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetPredicate() Predicate[*apiv1.Widget] {
 	return filter.New(filter.Rules[*apiv1.Widget]{
-		Kind: widgetKind,
+		Kind:         widgetKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Widget, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))

@@ -72,10 +72,11 @@ var managerCacheLabel = &cacheplan.Label{
 	},
 }
 
-// SecretHash hashes data of a Secret. It covers a Secret's data, so it needs a
-// key: call Keyed, and then Sum.
+// SecretHash hashes data of a Secret.
 //
 //	+kube:hash:for=core/v1.Secret,fields=data
+//
+// It covers a Secret's data, so it needs a key: call Keyed, and then Sum.
 func SecretHash() HasherNeedingKey[*corev1.Secret] {
 	return hash.NeedingKey[*corev1.Secret](rulesOfSecretHash)
 }
@@ -95,9 +96,13 @@ var rulesOfSecretHash = &hash.Rules{
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
 
 // WidgetController sets up a controller that reconciles a Widget when
-// WidgetPredicate, or one of the relations below, passes an event.
+// WidgetPredicate or one of the Widget's relations passes an event.
 //
 //	+kube:controller:rbac=true,audit=true
+//
+// No relation and no requeue reaches a Widget that this predicate pauses or
+// does not handle. If a reconcile may have read a stale Widget from the cache,
+// one more follows.
 func WidgetController() *Controller[*apiv1.Widget] {
 	return audit.NewController(controller.Rules[*apiv1.Widget]{
 		Kind:    widgetKind,
@@ -115,13 +120,24 @@ func WidgetController() *Controller[*apiv1.Widget] {
 	})
 }
 
-// WidgetPredicate passes every step in the deletion of a Widget, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// generation, its finalizers or its owners. While spec.paused is true, the
-// Widget is paused: only its deletion passes, and the updates that pause and
-// resume it.
+// WidgetPredicate decides which events of a Widget lead to a reconcile.
 //
 //	+kube:predicate:when=!spec.paused
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a new generation
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Widget is paused: only its deletion passes,
+// and the updates that pause and resume it.
 func WidgetPredicate() Predicate[*apiv1.Widget] {
 	return filter.New(filter.Rules[*apiv1.Widget]{
 		Marker: "+kube:predicate:when=!spec.paused",
@@ -131,7 +147,8 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 				return !obj.Spec.Paused
 			}},
 		},
-		Generation: true,
+		PassDeletion: object.IsDeletion,
+		Generation:   true,
 		Fields: func(a, b *apiv1.Widget, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -154,18 +171,28 @@ func WidgetNormalizer() Normalizer[*apiv1.Widget] {
 	return Normalizer[*apiv1.Widget]{}
 }
 
-// WidgetOwnsDeployment enqueues a Widget when a Deployment that it controls is
-// created or deleted, or changes spec, its finalizers or its owners.
+// WidgetOwnsDeployment enqueues a Widget for the events of each Deployment that
+// it controls.
 //
 //	+kube:owns:type=apps/v1.Deployment,fields=spec
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*apiv1.Widget, *appsv1.Deployment]{
 		Name:  "WidgetOwnsDeployment",
 		Owner: widgetKind,
 		Label: managerCacheLabel,
 		Child: filter.Rules[*appsv1.Deployment]{
-			Marker: "+kube:owns:type=apps/v1.Deployment,fields=spec",
-			Kind:   deploymentKind,
+			Marker:       "+kube:owns:type=apps/v1.Deployment,fields=spec",
+			Kind:         deploymentKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
@@ -182,19 +209,28 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	})
 }
 
-// WidgetOwnsPodDisruptionBudget enqueues a Widget when a PodDisruptionBudget
-// that it controls is created or deleted, or changes spec, its finalizers or
-// its owners.
+// WidgetOwnsPodDisruptionBudget enqueues a Widget for the events of each
+// PodDisruptionBudget that it controls.
 //
 //	+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisruptionBudget] {
 	return owns.New(owns.Rules[*apiv1.Widget, *policyv1.PodDisruptionBudget]{
 		Name:  "WidgetOwnsPodDisruptionBudget",
 		Owner: widgetKind,
 		Label: managerCacheLabel,
 		Child: filter.Rules[*policyv1.PodDisruptionBudget]{
-			Marker: "+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec",
-			Kind:   podDisruptionBudgetKind,
+			Marker:       "+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec",
+			Kind:         podDisruptionBudgetKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *policyv1.PodDisruptionBudget, changes filter.Changes) filter.Changes {
 				changes.Check("spec.maxUnavailable", equal.Pointer(a.Spec.MaxUnavailable, b.Spec.MaxUnavailable))
 				changes.Check("spec.minAvailable", equal.Pointer(a.Spec.MinAvailable, b.Spec.MinAvailable))
@@ -207,13 +243,24 @@ func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisru
 	})
 }
 
-// WidgetOwnsConfigMap enqueues a Widget when a ConfigMap that it controls is
-// created or deleted, or changes data, binaryData, its finalizers or its
-// owners. A ConfigMap outside the namespace of its Widget names it in a label
-// and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// WidgetOwnsConfigMap enqueues a Widget for the events of each ConfigMap that
+// it controls.
 //
 //	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change to binaryData
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each ConfigMap outside the namespace of its Widget names it in a label and an
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*apiv1.Widget, *corev1.ConfigMap]{
 		Name:     "WidgetOwnsConfigMap",
@@ -221,8 +268,9 @@ func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 		Recorded: true,
 		Label:    managerCacheLabel,
 		Child: filter.Rules[*corev1.ConfigMap]{
-			Marker: "+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
-			Kind:   configMapKind,
+			Marker:       "+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
+			Kind:         configMapKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
@@ -232,12 +280,22 @@ func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 	})
 }
 
-// WidgetOwnsPod enqueues a Widget when a Pod that it controls through a
-// Deployment and a ReplicaSet is created or deleted, or changes status.phase,
-// its finalizers or its owners. It also does when an object in between is
-// created, is deleted or gets another owner.
+// WidgetOwnsPod enqueues a Widget for the events of each Pod that it controls,
+// through a Deployment and a ReplicaSet.
 //
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It also enqueues the Widget when an object in between is created, is deleted
+// or gets another owner.
 func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 	return owns.New(owns.Rules[*apiv1.Widget, *corev1.Pod]{
 		Name:  "WidgetOwnsPod",
@@ -245,8 +303,9 @@ func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 		Via:   []*object.Kind{deploymentKind, replicaSetKind},
 		Label: managerCacheLabel,
 		Child: filter.Rules[*corev1.Pod]{
-			Marker: "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase",
-			Kind:   podKind,
+			Marker:       "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase",
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -255,13 +314,12 @@ func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 	})
 }
 
-// WidgetRefsSecret enqueues a Widget when a Secret that it names in
-// spec.tlsSecret is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Widget
-// enqueues each Secret that it names. Only metadata is watched. Its Get reads
-// the whole Secret from the API server.
+// WidgetRefsSecret enqueues a Widget for the events of each Secret that it
+// names in spec.tlsSecret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,metadataOnly=true // on WidgetSpec.TLSSecret
+//
+// Only metadata is watched. Get reads the whole Secret from the API server.
 func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Widget, *corev1.Secret]{
 		Name:     "WidgetRefsSecret",

@@ -69,10 +69,13 @@ var managerCacheLabel = &cacheplan.Label{
 }
 
 // ServiceAccountController sets up a controller that reconciles a
-// ServiceAccount when ServiceAccountPredicate, or one of the relations below,
-// passes an event.
+// ServiceAccount when ServiceAccountPredicate or one of the ServiceAccount's
+// relations passes an event.
 //
 //	+kube:controller:for=core/v1.ServiceAccount,audit=true
+//
+// If a reconcile may have read a stale ServiceAccount from the cache, one more
+// follows.
 func ServiceAccountController() *Controller[*corev1.ServiceAccount] {
 	return audit.NewController(controller.Rules[*corev1.ServiceAccount]{
 		Kind:    serviceAccountKind,
@@ -89,16 +92,28 @@ func ServiceAccountController() *Controller[*corev1.ServiceAccount] {
 	})
 }
 
-// ServiceAccountPredicate passes every step in the deletion of a
-// ServiceAccount, its creation, and each update that changes metadata.labels,
-// metadata.annotations, secrets, imagePullSecrets,
-// automountServiceAccountToken, its finalizers or its owners.
+// ServiceAccountPredicate decides which events of a ServiceAccount lead to a
+// reconcile.
 //
 //	+kube:controller:for=core/v1.ServiceAccount,audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to secrets
+//   - a change to imagePullSecrets
+//   - a change to automountServiceAccountToken
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 	return filter.New(filter.Rules[*corev1.ServiceAccount]{
-		Marker: "+kube:predicate",
-		Kind:   serviceAccountKind,
+		Marker:       "+kube:predicate",
+		Kind:         serviceAccountKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.ServiceAccount, changes filter.Changes) filter.Changes {
 			changes.Check("automountServiceAccountToken", equal.Pointer(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken))
 			changes.Check("imagePullSecrets", equal.List(a.ImagePullSecrets, b.ImagePullSecrets, deep.Equal))
@@ -111,13 +126,14 @@ func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 	})
 }
 
-// ServiceAccountOwnsConfigMap enqueues a ServiceAccount when a ConfigMap that
-// it controls is created, updated or deleted. Every update passes, whatever it
-// changes. A ConfigMap outside the namespace of its ServiceAccount names it in
-// a label and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// ServiceAccountOwnsConfigMap enqueues a ServiceAccount for the events of each
+// ConfigMap that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,everyUpdate=true
+//
+// Each ConfigMap outside the namespace of its ServiceAccount names it in a
+// label and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.ConfigMap]{
 		Name:     "ServiceAccountOwnsConfigMap",
@@ -131,14 +147,15 @@ func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.Con
 	})
 }
 
-// ServiceAccountOwnsSecret enqueues a ServiceAccount when a Secret that it
-// controls is created, updated or deleted. Every update passes, whatever it
-// changes. A Secret outside the namespace of its ServiceAccount names it in a
-// label and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup. Only metadata is watched. List returns
-// PartialObjectMetadata.
+// ServiceAccountOwnsSecret enqueues a ServiceAccount for the events of each
+// Secret that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Secret,crossNamespace=true,metadataOnly=true,everyUpdate=true
+//
+// Each Secret outside the namespace of its ServiceAccount names it in a label
+// and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup. Only metadata is watched. List returns
+// PartialObjectMetadata.
 func ServiceAccountOwnsSecret() MetadataOwnership[*corev1.ServiceAccount, *corev1.Secret] {
 	return owns.NewMetadata(owns.Rules[*corev1.ServiceAccount, *corev1.Secret]{
 		Name:     "ServiceAccountOwnsSecret",
@@ -152,13 +169,14 @@ func ServiceAccountOwnsSecret() MetadataOwnership[*corev1.ServiceAccount, *corev
 	})
 }
 
-// ServiceAccountOwnsDeployment enqueues a ServiceAccount when a Deployment that
-// it controls is created, updated or deleted. Every update passes, whatever it
-// changes. A Deployment outside the namespace of its ServiceAccount names it in
-// a label and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// ServiceAccountOwnsDeployment enqueues a ServiceAccount for the events of each
+// Deployment that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=apps/v1.Deployment,crossNamespace=true,everyUpdate=true
+//
+// Each Deployment outside the namespace of its ServiceAccount names it in a
+// label and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func ServiceAccountOwnsDeployment() Ownership[*corev1.ServiceAccount, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *appsv1.Deployment]{
 		Name:     "ServiceAccountOwnsDeployment",
@@ -172,15 +190,16 @@ func ServiceAccountOwnsDeployment() Ownership[*corev1.ServiceAccount, *appsv1.De
 	})
 }
 
-// ServiceAccountOwnsPod enqueues a ServiceAccount when a Pod that it controls
-// through a Deployment and a ReplicaSet is created, updated or deleted. Every
-// update passes, whatever it changes. It also does when an object in between is
-// created, is deleted or gets another owner. A Deployment outside the namespace
-// of its ServiceAccount names it in a label and an annotation. The garbage
-// collector does not follow those, so a finalizer has to call Cleanup. Only
-// metadata is watched. List returns PartialObjectMetadata.
+// ServiceAccountOwnsPod enqueues a ServiceAccount for the events of each Pod
+// that it controls, through a Deployment and a ReplicaSet. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,metadataOnly=true,everyUpdate=true
+//
+// It also enqueues the ServiceAccount when an object in between is created, is
+// deleted or gets another owner. Each Deployment outside the namespace of its
+// ServiceAccount names it in a label and an annotation. The garbage collector
+// does not follow those, so a finalizer has to call Cleanup. Only metadata is
+// watched. List returns PartialObjectMetadata.
 func ServiceAccountOwnsPod() MetadataOwnership[*corev1.ServiceAccount, *corev1.Pod] {
 	return owns.NewMetadata(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
 		Name:     "ServiceAccountOwnsPod",
@@ -195,12 +214,12 @@ func ServiceAccountOwnsPod() MetadataOwnership[*corev1.ServiceAccount, *corev1.P
 	})
 }
 
-// ServiceAccountOwnsAddon enqueues a ServiceAccount when an Addon that it
-// controls is created, updated or deleted. Every update passes, whatever it
-// changes. If the CRD of Addon is missing, the watch starts once it is
-// installed.
+// ServiceAccountOwnsAddon enqueues a ServiceAccount for the events of each
+// Addon that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=example.com/widget-operator/test/managers/api/v1.Addon,optional=true,everyUpdate=true
+//
+// If the CRD of Addon is missing, the watch starts once it is installed.
 func ServiceAccountOwnsAddon() Ownership[*corev1.ServiceAccount, *managersv1.Addon] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *managersv1.Addon]{
 		Name:     "ServiceAccountOwnsAddon",
@@ -214,13 +233,13 @@ func ServiceAccountOwnsAddon() Ownership[*corev1.ServiceAccount, *managersv1.Add
 	})
 }
 
-// ServiceAccountReadsLimitRange enqueues a ServiceAccount when a LimitRange
-// that its last reconcile asked for is created, updated or deleted. Every
-// update passes, whatever it changes. Only a Get or List through the
-// controller's Client or Reader counts. Only metadata is watched. A whole
-// LimitRange is read from the API server.
+// ServiceAccountReadsLimitRange enqueues a ServiceAccount for the events of
+// each LimitRange that its last reconcile asked for. Every event passes.
 //
 //	+kube:reads:for=core/v1.ServiceAccount,type=core/v1.LimitRange,metadataOnly=true,everyUpdate=true
+//
+// Only a Get or List through the controller's Client or Reader counts. Only
+// metadata is watched. A whole LimitRange is read from the API server.
 func ServiceAccountReadsLimitRange() Reading[*corev1.ServiceAccount, *corev1.LimitRange] {
 	return reads.New(reads.Rules[*corev1.ServiceAccount, *corev1.LimitRange]{
 		Name:         "ServiceAccountReadsLimitRange",

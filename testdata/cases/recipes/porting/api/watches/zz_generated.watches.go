@@ -25,8 +25,8 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/ref"
 )
 
-// AppController sets up a controller that reconciles an App when AppPredicate,
-// or one of the relations below, passes an event.
+// AppController sets up a controller that reconciles an App when AppPredicate
+// or one of the App's relations passes an event.
 //
 //	+kube:controller:audit=true
 func AppController() *Controller[*api.App] {
@@ -41,8 +41,8 @@ func AppController() *Controller[*api.App] {
 	})
 }
 
-// AppPredicate passes every step in the deletion of an App, its creation, and
-// every update.
+// AppPredicate decides which events of an App lead to a reconcile. Every event
+// passes.
 //
 //	+kube:predicate:everyUpdate=true
 func AppPredicate() Predicate[*api.App] {
@@ -52,8 +52,8 @@ func AppPredicate() Predicate[*api.App] {
 	})
 }
 
-// AppOwnsDeployment enqueues an App when a Deployment that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// AppOwnsDeployment enqueues an App for the events of each Deployment that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=apps/v1.Deployment,everyUpdate=true
 func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
@@ -67,12 +67,19 @@ func AppOwnsDeployment() Ownership[*api.App, *appsv1.Deployment] {
 	})
 }
 
-// AppRefsSecret enqueues an App when a Secret that it names in spec.tlsSecret
-// is created or deleted, or changes data, its finalizers or its owners. Its
-// TargetHandler works the other way: any event of an App enqueues each Secret
-// that it names.
+// AppRefsSecret enqueues an App for the events of each Secret that it names in
+// spec.tlsSecret.
 //
 //	+kube:ref:type=core/v1.Secret,fields=data // on AppSpec.TLSSecret
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.App, *corev1.Secret]{
 		Name:     "AppRefsSecret",
@@ -83,8 +90,9 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Marker: "+kube:ref:type=core/v1.Secret,fields=data",
-			Kind:   secretKind,
+			Marker:       "+kube:ref:type=core/v1.Secret,fields=data",
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -93,10 +101,8 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	})
 }
 
-// AppRefsTLS enqueues an App when a Secret that it names in spec.tlsSecret is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of an App enqueues each Secret
-// that it names.
+// AppRefsTLS enqueues an App for the events of each Secret that it names in
+// spec.tlsSecret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.tlsSecret,name=TLS,everyUpdate=true
 func AppRefsTLS() Reference[*api.App, *corev1.Secret] {
@@ -115,10 +121,10 @@ func AppRefsTLS() Reference[*api.App, *corev1.Secret] {
 	})
 }
 
-// PodRefsApp enqueues a Pod when an App that it names in
-// metadata.labels["example.com/app"] is created, updated or deleted. Every
-// update passes, whatever it changes. Its TargetHandler works the other way:
-// any event of a Pod enqueues each App that it names.
+// PodRefsApp has two uses. Its ToTargets and TargetHandler enqueue an App for
+// every event of each Pod that names it in metadata.labels["example.com/app"].
+// Its Source enqueues a Pod for the events of each App that it names in
+// metadata.labels["example.com/app"]. Every event passes.
 //
 //	+kube:ref:for=core/v1.Pod,type=App,path=metadata.labels["example.com/app"],everyUpdate=true
 func PodRefsApp() Reference[*corev1.Pod, *api.App] {

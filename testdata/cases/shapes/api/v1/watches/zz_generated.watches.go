@@ -27,17 +27,32 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/rawjson"
 )
 
-// CrowdPredicate passes every step in the deletion of a Crowd, its creation,
-// and each update that changes metadata.labels, metadata.annotations, keyed,
-// plain, its finalizers or its owners.
+// CrowdPredicate decides which events of a Crowd lead to a reconcile.
 //
 //	+kube:predicate
 //	+kube:compare=CountComparison // on Member.Probe
 //	+kube:unordered // on Crowd.Keyed
 //	+kube:unordered // on Crowd.Plain
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to keyed
+//   - a change to plain
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a new order of the items in keyed
+//   - a new order of the items in plain
+//   - a change to keyed[*].probe that CountComparison finds equal
+//   - a change to plain[*].probe that CountComparison finds equal
+//   - any other update, unless the generation shows that the watch missed one
 func CrowdPredicate() Predicate[*apiv1.Crowd] {
 	return filter.New(filter.Rules[*apiv1.Crowd]{
-		Kind: crowdKind,
+		Kind:         crowdKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Crowd, changes filter.Changes) filter.Changes {
 			changes.Check("keyed", match.Unordered(a.Keyed, b.Keyed, match.HashByKeys("Name"), equalMember))
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
@@ -49,15 +64,26 @@ func CrowdPredicate() Predicate[*apiv1.Crowd] {
 	})
 }
 
-// DeploymentPredicate passes every step in the deletion of a Deployment, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its generation, its finalizers or its owners.
+// DeploymentPredicate decides which events of a Deployment lead to a reconcile.
 //
 //	+kube:predicate:for=apps/v1.Deployment
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a new generation
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 	return filter.New(filter.Rules[*appsv1.Deployment]{
-		Kind:       deploymentKind,
-		Generation: true,
+		Kind:         deploymentKind,
+		PassDeletion: object.IsDeletion,
+		Generation:   true,
 		Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -75,9 +101,7 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 	})
 }
 
-// MarkedPredicate passes every step in the deletion of a Marked, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec,
-// status.phase, its finalizers or its owners.
+// MarkedPredicate decides which events of a Marked lead to a reconcile.
 //
 //	+kube:predicate
 //	+kube:watch // on MarkedStatus.Phase
@@ -99,9 +123,43 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 //	+kube:ignore // on Endpoint.Note
 //	+kube:ignore // on Outline.Note
 //	+kube:unordered // on Outline.Parts
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.description, which has +kube:ignore
+//   - a change to spec.notes, which has +kube:ignore
+//   - a new order of the items in spec.zones
+//   - a new order of the items in spec.amounts
+//   - a new order of the items in spec.times
+//   - a new order of the items in spec.documents
+//   - a new order of the items in spec.weights
+//   - a new order of the items in spec.optionals
+//   - a new order of the items in spec.endpoints
+//   - a new order of the items in spec.row
+//   - a new order of the items in spec.listOrNil
+//   - a new order of the items in spec.maps
+//   - a change to spec.slots that SameLength finds equal
+//   - a change to spec.endpoints[*].host that SameHost finds equal
+//   - a change to spec.endpoint.host that SameHost finds equal
+//   - a new order of the items in spec.endpoints[*].ports
+//   - a new order of the items in spec.endpoint.ports
+//   - a change to spec.endpoints[*].note, which has +kube:ignore
+//   - a change to spec.endpoint.note, which has +kube:ignore
+//   - a change to a field note at any depth, which has +kube:ignore
+//   - a new order of the items in a field parts at any depth
+//   - any other update, unless the generation shows that the watch missed one
 func MarkedPredicate() Predicate[*apiv1.Marked] {
 	return filter.New(filter.Rules[*apiv1.Marked]{
-		Kind: markedKind,
+		Kind:         markedKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Marked, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -125,8 +183,7 @@ func MarkedPredicate() Predicate[*apiv1.Marked] {
 	})
 }
 
-// MarkedSpecPredicate passes every step in the deletion of a Marked, its
-// creation, and each update that changes spec, its finalizers or its owners.
+// MarkedSpecPredicate decides which events of a Marked lead to a reconcile.
 //
 //	+kube:predicate:name=Spec,fields=spec
 //	+kube:ignore // on MarkedSpec.Description
@@ -147,9 +204,40 @@ func MarkedPredicate() Predicate[*apiv1.Marked] {
 //	+kube:ignore // on Endpoint.Note
 //	+kube:ignore // on Outline.Note
 //	+kube:unordered // on Outline.Parts
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.description, which has +kube:ignore
+//   - a change to spec.notes, which has +kube:ignore
+//   - a new order of the items in spec.zones
+//   - a new order of the items in spec.amounts
+//   - a new order of the items in spec.times
+//   - a new order of the items in spec.documents
+//   - a new order of the items in spec.weights
+//   - a new order of the items in spec.optionals
+//   - a new order of the items in spec.endpoints
+//   - a new order of the items in spec.row
+//   - a new order of the items in spec.listOrNil
+//   - a new order of the items in spec.maps
+//   - a change to spec.slots that SameLength finds equal
+//   - a change to spec.endpoints[*].host that SameHost finds equal
+//   - a change to spec.endpoint.host that SameHost finds equal
+//   - a new order of the items in spec.endpoints[*].ports
+//   - a new order of the items in spec.endpoint.ports
+//   - a change to spec.endpoints[*].note, which has +kube:ignore
+//   - a change to spec.endpoint.note, which has +kube:ignore
+//   - a change to a field note at any depth, which has +kube:ignore
+//   - a new order of the items in a field parts at any depth
+//   - any other update, unless the generation shows that the watch missed one
 func MarkedSpecPredicate() Predicate[*apiv1.Marked] {
 	return filter.New(filter.Rules[*apiv1.Marked]{
-		Kind: markedKind,
+		Kind:         markedKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Marked, changes filter.Changes) filter.Changes {
 			changes.Check("spec.amounts", equalMarkedSpecAmounts(a, b))
 			changes.Check("spec.documents", equalMarkedSpecDocuments(a, b))
@@ -170,14 +258,23 @@ func MarkedSpecPredicate() Predicate[*apiv1.Marked] {
 	})
 }
 
-// MarkedNamedPredicate passes every step in the deletion of a Marked, its
-// creation, and each update that changes spec.description, spec.notes.text, its
-// finalizers or its owners.
+// MarkedNamedPredicate decides which events of a Marked lead to a reconcile.
 //
 //	+kube:predicate:name=Named,fields={spec.description,spec.notes.text}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.description
+//   - a change to spec.notes.text
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MarkedNamedPredicate() Predicate[*apiv1.Marked] {
 	return filter.New(filter.Rules[*apiv1.Marked]{
-		Kind: markedKind,
+		Kind:         markedKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Marked, changes filter.Changes) filter.Changes {
 			changes.Check("spec.description", a.Spec.Description == b.Spec.Description)
 			changes.Check("spec.notes.text", a.Spec.Notes.Text == b.Spec.Notes.Text)
@@ -186,14 +283,23 @@ func MarkedNamedPredicate() Predicate[*apiv1.Marked] {
 	})
 }
 
-// NodePredicate passes every step in the deletion of a Node, its creation, and
-// each update that changes status.conditions, its finalizers or its owners.
-// Changes to status.conditions[*].lastHeartbeatTime do not count.
+// NodePredicate decides which events of a Node lead to a reconcile.
 //
 //	+kube:predicate:for=k8s.io/api/core/v1.Node,fields=status.conditions,ignore=status.conditions[*].lastHeartbeatTime
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.conditions
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to status.conditions[*].lastHeartbeatTime, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func NodePredicate() Predicate[*corev1.Node] {
 	return filter.New(filter.Rules[*corev1.Node]{
-		Kind: nodeKind,
+		Kind:         nodeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.Node, changes filter.Changes) filter.Changes {
 			changes.Check("status.conditions", equal.List(a.Status.Conditions, b.Status.Conditions, equalNodeConditionWithoutLastHeartbeatTime))
 			return changes
@@ -202,13 +308,22 @@ func NodePredicate() Predicate[*corev1.Node] {
 	})
 }
 
-// RouteAllPredicate passes every step in the deletion of a Route, its creation,
-// and each update that changes any field.
+// RouteAllPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=All,fields=*
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to any field
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteAllPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
@@ -238,13 +353,22 @@ func RouteAllPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteDotPredicate passes every step in the deletion of a Route, its creation,
-// and each update that changes spec.host, its finalizers or its owners.
+// RouteDotPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Dot,fields=.spec.host
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.host
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteDotPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.host", a.Spec.Host == b.Spec.Host)
 			return changes
@@ -252,14 +376,22 @@ func RouteDotPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RoutePointerPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes spec.tls.secret, its finalizers or its
-// owners.
+// RoutePointerPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Pointer,fields=spec.tls.secret
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.tls.secret
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RoutePointerPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.tls.secret", equalRouteSpecTlsSecretD2D9(a, b))
 			return changes
@@ -267,14 +399,22 @@ func RoutePointerPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteStructPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes spec.tls, its finalizers or its
-// owners.
+// RouteStructPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Struct,fields=spec.tls
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.tls
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteStructPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.tls", (a.Spec.TLS != nil) == (b.Spec.TLS != nil))
 			if a.Spec.TLS != nil && b.Spec.TLS != nil {
@@ -287,14 +427,22 @@ func RouteStructPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteInlinePredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes spec.bonus, its finalizers or its
-// owners.
+// RouteInlinePredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Inline,fields=spec.bonus
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.bonus
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteInlinePredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.bonus", equalRouteSpecBonus8931_(a, b))
 			return changes
@@ -302,14 +450,22 @@ func RouteInlinePredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteEachPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes spec.rules[*].path, its finalizers or
-// its owners.
+// RouteEachPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Each,fields=spec.rules[*].path
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.rules[*].path
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteEachPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.rules[*].path", equalRouteSpecRulesPath(a, b))
 			return changes
@@ -318,14 +474,23 @@ func RouteEachPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteEachPointerPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes spec.rules[*].tls.secret, its
-// finalizers or its owners.
+// RouteEachPointerPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=EachPointer,fields=spec.rules[*].tls.secret
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.rules[*].tls.secret
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteEachPointerPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.rules[*].tls.secret", equalRouteSpecRulesTlsSecret(a, b))
 			return changes
@@ -334,14 +499,22 @@ func RouteEachPointerPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteEachValuePredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes spec.backends[*].path, its finalizers
-// or its owners.
+// RouteEachValuePredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=EachValue,fields=spec.backends[*].path
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.backends[*].path
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteEachValuePredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.backends[*].path", equalRouteSpecBackendsPath(a, b))
 			return changes
@@ -350,14 +523,22 @@ func RouteEachValuePredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteKeyPredicate passes every step in the deletion of a Route, its creation,
-// and each update that changes spec.data["tls.crt"], its finalizers or its
-// owners.
+// RouteKeyPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Key,fields=spec.data["tls.crt"]
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.data["tls.crt"]
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteKeyPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.data[\"tls.crt\"]", equal.Entry(a.Spec.Data, b.Spec.Data, "tls.crt", equal.Value))
 			return changes
@@ -365,14 +546,22 @@ func RouteKeyPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteKeyFieldPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes spec.backends["main"].path, its
-// finalizers or its owners.
+// RouteKeyFieldPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=KeyField,fields=spec.backends["main"].path
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.backends["main"].path
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteKeyFieldPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.backends[\"main\"].path", equalRouteSpecBackendsMainPath(a, b))
 			return changes
@@ -381,14 +570,22 @@ func RouteKeyFieldPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RoutePrefixPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes metadata.annotations["example.com/*"],
-// its finalizers or its owners.
+// RoutePrefixPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Prefix,fields=metadata.annotations["example.com/*"]
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.annotations["example.com/*"]
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RoutePrefixPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations[\"example.com/*\"]", match.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, match.KeysLike("example.com/*"), equal.Value))
 			return changes
@@ -396,14 +593,22 @@ func RoutePrefixPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteSelectPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes status.conditions[type=Ready].status,
-// its finalizers or its owners.
+// RouteSelectPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Select,fields=status.conditions[type=Ready].status
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.conditions[type=Ready].status
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteSelectPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("status.conditions[type=Ready].status", equalRouteStatusConditionsTypeReadyStatus(a, b))
 			return changes
@@ -412,14 +617,22 @@ func RouteSelectPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteShortPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes status.conditions[Ready].status, its
-// finalizers or its owners.
+// RouteShortPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Short,fields=status.conditions[Ready].status
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.conditions[Ready].status
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteShortPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("status.conditions[Ready].status", equalRouteStatusConditionsTypeReadyStatus(a, b))
 			return changes
@@ -428,14 +641,23 @@ func RouteShortPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteTwoPredicate passes every step in the deletion of a Route, its creation,
-// and each update that changes spec.rules[*].path, spec.rules[*].weight, its
-// finalizers or its owners.
+// RouteTwoPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Two,fields={spec.rules[*].path,spec.rules[*].weight}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.rules[*].path
+//   - a change to spec.rules[*].weight
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RouteTwoPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("spec.rules[*].path", equalRouteSpecRulesPath(a, b))
 			changes.Check("spec.rules[*].weight", equalRouteSpecRulesWeight(a, b))
@@ -445,15 +667,27 @@ func RouteTwoPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteIgnoreFieldPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners. Changes to spec.host or spec.tls.secret
-// do not count.
+// RouteIgnoreFieldPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=IgnoreField,ignore={spec.host,spec.tls.secret}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.host, which ignore= names
+//   - a change to spec.tls.secret, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func RouteIgnoreFieldPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -470,15 +704,26 @@ func RouteIgnoreFieldPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteIgnoreInListPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners. Changes to spec.rules[*].weight do not
-// count.
+// RouteIgnoreInListPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=IgnoreInList,ignore=spec.rules[*].weight
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.rules[*].weight, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func RouteIgnoreInListPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -496,15 +741,27 @@ func RouteIgnoreInListPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteIgnoreInMapPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners. Changes to spec.backends[*].weight or
-// spec.backends["main"].path do not count.
+// RouteIgnoreInMapPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=IgnoreInMap,ignore={spec.backends[*].weight,spec.backends["main"].path}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.backends[*].weight, which ignore= names
+//   - a change to spec.backends["main"].path, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func RouteIgnoreInMapPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -522,15 +779,26 @@ func RouteIgnoreInMapPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteIgnoreKeysPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners. Changes to spec.data["tls.crt"] or
-// metadata.annotations["example.com/*"] do not count.
+// RouteIgnoreKeysPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=IgnoreKeys,ignore={spec.data["tls.crt"],metadata.annotations["example.com/*"]}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.data["tls.crt"], which ignore= names
+//   - a change to metadata.annotations["example.com/*"], which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func RouteIgnoreKeysPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", match.Entries(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations, match.KeysLike("*", "example.com/*"), equal.Value))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -548,15 +816,25 @@ func RouteIgnoreKeysPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteIgnoreItemsPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes status, its finalizers or its owners.
-// Changes to status.conditions[Noisy] or status.conditions[Ready].message do
-// not count.
+// RouteIgnoreItemsPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=IgnoreItems,fields=status,ignore={status.conditions[Noisy],status.conditions[Ready].message}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to status.conditions[Noisy], which ignore= names
+//   - a change to status.conditions[Ready].message, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func RouteIgnoreItemsPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("status.conditions", equalRouteStatusConditions7FEC(a, b))
 			return changes
@@ -565,15 +843,26 @@ func RouteIgnoreItemsPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteIgnoreForeignPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners. Changes to
-// spec.pod.containers[*].env[*].value do not count.
+// RouteIgnoreForeignPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=IgnoreForeign,ignore=spec.pod.containers[*].env[*].value
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.pod.containers[*].env[*].value, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func RouteIgnoreForeignPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -591,15 +880,26 @@ func RouteIgnoreForeignPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteIgnoreRecursivePredicate passes every step in the deletion of a Route,
-// its creation, and each update that changes metadata.labels,
-// metadata.annotations, spec, its finalizers or its owners. Changes to
-// spec.tree.children[*].note do not count.
+// RouteIgnoreRecursivePredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=IgnoreRecursive,ignore=spec.tree.children[*].note
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.tree.children[*].note, which ignore= names
+//   - any other update, unless the generation shows that the watch missed one
 func RouteIgnoreRecursivePredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -617,14 +917,26 @@ func RouteIgnoreRecursivePredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteUnorderedPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its finalizers or its owners.
+// RouteUnorderedPredicate decides which events of a Route lead to a reconcile.
 //
 //	+kube:predicate:name=Unordered,unordered={spec.rules,spec.rules[*].methods}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a new order of the items in spec.rules
+//   - a new order of the items in spec.rules[*].methods
+//   - any other update, unless the generation shows that the watch missed one
 func RouteUnorderedPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -642,14 +954,26 @@ func RouteUnorderedPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteUnorderedInMapPredicate passes every step in the deletion of a Route,
-// its creation, and each update that changes metadata.labels,
-// metadata.annotations, spec, its finalizers or its owners.
+// RouteUnorderedInMapPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=UnorderedInMap,unordered=spec.backends[*].methods
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a new order of the items in spec.backends[*].methods
+//   - any other update, unless the generation shows that the watch missed one
 func RouteUnorderedInMapPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -667,14 +991,27 @@ func RouteUnorderedInMapPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteUnorderedForeignPredicate passes every step in the deletion of a Route,
-// its creation, and each update that changes metadata.labels,
-// metadata.annotations, spec, its finalizers or its owners.
+// RouteUnorderedForeignPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=UnorderedForeign,unordered={spec.pod.containers[*].env,spec.pod.tolerations}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a new order of the items in spec.pod.containers[*].env
+//   - a new order of the items in spec.pod.tolerations
+//   - any other update, unless the generation shows that the watch missed one
 func RouteUnorderedForeignPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -692,14 +1029,26 @@ func RouteUnorderedForeignPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteUnorderedRecursivePredicate passes every step in the deletion of a
-// Route, its creation, and each update that changes metadata.labels,
-// metadata.annotations, spec, its finalizers or its owners.
+// RouteUnorderedRecursivePredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=UnorderedRecursive,unordered=spec.tree.children[*].tags
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a new order of the items in spec.tree.children[*].tags
+//   - any other update, unless the generation shows that the watch missed one
 func RouteUnorderedRecursivePredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -717,15 +1066,27 @@ func RouteUnorderedRecursivePredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteUnorderedIgnorePredicate passes every step in the deletion of a Route,
-// its creation, and each update that changes metadata.labels,
-// metadata.annotations, spec, its finalizers or its owners. Changes to
-// spec.rules[*].weight do not count.
+// RouteUnorderedIgnorePredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=UnorderedIgnore,unordered=spec.rules,ignore=spec.rules[*].weight
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to spec.rules[*].weight, which ignore= names
+//   - a new order of the items in spec.rules
+//   - any other update, unless the generation shows that the watch missed one
 func RouteUnorderedIgnorePredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -743,14 +1104,24 @@ func RouteUnorderedIgnorePredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteUnorderedPartPredicate passes every step in the deletion of a Route, its
-// creation, and each update that changes status.conditions[*].status, its
-// finalizers or its owners.
+// RouteUnorderedPartPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=UnorderedPart,fields=status.conditions[*].status,unordered=status.conditions
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.conditions[*].status
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a new order of the items in status.conditions
+//   - any other update, unless the generation shows that the watch missed one
 func RouteUnorderedPartPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("status.conditions[*].status", equalRouteStatusConditionsStatusInPart(a, b))
 			return changes
@@ -759,15 +1130,26 @@ func RouteUnorderedPartPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// RouteUnorderedItemsPredicate passes every step in the deletion of a Route,
-// its creation, and each update that changes status, its finalizers or its
-// owners. Changes to status.conditions[Noisy] or
-// status.conditions[Ready].message do not count.
+// RouteUnorderedItemsPredicate decides which events of a Route lead to a
+// reconcile.
 //
 //	+kube:predicate:name=UnorderedItems,fields=status,unordered=status.conditions,ignore={status.conditions[Noisy],status.conditions[Ready].message}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - a change to status.conditions[Noisy], which ignore= names
+//   - a change to status.conditions[Ready].message, which ignore= names
+//   - a new order of the items in status.conditions
+//   - any other update, unless the generation shows that the watch missed one
 func RouteUnorderedItemsPredicate() Predicate[*apiv1.Route] {
 	return filter.New(filter.Rules[*apiv1.Route]{
-		Kind: routeKind,
+		Kind:         routeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("status.conditions", equalRouteStatusConditions156B(a, b))
 			return changes
@@ -776,14 +1158,27 @@ func RouteUnorderedItemsPredicate() Predicate[*apiv1.Route] {
 	})
 }
 
-// SecretPredicate passes every step in the deletion of a Secret, its creation,
-// and each update that changes metadata.labels, metadata.annotations,
-// immutable, data, stringData, type, its finalizers or its owners.
+// SecretPredicate decides which events of a Secret lead to a reconcile.
 //
 //	+kube:predicate:for=core/v1.Secret
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to immutable
+//   - a change to data
+//   - a change to stringData
+//   - a change to type
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func SecretPredicate() Predicate[*corev1.Secret] {
 	return filter.New(filter.Rules[*corev1.Secret]{
-		Kind: secretKind,
+		Kind:         secretKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 			changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 			changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
@@ -797,14 +1192,22 @@ func SecretPredicate() Predicate[*corev1.Secret] {
 	})
 }
 
-// SettingsPredicate passes every step in the deletion of a ConfigMap, its
-// creation, and each update that changes data["mode"], its finalizers or its
-// owners.
+// SettingsPredicate decides which events of a ConfigMap lead to a reconcile.
 //
 //	+kube:predicate:fields=data["mode"]
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data["mode"]
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func SettingsPredicate() Predicate[*corev1.ConfigMap] {
 	return filter.New(filter.Rules[*corev1.ConfigMap]{
-		Kind: configMapKind,
+		Kind:         configMapKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 			changes.Check("data[\"mode\"]", equal.Entry(a.Data, b.Data, "mode", equal.Value))
 			return changes
@@ -812,14 +1215,24 @@ func SettingsPredicate() Predicate[*corev1.ConfigMap] {
 	})
 }
 
-// ShapePredicate passes every step in the deletion of a Shape, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners.
+// ShapePredicate decides which events of a Shape lead to a reconcile.
 //
 //	+kube:predicate
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func ShapePredicate() Predicate[*apiv1.Shape] {
 	return filter.New(filter.Rules[*apiv1.Shape]{
-		Kind: shapeKind,
+		Kind:         shapeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Shape, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))

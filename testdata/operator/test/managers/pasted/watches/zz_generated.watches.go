@@ -26,9 +26,12 @@ import (
 )
 
 // MachineController sets up a controller that reconciles a Machine when
-// MachinePredicate, or one of the relations below, passes an event.
+// MachinePredicate or one of the Machine's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Machine from the cache, one more
+// follows.
 func MachineController() *Controller[*managersv1.Machine] {
 	return audit.NewController(controller.Rules[*managersv1.Machine]{
 		Kind:    machineKind,
@@ -41,16 +44,28 @@ func MachineController() *Controller[*managersv1.Machine] {
 	})
 }
 
-// MachinePredicate passes every step in the deletion of a Machine, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, status.stage, its generation, its finalizers or its owners.
+// MachinePredicate decides which events of a Machine lead to a reconcile.
 //
 //	+kube:predicate:also=status.stage
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change to status.stage
+//   - a new generation
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MachinePredicate() Predicate[*managersv1.Machine] {
 	return filter.New(filter.Rules[*managersv1.Machine]{
-		Marker:     "+kube:predicate:also=status.stage",
-		Kind:       machineKind,
-		Generation: true,
+		Marker:       "+kube:predicate:also=status.stage",
+		Kind:         machineKind,
+		PassDeletion: object.IsDeletion,
+		Generation:   true,
 		Fields: func(a, b *managersv1.Machine, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -62,18 +77,28 @@ func MachinePredicate() Predicate[*managersv1.Machine] {
 	})
 }
 
-// MachineOwnsDeployment enqueues a Machine when a Deployment that it controls
-// is created or deleted, or changes spec, status.readyReplicas, its finalizers
-// or its owners.
+// MachineOwnsDeployment enqueues a Machine for the events of each Deployment
+// that it controls.
 //
 //	+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec
+//   - a change to status.readyReplicas
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MachineOwnsDeployment() Ownership[*managersv1.Machine, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*managersv1.Machine, *appsv1.Deployment]{
 		Name:  "MachineOwnsDeployment",
 		Owner: machineKind,
 		Child: filter.Rules[*appsv1.Deployment]{
-			Marker: "+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}",
-			Kind:   deploymentKind,
+			Marker:       "+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}",
+			Kind:         deploymentKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
@@ -91,12 +116,12 @@ func MachineOwnsDeployment() Ownership[*managersv1.Machine, *appsv1.Deployment] 
 	})
 }
 
-// MachineReadsConfigMap enqueues a Machine when a ConfigMap that its last
-// reconcile asked for is created, updated or deleted. Every update passes,
-// whatever it changes. Only a Get or List through the controller's Client or
-// Reader counts.
+// MachineReadsConfigMap enqueues a Machine for the events of each ConfigMap
+// that its last reconcile asked for. Every event passes.
 //
 //	+kube:reads:type=core/v1.ConfigMap
+//
+// Only a Get or List through the controller's Client or Reader counts.
 func MachineReadsConfigMap() Reading[*managersv1.Machine, *corev1.ConfigMap] {
 	return reads.New(reads.Rules[*managersv1.Machine, *corev1.ConfigMap]{
 		Name:   "MachineReadsConfigMap",

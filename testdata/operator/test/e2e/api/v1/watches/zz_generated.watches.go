@@ -25,9 +25,11 @@ import (
 )
 
 // GadgetController sets up a controller that reconciles a Gadget when
-// GadgetPredicate, or one of the relations below, passes an event.
+// GadgetPredicate or one of the Gadget's relations passes an event.
 //
 //	+kube:controller
+//
+// If a reconcile may have read a stale Gadget from the cache, one more follows.
 func GadgetController() *Controller[*apiv1.Gadget] {
 	return controller.New(controller.Rules[*apiv1.Gadget]{
 		Kind:    gadgetKind,
@@ -38,14 +40,25 @@ func GadgetController() *Controller[*apiv1.Gadget] {
 	})
 }
 
-// GadgetPredicate passes every step in the deletion of a Gadget, its creation,
-// and each update that changes metadata.labels, metadata.annotations, secrets,
-// size, its finalizers or its owners.
+// GadgetPredicate decides which events of a Gadget lead to a reconcile.
 //
 //	+kube:predicate
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to secrets
+//   - a change to size
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func GadgetPredicate() Predicate[*apiv1.Gadget] {
 	return filter.New(filter.Rules[*apiv1.Gadget]{
-		Kind: gadgetKind,
+		Kind:         gadgetKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Gadget, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -57,12 +70,19 @@ func GadgetPredicate() Predicate[*apiv1.Gadget] {
 	})
 }
 
-// GadgetRefsSecret enqueues a Gadget when a Secret that it names in secrets[*]
-// is created or deleted, or changes data, its finalizers or its owners. Its
-// TargetHandler works the other way: any event of a Gadget enqueues each Secret
-// that it names.
+// GadgetRefsSecret enqueues a Gadget for the events of each Secret that it
+// names in secrets[*].
 //
 //	+kube:ref:type=core/v1.Secret,fields=data // on Gadget.Secrets
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func GadgetRefsSecret() Reference[*apiv1.Gadget, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Gadget, *corev1.Secret]{
 		Name:     "GadgetRefsSecret",
@@ -78,7 +98,8 @@ func GadgetRefsSecret() Reference[*apiv1.Gadget, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Kind: secretKind,
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes

@@ -31,9 +31,11 @@ import (
 )
 
 // CrateController sets up a controller that reconciles a Crate when
-// CratePredicate, or one of the relations below, passes an event.
+// CratePredicate or one of the Crate's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Crate from the cache, one more follows.
 func CrateController() *Controller[*apiv1.Crate] {
 	return audit.NewController(controller.Rules[*apiv1.Crate]{
 		Kind:    crateKind,
@@ -44,15 +46,24 @@ func CrateController() *Controller[*apiv1.Crate] {
 	})
 }
 
-// CratePredicate passes every step in the deletion of a Crate, its creation,
-// and each update that changes metadata.labels, metadata.annotations, its
-// finalizers or its owners.
+// CratePredicate decides which events of a Crate lead to a reconcile.
 //
 //	+kube:controller:audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func CratePredicate() Predicate[*apiv1.Crate] {
 	return filter.New(filter.Rules[*apiv1.Crate]{
-		Marker: "+kube:predicate",
-		Kind:   crateKind,
+		Marker:       "+kube:predicate",
+		Kind:         crateKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Crate, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -62,8 +73,8 @@ func CratePredicate() Predicate[*apiv1.Crate] {
 	})
 }
 
-// CrateOwnsPart enqueues a Crate when a Part that it controls is created,
-// updated or deleted. Every update passes, whatever it changes.
+// CrateOwnsPart enqueues a Crate for the events of each Part that it controls.
+// Every event passes.
 //
 //	+kube:owns:type=Part
 func CrateOwnsPart() Ownership[*apiv1.Crate, *apiv1.Part] {
@@ -78,10 +89,12 @@ func CrateOwnsPart() Ownership[*apiv1.Crate, *apiv1.Part] {
 	})
 }
 
-// DockController sets up a controller that reconciles a Dock when
-// DockPredicate, or one of the relations below, passes an event.
+// DockController sets up a controller that reconciles a Dock when DockPredicate
+// or one of the Dock's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Dock from the cache, one more follows.
 func DockController() *Controller[*apiv1.Dock] {
 	return audit.NewController(controller.Rules[*apiv1.Dock]{
 		Kind:    dockKind,
@@ -94,15 +107,26 @@ func DockController() *Controller[*apiv1.Dock] {
 	})
 }
 
-// DockPredicate passes every step in the deletion of a Dock, its creation, and
-// each update that changes metadata.labels, metadata.annotations, crane,
-// selector, its finalizers or its owners.
+// DockPredicate decides which events of a Dock lead to a reconcile.
 //
 //	+kube:controller:audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to crane
+//   - a change to selector
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func DockPredicate() Predicate[*apiv1.Dock] {
 	return filter.New(filter.Rules[*apiv1.Dock]{
-		Marker: "+kube:predicate",
-		Kind:   dockKind,
+		Marker:       "+kube:predicate",
+		Kind:         dockKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Dock, changes filter.Changes) filter.Changes {
 			changes.Check("crane", a.Crane == b.Crane)
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
@@ -114,11 +138,12 @@ func DockPredicate() Predicate[*apiv1.Dock] {
 	})
 }
 
-// DockOwnsCrane enqueues a Dock when a Crane that it controls is created,
-// updated or deleted. Every update passes, whatever it changes. If the CRD of
-// Crane is missing, the watch starts once it is installed.
+// DockOwnsCrane enqueues a Dock for the events of each Crane that it controls.
+// Every event passes.
 //
 //	+kube:owns:type=Crane,optional=true
+//
+// If the CRD of Crane is missing, the watch starts once it is installed.
 func DockOwnsCrane() Ownership[*apiv1.Dock, *apiv1.Crane] {
 	return owns.New(owns.Rules[*apiv1.Dock, *apiv1.Crane]{
 		Name:     "DockOwnsCrane",
@@ -132,13 +157,12 @@ func DockOwnsCrane() Ownership[*apiv1.Dock, *apiv1.Crane] {
 	})
 }
 
-// DockRefsCrane enqueues a Dock when a Crane that it names in crane is created,
-// updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Dock enqueues each Crane
-// that it names. If the CRD of Crane is missing, the watch starts once it is
-// installed.
+// DockRefsCrane enqueues a Dock for the events of each Crane that it names in
+// crane. Every event passes.
 //
 //	+kube:ref:type=Crane,path=crane,optional=true
+//
+// If the CRD of Crane is missing, the watch starts once it is installed.
 func DockRefsCrane() Reference[*apiv1.Dock, *apiv1.Crane] {
 	return ref.New(ref.Rules[*apiv1.Dock, *apiv1.Crane]{
 		Name:     "DockRefsCrane",
@@ -157,12 +181,13 @@ func DockRefsCrane() Reference[*apiv1.Dock, *apiv1.Crane] {
 	})
 }
 
-// DockSelectsCrane enqueues a Dock when a Crane that it selects in its own
-// namespace is created, updated or deleted. Every update passes, whatever it
-// changes. A Dock selects those that selector matches. If the CRD of Crane is
-// missing, the watch starts once it is installed.
+// DockSelectsCrane enqueues a Dock for the events of each Crane that it selects
+// in its own namespace. Every event passes.
 //
 //	+kube:selects:type=Crane,path=selector,optional=true
+//
+// The Dock selects each Crane that selector matches. If the CRD of Crane is
+// missing, the watch starts once it is installed.
 func DockSelectsCrane() Selection[*apiv1.Dock, *apiv1.Crane] {
 	return selects.New(selects.Rules[*apiv1.Dock, *apiv1.Crane]{
 		Name:     "DockSelectsCrane",
@@ -184,9 +209,11 @@ func DockSelectsCrane() Selection[*apiv1.Dock, *apiv1.Crane] {
 }
 
 // GaugeController sets up a controller that reconciles a Gauge when
-// GaugePredicate, or one of the relations below, passes an event.
+// GaugePredicate or one of the Gauge's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Gauge from the cache, one more follows.
 func GaugeController() *Controller[*apiv1.Gauge] {
 	return audit.NewController(controller.Rules[*apiv1.Gauge]{
 		Kind:    gaugeKind,
@@ -197,15 +224,24 @@ func GaugeController() *Controller[*apiv1.Gauge] {
 	})
 }
 
-// GaugePredicate passes every step in the deletion of a Gauge, its creation,
-// and each update that changes metadata.labels, metadata.annotations, its
-// finalizers or its owners.
+// GaugePredicate decides which events of a Gauge lead to a reconcile.
 //
 //	+kube:predicate
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func GaugePredicate() Predicate[*apiv1.Gauge] {
 	return filter.New(filter.Rules[*apiv1.Gauge]{
-		Marker: "+kube:predicate",
-		Kind:   gaugeKind,
+		Marker:       "+kube:predicate",
+		Kind:         gaugeKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Gauge, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -215,8 +251,8 @@ func GaugePredicate() Predicate[*apiv1.Gauge] {
 	})
 }
 
-// GaugeOwnsConfigMap enqueues a Gauge when a ConfigMap that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// GaugeOwnsConfigMap enqueues a Gauge for the events of each ConfigMap that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap
 func GaugeOwnsConfigMap() Ownership[*apiv1.Gauge, *corev1.ConfigMap] {
@@ -232,9 +268,12 @@ func GaugeOwnsConfigMap() Ownership[*apiv1.Gauge, *corev1.ConfigMap] {
 }
 
 // MachineController sets up a controller that reconciles a Machine when
-// MachinePredicate, or one of the relations below, passes an event.
+// MachinePredicate or one of the Machine's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Machine from the cache, one more
+// follows.
 func MachineController() *Controller[*apiv1.Machine] {
 	return audit.NewController(controller.Rules[*apiv1.Machine]{
 		Kind:    machineKind,
@@ -246,17 +285,28 @@ func MachineController() *Controller[*apiv1.Machine] {
 	})
 }
 
-// MachinePredicate passes every step in the deletion of a Machine, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// spec, its generation, its finalizers or its owners. It also passes an update
-// that makes status.secret name another object.
+// MachinePredicate decides which events of a Machine lead to a reconcile.
 //
 //	+kube:predicate
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a new generation
+//   - an update that makes status.secret name another object
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MachinePredicate() Predicate[*apiv1.Machine] {
 	return filter.New(filter.Rules[*apiv1.Machine]{
-		Marker:     "+kube:predicate",
-		Kind:       machineKind,
-		Generation: true,
+		Marker:       "+kube:predicate",
+		Kind:         machineKind,
+		PassDeletion: object.IsDeletion,
+		Generation:   true,
 		References: []filter.NamedTargets[*apiv1.Machine]{
 			{Path: "status.secret", Targets: MachineRefsSecret().Targets},
 		},
@@ -270,12 +320,18 @@ func MachinePredicate() Predicate[*apiv1.Machine] {
 	})
 }
 
-// MachineDonePredicate passes every step in the deletion of a Machine, its
-// creation if status.stage is Done, and each update that changes its finalizers
-// or its owners. It also passes the update after which status.stage is Done, if
-// that was not so before.
+// MachineDonePredicate decides which events of a Machine lead to a reconcile.
 //
 //	+kube:predicate:name=Done,becomes=status.stage==Done
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if status.stage is Done
+//   - the update after which status.stage is Done, if that was not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MachineDonePredicate() Predicate[*apiv1.Machine] {
 	return filter.New(filter.Rules[*apiv1.Machine]{
 		Marker: "+kube:predicate:name=Done,becomes=status.stage==Done",
@@ -285,20 +341,31 @@ func MachineDonePredicate() Predicate[*apiv1.Machine] {
 				return obj.Status.Stage == "Done"
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 	})
 }
 
-// MachineOwnsDeployment enqueues a Machine when a Deployment that it controls
-// is created or deleted, or changes spec, its finalizers or its owners.
+// MachineOwnsDeployment enqueues a Machine for the events of each Deployment
+// that it controls.
 //
 //	+kube:owns:type=apps/v1.Deployment,fields=spec
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MachineOwnsDeployment() Ownership[*apiv1.Machine, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*apiv1.Machine, *appsv1.Deployment]{
 		Name:  "MachineOwnsDeployment",
 		Owner: machineKind,
 		Child: filter.Rules[*appsv1.Deployment]{
-			Marker: "+kube:owns:type=apps/v1.Deployment,fields=spec",
-			Kind:   deploymentKind,
+			Marker:       "+kube:owns:type=apps/v1.Deployment,fields=spec",
+			Kind:         deploymentKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
@@ -315,10 +382,8 @@ func MachineOwnsDeployment() Ownership[*apiv1.Machine, *appsv1.Deployment] {
 	})
 }
 
-// MachineRefsSecret enqueues a Machine when a Secret that it names in
-// status.secret is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Machine
-// enqueues each Secret that it names.
+// MachineRefsSecret enqueues a Machine for the events of each Secret that it
+// names in status.secret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,path=status.secret
 func MachineRefsSecret() Reference[*apiv1.Machine, *corev1.Secret] {
@@ -339,9 +404,11 @@ func MachineRefsSecret() Reference[*apiv1.Machine, *corev1.Secret] {
 }
 
 // MisfitController sets up a controller that reconciles a Misfit when
-// MisfitPredicate, or one of the relations below, passes an event.
+// MisfitPredicate or one of the Misfit's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Misfit from the cache, one more follows.
 func MisfitController() *Controller[*apiv1.Misfit] {
 	return audit.NewController(controller.Rules[*apiv1.Misfit]{
 		Kind:    misfitKind,
@@ -352,15 +419,24 @@ func MisfitController() *Controller[*apiv1.Misfit] {
 	})
 }
 
-// MisfitPredicate passes every step in the deletion of a Misfit, its creation,
-// and each update that changes metadata.labels, metadata.annotations, its
-// finalizers or its owners.
+// MisfitPredicate decides which events of a Misfit lead to a reconcile.
 //
 //	+kube:controller:audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MisfitPredicate() Predicate[*apiv1.Misfit] {
 	return filter.New(filter.Rules[*apiv1.Misfit]{
-		Marker: "+kube:predicate",
-		Kind:   misfitKind,
+		Marker:       "+kube:predicate",
+		Kind:         misfitKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Misfit, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -370,12 +446,19 @@ func MisfitPredicate() Predicate[*apiv1.Misfit] {
 	})
 }
 
-// MisfitRefsSecret enqueues a Misfit when a Secret that it names in
-// metadata.labels["secret"] is created or deleted, or changes data, its
-// finalizers or its owners. Its TargetHandler works the other way: any event of
-// a Misfit enqueues each Secret that it names.
+// MisfitRefsSecret enqueues a Misfit for the events of each Secret that it
+// names in metadata.labels["secret"].
 //
 //	+kube:ref:type=core/v1.Secret,path=metadata.labels["secret"],fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func MisfitRefsSecret() Reference[*apiv1.Misfit, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Misfit, *corev1.Secret]{
 		Name:     "MisfitRefsSecret",
@@ -386,8 +469,9 @@ func MisfitRefsSecret() Reference[*apiv1.Misfit, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Marker: "+kube:ref:type=core/v1.Secret,path=metadata.labels[\"secret\"],fields=data",
-			Kind:   secretKind,
+			Marker:       "+kube:ref:type=core/v1.Secret,path=metadata.labels[\"secret\"],fields=data",
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -396,10 +480,14 @@ func MisfitRefsSecret() Reference[*apiv1.Misfit, *corev1.Secret] {
 	})
 }
 
-// PumpController sets up a controller that reconciles a Pump when
-// PumpPredicate, or one of the relations below, passes an event.
+// PumpController sets up a controller that reconciles a Pump when PumpPredicate
+// or one of the Pump's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// No relation and no requeue reaches a Pump that this predicate pauses or does
+// not handle. If a reconcile may have read a stale Pump from the cache, one
+// more follows.
 func PumpController() *Controller[*apiv1.Pump] {
 	return audit.NewController(controller.Rules[*apiv1.Pump]{
 		Kind:    pumpKind,
@@ -411,14 +499,25 @@ func PumpController() *Controller[*apiv1.Pump] {
 	})
 }
 
-// PumpPredicate passes every step in the deletion of a Pump, its creation, and
-// each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. While spec.paused is true, the Pump is paused: only
-// its deletion passes, and the updates that pause and resume it. All this holds
-// only while spec.class is ours, and for the updates that start or end that.
-// Every event of any other Pump is dropped.
+// PumpPredicate decides which events of a Pump lead to a reconcile.
 //
 //	+kube:predicate:only=spec.class==ours,when=!spec.paused
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Pump is paused: only its deletion passes, and
+// the updates that pause and resume it. It handles a Pump only if spec.class is
+// ours, and passes the updates that start and end that. It drops every event of
+// any other Pump, its deletion too.
 func PumpPredicate() Predicate[*apiv1.Pump] {
 	return filter.New(filter.Rules[*apiv1.Pump]{
 		Marker: "+kube:predicate:only=spec.class==ours,when=!spec.paused",
@@ -433,6 +532,7 @@ func PumpPredicate() Predicate[*apiv1.Pump] {
 				return !obj.Spec.Paused
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Pump, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -445,8 +545,8 @@ func PumpPredicate() Predicate[*apiv1.Pump] {
 	})
 }
 
-// PumpOwnsConfigMap enqueues a Pump when a ConfigMap that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// PumpOwnsConfigMap enqueues a Pump for the events of each ConfigMap that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap
 func PumpOwnsConfigMap() Ownership[*apiv1.Pump, *corev1.ConfigMap] {
@@ -461,10 +561,8 @@ func PumpOwnsConfigMap() Ownership[*apiv1.Pump, *corev1.ConfigMap] {
 	})
 }
 
-// PumpRefsSecret enqueues a Pump when a Secret that it names in spec.secret is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Pump enqueues each Secret
-// that it names.
+// PumpRefsSecret enqueues a Pump for the events of each Secret that it names in
+// spec.secret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.secret
 func PumpRefsSecret() Reference[*apiv1.Pump, *corev1.Secret] {
@@ -484,8 +582,8 @@ func PumpRefsSecret() Reference[*apiv1.Pump, *corev1.Secret] {
 	})
 }
 
-// RackController sets up a controller that reconciles a Rack when
-// RackPredicate, or one of the relations below, passes an event.
+// RackController sets up a controller that reconciles a Rack when RackPredicate
+// or one of the Rack's relations passes an event.
 //
 //	+kube:controller:audit=true
 func RackController() *Controller[*apiv1.Rack] {
@@ -502,8 +600,8 @@ func RackController() *Controller[*apiv1.Rack] {
 	})
 }
 
-// RackPredicate passes every step in the deletion of a Rack, its creation, and
-// every update.
+// RackPredicate decides which events of a Rack lead to a reconcile. Every event
+// passes.
 //
 //	+kube:predicate:everyUpdate=true
 func RackPredicate() Predicate[*apiv1.Rack] {
@@ -513,11 +611,12 @@ func RackPredicate() Predicate[*apiv1.Rack] {
 	})
 }
 
-// RackOwnsAddon enqueues a Rack when an Addon that it controls is created,
-// updated or deleted. Every update passes, whatever it changes. If the CRD of
-// Addon is missing, the watch starts once it is installed.
+// RackOwnsAddon enqueues a Rack for the events of each Addon that it controls.
+// Every event passes.
 //
 //	+kube:owns:type=Addon,optional=true,everyUpdate=true
+//
+// If the CRD of Addon is missing, the watch starts once it is installed.
 func RackOwnsAddon() Ownership[*apiv1.Rack, *apiv1.Addon] {
 	return owns.New(owns.Rules[*apiv1.Rack, *apiv1.Addon]{
 		Name:     "RackOwnsAddon",
@@ -530,8 +629,8 @@ func RackOwnsAddon() Ownership[*apiv1.Rack, *apiv1.Addon] {
 	})
 }
 
-// RackOwnsConfigMap enqueues a Rack when a ConfigMap that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// RackOwnsConfigMap enqueues a Rack for the events of each ConfigMap that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap,everyUpdate=true
 func RackOwnsConfigMap() Ownership[*apiv1.Rack, *corev1.ConfigMap] {
@@ -545,13 +644,12 @@ func RackOwnsConfigMap() Ownership[*apiv1.Rack, *corev1.ConfigMap] {
 	})
 }
 
-// RackRefsAddon enqueues a Rack when an Addon that it names in machine is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Rack enqueues each Addon
-// that it names. If the CRD of Addon is missing, the watch starts once it is
-// installed.
+// RackRefsAddon enqueues a Rack for the events of each Addon that it names in
+// machine. Every event passes.
 //
 //	+kube:ref:type=Addon,path=machine,optional=true,everyUpdate=true
+//
+// If the CRD of Addon is missing, the watch starts once it is installed.
 func RackRefsAddon() Reference[*apiv1.Rack, *apiv1.Addon] {
 	return ref.New(ref.Rules[*apiv1.Rack, *apiv1.Addon]{
 		Name:     "RackRefsAddon",
@@ -569,15 +667,20 @@ func RackRefsAddon() Reference[*apiv1.Rack, *apiv1.Addon] {
 	})
 }
 
-// RackRefsMachine enqueues a Rack when a Machine that it names in machine has
-// an event that its predicate passes. That passes every step in the deletion of
-// a Machine, its creation if status.stage is Done, and each update that changes
-// its finalizers or its owners. It also passes the update after which
-// status.stage is Done, if that was not so before. Its TargetHandler works the
-// other way: any event of a Rack enqueues each Machine that it names.
+// RackRefsMachine enqueues a Rack for the events of each Machine that it names
+// in machine.
 //
 //	+kube:ref:type=Machine,path=machine,predicate=Done
 //	+kube:predicate:name=Done,becomes=status.stage==Done
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event, if status.stage is Done
+//   - the update after which status.stage is Done, if that was not so before
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RackRefsMachine() Reference[*apiv1.Rack, *apiv1.Machine] {
 	return ref.New(ref.Rules[*apiv1.Rack, *apiv1.Machine]{
 		Name:     "RackRefsMachine",
@@ -595,16 +698,24 @@ func RackRefsMachine() Reference[*apiv1.Rack, *apiv1.Machine] {
 					return obj.Status.Stage == "Done"
 				}},
 			},
+			PassDeletion: object.IsDeletion,
 		},
 	})
 }
 
-// RackRefsSecret enqueues a Rack when a Secret that it names in secret is
-// created or deleted, or changes data, its finalizers or its owners. Its
-// TargetHandler works the other way: any event of a Rack enqueues each Secret
-// that it names.
+// RackRefsSecret enqueues a Rack for the events of each Secret that it names in
+// secret.
 //
 //	+kube:ref:type=core/v1.Secret,path=secret,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RackRefsSecret() Reference[*apiv1.Rack, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Rack, *corev1.Secret]{
 		Name:     "RackRefsSecret",
@@ -615,8 +726,9 @@ func RackRefsSecret() Reference[*apiv1.Rack, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Marker: "+kube:ref:type=core/v1.Secret,path=secret,fields=data",
-			Kind:   secretKind,
+			Marker:       "+kube:ref:type=core/v1.Secret,path=secret,fields=data",
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -626,9 +738,12 @@ func RackRefsSecret() Reference[*apiv1.Rack, *corev1.Secret] {
 }
 
 // ScannerController sets up a controller that reconciles a Scanner when
-// ScannerPredicate, or one of the relations below, passes an event.
+// ScannerPredicate or one of the Scanner's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Scanner from the cache, one more
+// follows.
 func ScannerController() *Controller[*apiv1.Scanner] {
 	return audit.NewController(controller.Rules[*apiv1.Scanner]{
 		Kind:    scannerKind,
@@ -641,15 +756,26 @@ func ScannerController() *Controller[*apiv1.Scanner] {
 	})
 }
 
-// ScannerPredicate passes every step in the deletion of a Scanner, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// configMap, selector, its finalizers or its owners.
+// ScannerPredicate decides which events of a Scanner lead to a reconcile.
 //
 //	+kube:controller:audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to configMap
+//   - a change to selector
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func ScannerPredicate() Predicate[*apiv1.Scanner] {
 	return filter.New(filter.Rules[*apiv1.Scanner]{
-		Marker: "+kube:predicate",
-		Kind:   scannerKind,
+		Marker:       "+kube:predicate",
+		Kind:         scannerKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Scanner, changes filter.Changes) filter.Changes {
 			changes.Check("configMap", a.ConfigMap == b.ConfigMap)
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
@@ -661,8 +787,8 @@ func ScannerPredicate() Predicate[*apiv1.Scanner] {
 	})
 }
 
-// ScannerOwnsConfigMap enqueues a Scanner when a ConfigMap that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// ScannerOwnsConfigMap enqueues a Scanner for the events of each ConfigMap that
+// it controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap
 func ScannerOwnsConfigMap() Ownership[*apiv1.Scanner, *corev1.ConfigMap] {
@@ -677,10 +803,8 @@ func ScannerOwnsConfigMap() Ownership[*apiv1.Scanner, *corev1.ConfigMap] {
 	})
 }
 
-// ScannerRefsConfigMap enqueues a Scanner when a ConfigMap that it names in
-// configMap is created, updated or deleted. Every update passes, whatever it
-// changes. Its TargetHandler works the other way: any event of a Scanner
-// enqueues each ConfigMap that it names.
+// ScannerRefsConfigMap enqueues a Scanner for the events of each ConfigMap that
+// it names in configMap. Every event passes.
 //
 //	+kube:ref:type=core/v1.ConfigMap,path=configMap
 func ScannerRefsConfigMap() Reference[*apiv1.Scanner, *corev1.ConfigMap] {
@@ -700,11 +824,12 @@ func ScannerRefsConfigMap() Reference[*apiv1.Scanner, *corev1.ConfigMap] {
 	})
 }
 
-// ScannerSelectsConfigMap enqueues a Scanner when a ConfigMap that it selects
-// in its own namespace is created, updated or deleted. Every update passes,
-// whatever it changes. A Scanner selects those that selector matches.
+// ScannerSelectsConfigMap enqueues a Scanner for the events of each ConfigMap
+// that it selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.ConfigMap,path=selector
+//
+// The Scanner selects each ConfigMap that selector matches.
 func ScannerSelectsConfigMap() Selection[*apiv1.Scanner, *corev1.ConfigMap] {
 	return selects.New(selects.Rules[*apiv1.Scanner, *corev1.ConfigMap]{
 		Name:     "ScannerSelectsConfigMap",
@@ -725,7 +850,7 @@ func ScannerSelectsConfigMap() Selection[*apiv1.Scanner, *corev1.ConfigMap] {
 }
 
 // SensorController sets up a controller that reconciles a Sensor when
-// SensorPredicate, or one of the relations below, passes an event.
+// SensorPredicate or one of the Sensor's relations passes an event.
 //
 //	+kube:controller:audit=true
 func SensorController() *Controller[*apiv1.Sensor] {
@@ -740,8 +865,8 @@ func SensorController() *Controller[*apiv1.Sensor] {
 	})
 }
 
-// SensorPredicate passes every step in the deletion of a Sensor, its creation,
-// and every update.
+// SensorPredicate decides which events of a Sensor lead to a reconcile. Every
+// event passes.
 //
 //	+kube:predicate:everyUpdate=true
 func SensorPredicate() Predicate[*apiv1.Sensor] {
@@ -751,8 +876,8 @@ func SensorPredicate() Predicate[*apiv1.Sensor] {
 	})
 }
 
-// SensorOwnsSecret enqueues a Sensor when a Secret that it controls is created,
-// updated or deleted. Every update passes, whatever it changes.
+// SensorOwnsSecret enqueues a Sensor for the events of each Secret that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.Secret
 func SensorOwnsSecret() Ownership[*apiv1.Sensor, *corev1.Secret] {
@@ -767,11 +892,12 @@ func SensorOwnsSecret() Ownership[*apiv1.Sensor, *corev1.Secret] {
 	})
 }
 
-// SensorReadsSecret enqueues a Sensor when a Secret that its last reconcile
-// asked for is created, updated or deleted. Every update passes, whatever it
-// changes. Only a Get or List through the controller's Client or Reader counts.
+// SensorReadsSecret enqueues a Sensor for the events of each Secret that its
+// last reconcile asked for. Every event passes.
 //
 //	+kube:reads:type=core/v1.Secret
+//
+// Only a Get or List through the controller's Client or Reader counts.
 func SensorReadsSecret() Reading[*apiv1.Sensor, *corev1.Secret] {
 	return reads.New(reads.Rules[*apiv1.Sensor, *corev1.Secret]{
 		Name:   "SensorReadsSecret",
@@ -785,9 +911,11 @@ func SensorReadsSecret() Reading[*apiv1.Sensor, *corev1.Secret] {
 }
 
 // VaultController sets up a controller that reconciles a Vault when
-// VaultPredicate, or one of the relations below, passes an event.
+// VaultPredicate or one of the Vault's relations passes an event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale Vault from the cache, one more follows.
 func VaultController() *Controller[*apiv1.Vault] {
 	return audit.NewController(controller.Rules[*apiv1.Vault]{
 		Kind:    vaultKind,
@@ -800,15 +928,26 @@ func VaultController() *Controller[*apiv1.Vault] {
 	})
 }
 
-// VaultPredicate passes every step in the deletion of a Vault, its creation,
-// and each update that changes metadata.labels, metadata.annotations, secret,
-// selector, its finalizers or its owners.
+// VaultPredicate decides which events of a Vault lead to a reconcile.
 //
 //	+kube:controller:audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to secret
+//   - a change to selector
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func VaultPredicate() Predicate[*apiv1.Vault] {
 	return filter.New(filter.Rules[*apiv1.Vault]{
-		Marker: "+kube:predicate",
-		Kind:   vaultKind,
+		Marker:       "+kube:predicate",
+		Kind:         vaultKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Vault, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -820,11 +959,12 @@ func VaultPredicate() Predicate[*apiv1.Vault] {
 	})
 }
 
-// VaultOwnsSecret enqueues a Vault when a Secret that it controls is created,
-// updated or deleted. Every update passes, whatever it changes. Only metadata
-// is watched. List returns PartialObjectMetadata.
+// VaultOwnsSecret enqueues a Vault for the events of each Secret that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.Secret,metadataOnly=true
+//
+// Only metadata is watched. List returns PartialObjectMetadata.
 func VaultOwnsSecret() MetadataOwnership[*apiv1.Vault, *corev1.Secret] {
 	return owns.NewMetadata(owns.Rules[*apiv1.Vault, *corev1.Secret]{
 		Name:  "VaultOwnsSecret",
@@ -837,13 +977,12 @@ func VaultOwnsSecret() MetadataOwnership[*apiv1.Vault, *corev1.Secret] {
 	})
 }
 
-// VaultRefsSecret enqueues a Vault when a Secret that it names in secret is
-// created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Vault enqueues each Secret
-// that it names. Only metadata is watched. Its Get reads the whole Secret from
-// the API server.
+// VaultRefsSecret enqueues a Vault for the events of each Secret that it names
+// in secret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,path=secret,metadataOnly=true
+//
+// Only metadata is watched. Get reads the whole Secret from the API server.
 func VaultRefsSecret() Reference[*apiv1.Vault, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Vault, *corev1.Secret]{
 		Name:     "VaultRefsSecret",
@@ -862,12 +1001,13 @@ func VaultRefsSecret() Reference[*apiv1.Vault, *corev1.Secret] {
 	})
 }
 
-// VaultSelectsSecret enqueues a Vault when a Secret that it selects in its own
-// namespace is created, updated or deleted. Every update passes, whatever it
-// changes. A Vault selects those that selector matches. Only metadata is
-// watched. Its List reads each whole Secret from the API server.
+// VaultSelectsSecret enqueues a Vault for the events of each Secret that it
+// selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.Secret,path=selector,metadataOnly=true
+//
+// The Vault selects each Secret that selector matches. Only metadata is
+// watched. List reads each whole Secret from the API server.
 func VaultSelectsSecret() Selection[*apiv1.Vault, *corev1.Secret] {
 	return selects.New(selects.Rules[*apiv1.Vault, *corev1.Secret]{
 		Name:     "VaultSelectsSecret",

@@ -25,9 +25,11 @@ import (
 )
 
 // TenantController sets up a controller that reconciles a Tenant when
-// TenantPredicate, or one of the relations below, passes an event.
+// TenantPredicate or one of the Tenant's relations passes an event.
 //
 //	+kube:controller
+//
+// If a reconcile may have read a stale Tenant from the cache, one more follows.
 func TenantController() *Controller[*apiv1.Tenant] {
 	return controller.New(controller.Rules[*apiv1.Tenant]{
 		Kind:    tenantKind,
@@ -43,14 +45,23 @@ func TenantController() *Controller[*apiv1.Tenant] {
 	})
 }
 
-// TenantPredicate passes every step in the deletion of a Tenant, its creation,
-// and each update that changes metadata.labels, metadata.annotations, its
-// finalizers or its owners.
+// TenantPredicate decides which events of a Tenant lead to a reconcile.
 //
 //	+kube:controller
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func TenantPredicate() Predicate[*apiv1.Tenant] {
 	return filter.New(filter.Rules[*apiv1.Tenant]{
-		Kind: tenantKind,
+		Kind:         tenantKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Tenant, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -60,13 +71,14 @@ func TenantPredicate() Predicate[*apiv1.Tenant] {
 	})
 }
 
-// TenantOwnsNamespace enqueues a Tenant when a Namespace that it controls is
-// created, updated or deleted. Every update passes, whatever it changes. A
-// Namespace outside the namespace of its Tenant names it in a label and an
-// annotation. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup.
+// TenantOwnsNamespace enqueues a Tenant for the events of each Namespace that
+// it controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.Namespace
+//
+// Each Namespace outside the namespace of its Tenant names it in a label and an
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *corev1.Namespace]{
 		Name:     "TenantOwnsNamespace",
@@ -80,20 +92,30 @@ func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 	})
 }
 
-// TenantOwnsJob enqueues a Tenant when a Job that it controls is created or
-// deleted, or changes status.succeeded, its finalizers or its owners. A Job
-// outside the namespace of its Tenant names it in a label and an annotation.
-// The garbage collector does not follow those, so a finalizer has to call
-// Cleanup.
+// TenantOwnsJob enqueues a Tenant for the events of each Job that it controls.
 //
 //	+kube:owns:type=batch/v1.Job,crossNamespace=true,fields=status.succeeded
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.succeeded
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each Job outside the namespace of its Tenant names it in a label and an
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *batchv1.Job]{
 		Name:     "TenantOwnsJob",
 		Owner:    tenantKind,
 		Recorded: true,
 		Child: filter.Rules[*batchv1.Job]{
-			Kind: jobKind,
+			Kind:         jobKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *batchv1.Job, changes filter.Changes) filter.Changes {
 				changes.Check("status.succeeded", a.Status.Succeeded == b.Status.Succeeded)
 				return changes
@@ -102,20 +124,31 @@ func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
 	})
 }
 
-// TenantOwnsDeployment enqueues a Tenant when a Deployment that it controls is
-// created or deleted, or changes spec.replicas, its finalizers or its owners. A
-// Deployment outside the namespace of its Tenant names it in a label and an
-// annotation. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup.
+// TenantOwnsDeployment enqueues a Tenant for the events of each Deployment that
+// it controls.
 //
 //	+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec.replicas
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each Deployment outside the namespace of its Tenant names it in a label and
+// an annotation. The garbage collector does not follow those, so a finalizer
+// has to call Cleanup.
 func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *appsv1.Deployment]{
 		Name:     "TenantOwnsDeployment",
 		Owner:    tenantKind,
 		Recorded: true,
 		Child: filter.Rules[*appsv1.Deployment]{
-			Kind: deploymentKind,
+			Kind:         deploymentKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
 				return changes
@@ -124,14 +157,24 @@ func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
 	})
 }
 
-// TenantOwnsPod enqueues a Tenant when a Pod that it controls through a
-// Deployment and a ReplicaSet is created or deleted, or changes status.phase,
-// its finalizers or its owners. It also does when an object in between is
-// created, is deleted or gets another owner. A Deployment outside the namespace
-// of its Tenant names it in a label and an annotation. The garbage collector
-// does not follow those, so a finalizer has to call Cleanup.
+// TenantOwnsPod enqueues a Tenant for the events of each Pod that it controls,
+// through a Deployment and a ReplicaSet.
 //
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It also enqueues the Tenant when an object in between is created, is deleted
+// or gets another owner. Each Deployment outside the namespace of its Tenant
+// names it in a label and an annotation. The garbage collector does not follow
+// those, so a finalizer has to call Cleanup.
 func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *corev1.Pod]{
 		Name:     "TenantOwnsPod",
@@ -139,7 +182,8 @@ func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
 		Via:      []*object.Kind{deploymentKind, replicaSetKind},
 		Recorded: true,
 		Child: filter.Rules[*corev1.Pod]{
-			Kind: podKind,
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
@@ -148,20 +192,32 @@ func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
 	})
 }
 
-// TenantOwnsConfigMap enqueues a Tenant when a ConfigMap that it controls is
-// created or deleted, or changes data, binaryData, its finalizers or its
-// owners. A ConfigMap outside the namespace of its Tenant names it in a label
-// and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// TenantOwnsConfigMap enqueues a Tenant for the events of each ConfigMap that
+// it controls.
 //
 //	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change to binaryData
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each ConfigMap outside the namespace of its Tenant names it in a label and an
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup.
 func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *corev1.ConfigMap]{
 		Name:     "TenantOwnsConfigMap",
 		Owner:    tenantKind,
 		Recorded: true,
 		Child: filter.Rules[*corev1.ConfigMap]{
-			Kind: configMapKind,
+			Kind:         configMapKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
@@ -171,14 +227,24 @@ func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
 	})
 }
 
-// TenantOwnsSecret enqueues a Tenant when a Secret that it controls through a
-// ConfigMap is created or deleted, or changes data, its finalizers or its
-// owners. It also does when an object in between is created, is deleted or gets
-// another owner. A ConfigMap outside the namespace of its Tenant names it in a
-// label and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// TenantOwnsSecret enqueues a Tenant for the events of each Secret that it
+// controls, through a ConfigMap.
 //
 //	+kube:owns:type=core/v1.Secret,via=core/v1.ConfigMap,crossNamespace=true,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// It also enqueues the Tenant when an object in between is created, is deleted
+// or gets another owner. Each ConfigMap outside the namespace of its Tenant
+// names it in a label and an annotation. The garbage collector does not follow
+// those, so a finalizer has to call Cleanup.
 func TenantOwnsSecret() Ownership[*apiv1.Tenant, *corev1.Secret] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *corev1.Secret]{
 		Name:     "TenantOwnsSecret",
@@ -186,7 +252,8 @@ func TenantOwnsSecret() Ownership[*apiv1.Tenant, *corev1.Secret] {
 		Via:      []*object.Kind{configMapKind},
 		Recorded: true,
 		Child: filter.Rules[*corev1.Secret]{
-			Kind: secretKind,
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes

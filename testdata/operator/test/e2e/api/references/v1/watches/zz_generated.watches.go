@@ -30,10 +30,12 @@ var (
 	_ = map[bool]int{false: 0, referencesv1.CAAnnotation == "example.com/ca": 1}
 )
 
-// SiteController sets up a controller that reconciles a Site when
-// SitePredicate, or one of the relations below, passes an event.
+// SiteController sets up a controller that reconciles a Site when SitePredicate
+// or one of the Site's relations passes an event.
 //
 //	+kube:controller
+//
+// If a reconcile may have read a stale Site from the cache, one more follows.
 func SiteController() *Controller[*referencesv1.Site] {
 	return controller.New(controller.Rules[*referencesv1.Site]{
 		Kind:    siteKind,
@@ -45,16 +47,27 @@ func SiteController() *Controller[*referencesv1.Site] {
 	})
 }
 
-// SitePredicate passes every step in the deletion of a Site, its creation, and
-// each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. It also passes an update that makes
-// metadata.annotations["example.com/ca"], spec.tls.secretName, metadata.name,
-// spec.volumes[*] or spec.token name another object.
+// SitePredicate decides which events of a Site lead to a reconcile.
 //
 //	+kube:controller
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - an update that makes metadata.annotations["example.com/ca"],
+//     spec.tls.secretName, metadata.name, spec.volumes[*] or spec.token name
+//     another object
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func SitePredicate() Predicate[*referencesv1.Site] {
 	return filter.New(filter.Rules[*referencesv1.Site]{
-		Kind: siteKind,
+		Kind:         siteKind,
+		PassDeletion: object.IsDeletion,
 		References: []filter.NamedTargets[*referencesv1.Site]{
 			{Path: "metadata.annotations[\"example.com/ca\"], spec.tls.secretName, metadata.name, spec.volumes[*] or spec.token", Targets: SiteRefsSecret().Targets},
 		},
@@ -71,10 +84,8 @@ func SitePredicate() Predicate[*referencesv1.Site] {
 	})
 }
 
-// SiteRefsGitRepository enqueues a Site when a GitRepository that it names in
-// spec.source is created, updated or deleted. Every update passes, whatever it
-// changes. Its TargetHandler works the other way: any event of a Site enqueues
-// each GitRepository that it names.
+// SiteRefsGitRepository enqueues a Site for the events of each GitRepository
+// that it names in spec.source. Every event passes.
 //
 //	+kube:ref:type=GitRepository,anyGroup=true // on SiteSpec.Source
 func SiteRefsGitRepository() Reference[*referencesv1.Site, *referencesv1.GitRepository] {
@@ -96,19 +107,26 @@ func SiteRefsGitRepository() Reference[*referencesv1.Site, *referencesv1.GitRepo
 	})
 }
 
-// SiteRefsSecret enqueues a Site when a Secret that it names in
+// SiteRefsSecret enqueues a Site for the events of each Secret that it names in
 // metadata.annotations["example.com/ca"] (as name or namespace/name),
 // spec.tls.secretName, metadata.name (if spec.tls is present and
 // spec.tls.secretName is empty or absent), spec.volumes[*] or spec.token (if
-// status.published is true) is created or deleted, or changes data, its
-// finalizers or its owners. Its TargetHandler works the other way: any event of
-// a Site enqueues each Secret that it names.
+// status.published is true).
 //
 //	+kube:ref:type=core/v1.Secret,fields=data,path=metadata.annotations[$CAAnnotation],crossNamespace=true
 //	+kube:ref:type=core/v1.Secret,fields=data,path=spec.tls.secretName
 //	+kube:ref:type=core/v1.Secret,fields=data,path=metadata.name,when={spec.tls?,!spec.tls.secretName}
 //	+kube:ref:type=core/v1.Secret,fields=data // on SiteSpec.Volumes
 //	+kube:ref:type=core/v1.Secret,fields=data,when=status.published // on SiteSpec.Token
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func SiteRefsSecret() Reference[*referencesv1.Site, *corev1.Secret] {
 	return ref.New(ref.Rules[*referencesv1.Site, *corev1.Secret]{
 		Name:     "SiteRefsSecret",
@@ -149,7 +167,8 @@ func SiteRefsSecret() Reference[*referencesv1.Site, *corev1.Secret] {
 			},
 		}},
 		Target: filter.Rules[*corev1.Secret]{
-			Kind: secretKind,
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes

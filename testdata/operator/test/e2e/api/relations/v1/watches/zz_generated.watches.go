@@ -33,10 +33,12 @@ import (
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
 // +kubebuilder:rbac:groups=relations.example.com,resources=grants,verbs=get;list;watch
 
-// AppController sets up a controller that reconciles an App when AppPredicate,
-// or one of the relations below, passes an event.
+// AppController sets up a controller that reconciles an App when AppPredicate
+// or one of the App's relations passes an event.
 //
 //	+kube:controller:rbac=true,audit=true
+//
+// If a reconcile may have read a stale App from the cache, one more follows.
 func AppController() *Controller[*relationsv1.App] {
 	return audit.NewController(controller.Rules[*relationsv1.App]{
 		Kind:    appKind,
@@ -50,15 +52,26 @@ func AppController() *Controller[*relationsv1.App] {
 	})
 }
 
-// AppPredicate passes every step in the deletion of an App, its creation, and
-// each update that changes metadata.labels, metadata.annotations, profile,
-// backendNamespace, its finalizers or its owners.
+// AppPredicate decides which events of an App lead to a reconcile.
 //
 //	+kube:controller:rbac=true,audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to profile
+//   - a change to backendNamespace
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func AppPredicate() Predicate[*relationsv1.App] {
 	return filter.New(filter.Rules[*relationsv1.App]{
-		Marker: "+kube:predicate",
-		Kind:   appKind,
+		Marker:       "+kube:predicate",
+		Kind:         appKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *relationsv1.App, changes filter.Changes) filter.Changes {
 			changes.Check("backendNamespace", a.BackendNamespace == b.BackendNamespace)
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
@@ -70,12 +83,19 @@ func AppPredicate() Predicate[*relationsv1.App] {
 	})
 }
 
-// AppRefsProfile enqueues an App when a Profile that it names in profile is
-// created or deleted, or changes secret, its finalizers or its owners. Its
-// TargetHandler works the other way: any event of an App enqueues each Profile
-// that it names.
+// AppRefsProfile enqueues an App for the events of each Profile that it names
+// in profile.
 //
 //	+kube:ref:type=Profile,fields=secret // on App.Profile
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to secret
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func AppRefsProfile() Reference[*relationsv1.App, *relationsv1.Profile] {
 	return ref.New(ref.Rules[*relationsv1.App, *relationsv1.Profile]{
 		Name:     "AppRefsProfile",
@@ -86,8 +106,9 @@ func AppRefsProfile() Reference[*relationsv1.App, *relationsv1.Profile] {
 			return names
 		},
 		Target: filter.Rules[*relationsv1.Profile]{
-			Marker: "+kube:ref:type=Profile,fields=secret",
-			Kind:   profileKind,
+			Marker:       "+kube:ref:type=Profile,fields=secret",
+			Kind:         profileKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *relationsv1.Profile, changes filter.Changes) filter.Changes {
 				changes.Check("secret", a.Secret == b.Secret)
 				return changes
@@ -96,19 +117,30 @@ func AppRefsProfile() Reference[*relationsv1.App, *relationsv1.Profile] {
 	})
 }
 
-// AppReadsSecret enqueues an App when a Secret that its last reconcile asked
-// for is created or deleted, or changes data, its finalizers or its owners. It
-// also does when new labels move one into or out of a List that the reconcile
-// made. Only a Get or List through the controller's Client or Reader counts.
+// AppReadsSecret enqueues an App for the events of each Secret that its last
+// reconcile asked for.
 //
 //	+kube:reads:type=core/v1.Secret,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//   - an update that moves it into or out of a List that the reconcile made
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Only a Get or List through the controller's Client or Reader counts.
 func AppReadsSecret() Reading[*relationsv1.App, *corev1.Secret] {
 	return reads.New(reads.Rules[*relationsv1.App, *corev1.Secret]{
 		Name:   "AppReadsSecret",
 		Reader: appKind,
 		Target: filter.Rules[*corev1.Secret]{
-			Marker: "+kube:reads:type=core/v1.Secret,fields=data",
-			Kind:   secretKind,
+			Marker:       "+kube:reads:type=core/v1.Secret,fields=data",
+			Kind:         secretKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -117,19 +149,30 @@ func AppReadsSecret() Reading[*relationsv1.App, *corev1.Secret] {
 	})
 }
 
-// AppReadsGrant enqueues an App when a Grant that its last reconcile asked for
-// is created or deleted, or changes from, its finalizers or its owners. It also
-// does when new labels move one into or out of a List that the reconcile made.
-// Only a Get or List through the controller's Client or Reader counts.
+// AppReadsGrant enqueues an App for the events of each Grant that its last
+// reconcile asked for.
 //
 //	+kube:reads:type=Grant,fields=from
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to from
+//   - a change of finalizers or owners
+//   - an update that moves it into or out of a List that the reconcile made
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Only a Get or List through the controller's Client or Reader counts.
 func AppReadsGrant() Reading[*relationsv1.App, *relationsv1.Grant] {
 	return reads.New(reads.Rules[*relationsv1.App, *relationsv1.Grant]{
 		Name:   "AppReadsGrant",
 		Reader: appKind,
 		Target: filter.Rules[*relationsv1.Grant]{
-			Marker: "+kube:reads:type=Grant,fields=from",
-			Kind:   grantKind,
+			Marker:       "+kube:reads:type=Grant,fields=from",
+			Kind:         grantKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *relationsv1.Grant, changes filter.Changes) filter.Changes {
 				changes.Check("from", a.From == b.From)
 				return changes
@@ -139,9 +182,13 @@ func AppReadsGrant() Reading[*relationsv1.App, *relationsv1.Grant] {
 }
 
 // ClusterIssuerController sets up a controller that reconciles a ClusterIssuer
-// when ClusterIssuerPredicate, or one of the relations below, passes an event.
+// when ClusterIssuerPredicate or one of the ClusterIssuer's relations passes an
+// event.
 //
 //	+kube:controller:audit=true
+//
+// If a reconcile may have read a stale ClusterIssuer from the cache, one more
+// follows.
 func ClusterIssuerController() *Controller[*relationsv1.ClusterIssuer] {
 	return audit.NewController(controller.Rules[*relationsv1.ClusterIssuer]{
 		Kind:    clusterIssuerKind,
@@ -153,16 +200,29 @@ func ClusterIssuerController() *Controller[*relationsv1.ClusterIssuer] {
 	})
 }
 
-// ClusterIssuerPredicate passes every step in the deletion of a ClusterIssuer
-// except the final Delete event, its creation, and each update that changes
-// metadata.labels, metadata.annotations, secret, its finalizers or its owners.
+// ClusterIssuerPredicate decides which events of a ClusterIssuer lead to a
+// reconcile.
 //
 //	+kube:predicate:dropDeletes=true
+//
+// It passes:
+//   - the steps of a deletion before the Delete event, such as a new
+//     deletionTimestamp
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to secret
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - the Delete event
+//   - any other update, unless the generation shows that the watch missed one
 func ClusterIssuerPredicate() Predicate[*relationsv1.ClusterIssuer] {
 	return filter.New(filter.Rules[*relationsv1.ClusterIssuer]{
-		Marker:      "+kube:predicate:dropDeletes=true",
-		Kind:        clusterIssuerKind,
-		DropDeletes: true,
+		Marker:       "+kube:predicate:dropDeletes=true",
+		Kind:         clusterIssuerKind,
+		PassDeletion: object.IsDeletion,
+		DropDeletes:  true,
 		Fields: func(a, b *relationsv1.ClusterIssuer, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -173,13 +233,13 @@ func ClusterIssuerPredicate() Predicate[*relationsv1.ClusterIssuer] {
 	})
 }
 
-// ClusterIssuerReadsSecret enqueues a ClusterIssuer when a Secret that its last
-// reconcile asked for is created, updated or deleted. Every update passes,
-// whatever it changes. Only a Get or List through the controller's Client or
-// Reader counts. Only metadata is watched. A whole Secret is read from the API
-// server.
+// ClusterIssuerReadsSecret enqueues a ClusterIssuer for the events of each
+// Secret that its last reconcile asked for. Every event passes.
 //
 //	+kube:reads:type=core/v1.Secret,metadataOnly=true
+//
+// Only a Get or List through the controller's Client or Reader counts. Only
+// metadata is watched. A whole Secret is read from the API server.
 func ClusterIssuerReadsSecret() Reading[*relationsv1.ClusterIssuer, *corev1.Secret] {
 	return reads.New(reads.Rules[*relationsv1.ClusterIssuer, *corev1.Secret]{
 		Name:         "ClusterIssuerReadsSecret",
@@ -198,9 +258,12 @@ func ClusterIssuerReadsSecret() Reading[*relationsv1.ClusterIssuer, *corev1.Secr
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
 
 // RolloutController sets up a controller that reconciles a Rollout when
-// RolloutPredicate, or one of the relations below, passes an event.
+// RolloutPredicate or one of the Rollout's relations passes an event.
 //
 //	+kube:controller:rbac=true,audit=true
+//
+// If a reconcile may have read a stale Rollout from the cache, one more
+// follows.
 func RolloutController() *Controller[*relationsv1.Rollout] {
 	return audit.NewController(controller.Rules[*relationsv1.Rollout]{
 		Kind:    rolloutKind,
@@ -212,15 +275,25 @@ func RolloutController() *Controller[*relationsv1.Rollout] {
 	})
 }
 
-// RolloutPredicate passes every step in the deletion of a Rollout, its
-// creation, and each update that changes metadata.labels, metadata.annotations,
-// namespaces, its finalizers or its owners.
+// RolloutPredicate decides which events of a Rollout lead to a reconcile.
 //
 //	+kube:controller:rbac=true,audit=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to namespaces
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func RolloutPredicate() Predicate[*relationsv1.Rollout] {
 	return filter.New(filter.Rules[*relationsv1.Rollout]{
-		Marker: "+kube:predicate",
-		Kind:   rolloutKind,
+		Marker:       "+kube:predicate",
+		Kind:         rolloutKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *relationsv1.Rollout, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -235,13 +308,13 @@ func RolloutPredicate() Predicate[*relationsv1.Rollout] {
 	})
 }
 
-// RolloutSelectsConfigMap enqueues a Rollout when a ConfigMap that it selects
-// in its own namespace is created, updated or deleted. Every update passes,
-// whatever it changes. A Rollout selects those that status.published matches.
-// Only metadata is watched. Its List reads each whole ConfigMap from the API
-// server.
+// RolloutSelectsConfigMap enqueues a Rollout for the events of each ConfigMap
+// that it selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.ConfigMap,metadataOnly=true // on RolloutStatus.Published
+//
+// The Rollout selects each ConfigMap that status.published matches. Only
+// metadata is watched. List reads each whole ConfigMap from the API server.
 func RolloutSelectsConfigMap() Selection[*relationsv1.Rollout, *corev1.ConfigMap] {
 	return selects.New(selects.Rules[*relationsv1.Rollout, *corev1.ConfigMap]{
 		Name:     "RolloutSelectsConfigMap",
@@ -262,12 +335,22 @@ func RolloutSelectsConfigMap() Selection[*relationsv1.Rollout, *corev1.ConfigMap
 	})
 }
 
-// RolloutSelectsNamespace enqueues a Rollout when a Namespace that it selects
-// is created or deleted, or changes status.phase, its finalizers or its owners.
-// A change of labels always counts. A Rollout selects those that namespaces
-// matches.
+// RolloutSelectsNamespace enqueues a Rollout for the events of each Namespace
+// that it selects.
 //
 //	+kube:selects:type=core/v1.Namespace,fields=status.phase // on Rollout.Namespaces
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//   - every change of labels, which is matched on the old and the new ones
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// The Rollout selects each Namespace that namespaces matches.
 func RolloutSelectsNamespace() Selection[*relationsv1.Rollout, *corev1.Namespace] {
 	return selects.New(selects.Rules[*relationsv1.Rollout, *corev1.Namespace]{
 		Name:     "RolloutSelectsNamespace",
@@ -282,8 +365,9 @@ func RolloutSelectsNamespace() Selection[*relationsv1.Rollout, *corev1.Namespace
 			},
 		}},
 		Target: filter.Rules[*corev1.Namespace]{
-			Marker: "+kube:selects:type=core/v1.Namespace,fields=status.phase",
-			Kind:   namespaceKind,
+			Marker:       "+kube:selects:type=core/v1.Namespace,fields=status.phase",
+			Kind:         namespaceKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Namespace, changes filter.Changes) filter.Changes {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
