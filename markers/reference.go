@@ -3,6 +3,7 @@ package markers
 import (
 	"embed"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/tools/txtar"
@@ -57,8 +58,19 @@ func (d definition) reference() string {
 	}
 	path := "examples/" + d.name + ".txtar"
 	archive, _ := examples.ReadFile(path) // A test fails if it is missing.
-	return section + d.argumentList(own) + fmt.Sprintf("\n<!-- from: markers/%s -->\n```go\n%s```\n", path, txtar.Parse(archive).Files[0].Data)
+	return section + d.argumentList(own) + fmt.Sprintf("\n<!-- from: markers/%s -->\n```go\n%s```\n", path, markedLines(string(txtar.Parse(archive).Files[0].Data)))
 }
+
+// markedLines returns the markers in some source, each group with the line that it stands on.
+func markedLines(source string) string {
+	var groups []string
+	for _, group := range markedLine.FindAllString(source, -1) {
+		groups = append(groups, strings.TrimRight(strings.ReplaceAll("\n"+group, "\n\t", "\n"), "\n")[1:]+"\n")
+	}
+	return strings.Join(groups, "// ...\n")
+}
+
+var markedLine = regexp.MustCompile(`(?m)(^\t?// \+kube:.*\n)+.*\n`)
 
 // argumentList describes some of a marker's arguments. The page describes for= once, at its top.
 func (d definition) argumentList(arguments []argument) (list string) {

@@ -10,7 +10,7 @@ import (
 func TestReferenceExplainsEveryMarker(t *testing.T) {
 	for _, def := range definitions() {
 		section := def.reference()
-		if !strings.Contains(Reference(), "## "+Prefix+def.name+"\n") || strings.Count(section, "```go") != 2 {
+		if !strings.Contains(Reference(), "## "+Prefix+def.name+"\n") || strings.Count(section, "```go") != 1 {
 			t.Errorf("the reference lacks %s, or its example in examples/%[1]s.txtar", def.name)
 		}
 		if _, errs := Parse(Prefix + def.name + def.example); errs != nil {

@@ -9,6 +9,9 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // Widget is a server.
 //
 // +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kube:predicate
+// +kube:normalize
 // +kube:owns:type=apps/v1.Deployment
 // +kube:ref:type=core/v1.Secret,path=spec.tlsSecret
 // +kube:controller:rbac=true
@@ -16,7 +19,13 @@ type Widget struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec WidgetSpec `json:"spec"`
+	Spec   WidgetSpec   `json:"spec"`
+	Status WidgetStatus `json:"status,omitempty"`
+}
+
+// WidgetStatus is what the operator has seen.
+type WidgetStatus struct {
+	ReadyReplicas int32 `json:"readyReplicas,omitempty"`
 }
 
 // WidgetSpec is what the user wants.

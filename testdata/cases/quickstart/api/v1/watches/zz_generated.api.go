@@ -14,6 +14,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/index"
+	"github.com/predicategen/predicate-gen/runtime/normalize"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/ref"
@@ -61,6 +62,9 @@ const (
 	ReasonBecame           = filter.ReasonBecame
 	ReasonUnchanged        = filter.ReasonUnchanged
 )
+
+// Normalizer gives every deleted T a deletion timestamp.
+type Normalizer[T client.Object] = normalize.Normalizer[T]
 
 // Index finds cached Ts by the value of a field.
 type Index[T client.Object] = index.Index[T]

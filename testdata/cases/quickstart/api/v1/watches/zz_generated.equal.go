@@ -24,7 +24,7 @@ var (
 // generatedLayouts lists the fields that each struct had when its comparison
 // was generated.
 var generatedLayouts = filter.Layouts{
-	"example.com/cases/quickstart/api/v1.Widget":     {"TypeMeta", "ObjectMeta", "Spec"},
+	"example.com/cases/quickstart/api/v1.Widget":     {"TypeMeta", "ObjectMeta", "Spec", "Status"},
 	"example.com/cases/quickstart/api/v1.WidgetSpec": {"Image", "TLSSecret", "Description"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":  {"Kind", "APIVersion"},
 }

@@ -50,7 +50,7 @@ func WidgetController() *Controller[*apiv1.Widget] {
 
 // WidgetPredicate decides which events of a Widget lead to a reconcile.
 //
-//	+kube:controller:rbac=true
+//	+kube:predicate
 //	+kube:ignore // on WidgetSpec.Description
 //
 // It passes:
@@ -77,6 +77,14 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 		},
 		IfStale: widgetPredicateGuard,
 	})
+}
+
+// WidgetNormalizer wraps handlers and predicates so that a deleted Widget
+// always reaches them with a deletion timestamp.
+//
+//	+kube:normalize
+func WidgetNormalizer() Normalizer[*apiv1.Widget] {
+	return Normalizer[*apiv1.Widget]{}
 }
 
 // WidgetOwnsDeployment enqueues a Widget for the events of each Deployment that
