@@ -132,9 +132,17 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 			c.reading.raise(Silent, c.probe)
 		}
 	}
-	overtaken := slices.ContainsFunc(fresh, func(c *change) bool {
-		return a.mayMatter(c) && c.at.Add(a.waitFor(c)).After(forced.start) && !slices.ContainsFunc(forced.forcedFor, c.repeats)
-	})
+	// A later change may have had its own event on the way, unless it too was overdue when a worker came.
+	overtaken := false
+	for _, c := range fresh {
+		switch {
+		case !a.mayMatter(c) || slices.ContainsFunc(forced.forcedFor, c.repeats):
+		case !a.isOverdue(c, forced.start):
+			overtaken = true
+		case forced.saw(c) && c.reading.active:
+			causes = append(causes, c)
+		}
+	}
 	// A change that came between Audit's two looks at an object may have passed for the write's.
 	for _, e := range forced.effects {
 		overtaken = overtaken || slices.ContainsFunc(forced.request.changes, func(c *change) bool {
