@@ -56,7 +56,7 @@ func (r *WidgetReconciler) applyBudget(ctx context.Context, widget *widgetv1.Wid
 
 func (r *WidgetReconciler) applyDeployment(ctx context.Context, widget *widgetv1.Widget) error {
 	// Only the metadata of Secrets is cached, so their data comes from the API server.
-	secrets, err := watches.WidgetRefsSecret().Get(ctx, r.APIReader, widget)
+	secrets, err := watches.WidgetRefsSecret().Get(ctx, r.Client, widget)
 	if err != nil {
 		return err
 	}
