@@ -35,7 +35,7 @@ func (p Predicate[T]) judge() {}
 var _ Relation = WidgetController().Named()
 `
 	for receiver, methods := range map[string]string{
-		"*Controller[T]":  "Named Filter Watch Without Audit AuditSummary Client Reader Sources",
+		"*Controller[T]":  "Named Filter Watch Without Audit AuditIn AuditSummary Auditor Client Reader Sources",
 		"Ownership[O, C]": "Filter After MapFunc",
 		"Reference[R, T]": "Filter After MapFunc ToTargets Get",
 	} {

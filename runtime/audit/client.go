@@ -3,8 +3,10 @@ package audit
 import (
 	"context"
 	"runtime"
+	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -75,14 +77,19 @@ type observedReader struct {
 }
 
 func (r observedReader) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
+	current := r.auditor.runOf(ctx)
+	if current == nil || object.IsNil(obj) {
+		return r.inner.Get(ctx, key, obj, opts...)
+	}
+	id := r.auditor.idOf(obj, key) // A read may clear the kind of a metadata-only object.
 	err := r.inner.Get(ctx, key, obj, opts...)
-	switch current := r.auditor.runOf(ctx); {
-	case current == nil || client.IgnoreNotFound(err) != nil:
-	case err != nil:
-		r.auditor.got(current, r.auditor.idOf(obj, key), sight{missing: true}, nil)
-	default:
+	switch {
+	case err == nil:
 		hideProbe(obj)
-		r.auditor.got(current, r.auditor.idOf(obj, client.ObjectKeyFromObject(obj)), sight{version: obj.GetResourceVersion()}, obj)
+		id.key = client.ObjectKeyFromObject(obj)
+		r.auditor.got(current, id, sight{version: obj.GetResourceVersion()}, obj)
+	case apierrors.IsNotFound(err):
+		r.auditor.got(current, id, sight{missing: true}, nil)
 	}
 	return err
 }
@@ -96,12 +103,17 @@ func (r observedReader) GetPart(ctx context.Context, obj client.Object, get func
 }
 
 func (r observedReader) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	current := r.auditor.runOf(ctx)
+	if current == nil || list == nil {
+		return r.inner.List(ctx, list, opts...)
+	}
+	kind, stated := r.auditor.types.Of(list).GVK, list.GetObjectKind().GroupVersionKind()
 	err := r.inner.List(ctx, list, opts...)
-	if current := r.auditor.runOf(ctx); current != nil && err == nil {
+	if err == nil {
 		for _, item := range itemsOf(list) {
 			hideProbe(item)
 		}
-		r.auditor.listed(current, r.inner, list, opts)
+		r.auditor.listed(current, kind, list, opts, func() repeater { return repeaterOf(r.inner, list, stated, slices.Clone(opts)) })
 	}
 	return err
 }

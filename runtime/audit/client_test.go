@@ -47,14 +47,13 @@ func (idleStatus) Update(context.Context, client.Object, ...client.SubResourceUp
 	return nil
 }
 
-// startAudit starts only Audit's source, which is the last.
+// startAudit starts only Audit's source, which is the first.
 func startAudit(tb testing.TB, widgets WidgetController, informers cache.Cache) {
 	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
 	running, stop := context.WithCancel(ctx)
 	tb.Cleanup(stop)
 	tb.Cleanup(queue.ShutDown)
-	sources := widgets.Sources(informers)
-	Must(tb, sources[len(sources)-1].Start(running, queue))
+	Must(tb, widgets.Sources(informers)[0].Start(running, queue))
 }
 
 // typicalReconcile returns one that gets its Widget and a child, lists children and writes twice. widgets may be nil.

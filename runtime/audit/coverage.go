@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -102,10 +103,11 @@ func (m *markers) asWatched(obj, example client.Object) client.Object {
 	}
 	converted := example.DeepCopyObject().(client.Object)
 	if loose, ok := converted.(runtime.Unstructured); ok {
-		loose.SetUnstructuredContent(contentOf(obj))
+		loose.SetUnstructuredContent(maps.Clone(contentOf(obj)))
 	} else if runtime.DefaultUnstructuredConverter.FromUnstructured(contentOf(obj), converted) != nil {
 		return nil
 	}
+	converted.GetObjectKind().SetGroupVersionKind(example.GetObjectKind().GroupVersionKind())
 	return converted
 }
 

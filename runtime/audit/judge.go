@@ -107,7 +107,7 @@ func (a *Auditor) judge(ended *run) {
 	case len(wakers) == 0:
 		// Something wakes this request that Audit does not follow, and may do so by chance just after a change.
 		r.noisyAt = ended.start
-	case ended.start.Sub(r.noisyAt) > a.patience && !slices.ContainsFunc(wakers, func(c *change) bool { return c.reading != wakers[0].reading }):
+	case ended.start.Sub(r.noisyAt) > a.patience && !slices.ContainsFunc(wakers, func(c *change) bool { return c.reading != wakers[0].reading || c.excused }):
 		wakers[0].reading.raise(Woken, wakers[0].probe)
 	}
 	r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
@@ -183,7 +183,7 @@ func (a *Auditor) mayMatter(c *change) bool {
 }
 
 func (a *Auditor) needsReconcile(c *change) bool {
-	return !c.settled && c.reading.active && a.mayMatter(c)
+	return !c.settled && !c.excused && c.reading.active && a.mayMatter(c)
 }
 
 // repeats reports whether a change is of the same sort as another, so that the watches will treat it the same.

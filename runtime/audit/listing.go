@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -24,8 +25,8 @@ type listing struct {
 	active bool
 	usedAt time.Time
 
-	// repeat makes the List again. It is set if only its reader can tell the members, as with the index of a cache.
-	repeat func(context.Context) []client.Object
+	// repeat is set if only the List's reader can tell the members, as with the index of a cache.
+	repeat repeater
 	// stirredAt is when an object last changed that may have joined, and repeatedAt when Audit last looked.
 	stirredAt, repeatedAt time.Time
 	coverage              coverage
@@ -64,10 +65,10 @@ func itemsOf(list client.ObjectList) (items []client.Object) {
 	return items
 }
 
-// listed notes a List that reader has answered.
-func (a *Auditor) listed(current *run, reader client.Reader, result client.ObjectList, opts []client.ListOption) {
+// listed notes the answer to a List.
+func (a *Auditor) listed(current *run, kind schema.GroupVersionKind, result client.ObjectList, opts []client.ListOption, newRepeater func() repeater) {
 	options := (&client.ListOptions{}).ApplyOptions(opts)
-	list := &listing{request: current.request, scope: scope{a.types.Of(result).GVK, options.Namespace}, labels: labels.Everything(), fields: fields.Everything()}
+	list := &listing{request: current.request, scope: scope{kind, options.Namespace}, labels: labels.Everything(), fields: fields.Everything()}
 	if a.cluster.Load().isClusterScoped(list.kind) {
 		list.namespace = ""
 	}
@@ -90,7 +91,7 @@ func (a *Auditor) listed(current *run, reader client.Reader, result client.Objec
 		list = known
 	} else {
 		if !list.fields.Empty() || options.Limit > 0 || options.Raw != nil {
-			list.repeat = repeater(reader, result, slices.Clone(opts))
+			list.repeat = newRepeater()
 		}
 		a.enlist(list, name)
 	}
@@ -107,8 +108,12 @@ func (a *Auditor) listed(current *run, reader client.Reader, result client.Objec
 	}
 }
 
-func repeater(reader client.Reader, result client.ObjectList, opts []client.ListOption) func(context.Context) []client.Object {
+// repeater makes a List again. It returns nothing if that fails.
+type repeater func(context.Context) []client.Object
+
+func repeaterOf(reader client.Reader, result client.ObjectList, stated schema.GroupVersionKind, opts []client.ListOption) repeater {
 	empty := result.DeepCopyObject().(client.ObjectList)
+	empty.GetObjectKind().SetGroupVersionKind(stated)
 	_ = apimeta.SetList(empty, nil)
 	return func(ctx context.Context) []client.Object {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)

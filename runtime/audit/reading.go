@@ -82,6 +82,8 @@ type change struct {
 	probe bool
 	// settled says that it needs no forced reconcile, since one has seen it.
 	settled bool
+	// excused says that a reconcile was turned away, or is on its way for another reason, so that nothing can be learned from it.
+	excused bool
 	// tries counts the forced reconciles that did not see it, the last of which ended at triedAt.
 	tries   int
 	triedAt time.Time
@@ -176,7 +178,7 @@ func (a *Auditor) add(c *change) {
 	// Under a flood, a change stands for the object's previous one too.
 	const plenty = 256
 	for i := len(r.changes) - 1; len(r.changes) >= plenty && i >= 0; i-- {
-		if other := r.changes[i]; other.reading == read && other.by == c.by && other.settled == c.settled {
+		if other := r.changes[i]; other.reading == read && other.by == c.by && other.settled == c.settled && !other.excused {
 			other.difference, other.version = other.merged(c.difference), c.version
 			return
 		}

@@ -167,7 +167,7 @@ func (a *Auditor) guarded(key types.NamespacedName) {
 
 func (r *request) giveUp() {
 	for _, c := range r.changes {
-		c.settled = true
+		c.excused = true
 	}
 	r.forcedFor = nil
 }

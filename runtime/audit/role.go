@@ -50,7 +50,7 @@ func (a *Auditor) findRoles(ctx context.Context, current *run) {
 	lookups, roles := 8, map[*reading]role{}
 	var names map[string]string
 	if subject != nil && len(bodies) > 0 {
-		names = a.namesIn(subject, "spec")
+		names = a.namesIn(subject, a.types.Of(subject).GVK, "spec")
 	}
 	for read, body := range bodies {
 		roles[read] = a.roleOf(ctx, read.object.id, body, subject, names, &lookups)
@@ -95,7 +95,7 @@ func (a *Auditor) roleOf(ctx context.Context, id objectID, body, subject client.
 		return role{isNamed, path}
 	}
 	if body != nil {
-		if path := a.namesIn(body, "spec", "metadata.labels", "metadata.annotations")[subject.GetName()]; path != "" {
+		if path := a.namesIn(body, id.kind, "spec", "metadata.labels", "metadata.annotations")[subject.GetName()]; path != "" {
 			return role{namesSubject, path}
 		}
 	}
@@ -103,7 +103,7 @@ func (a *Auditor) roleOf(ctx context.Context, id objectID, body, subject client.
 }
 
 // namesIn maps each string under some roots of an object to the first path that holds it.
-func (a *Auditor) namesIn(obj client.Object, roots ...string) map[string]string {
+func (a *Auditor) namesIn(obj client.Object, kind schema.GroupVersionKind, roots ...string) map[string]string {
 	names := map[string]string{}
 	var visit func(path string, value any, goType reflect.Type)
 	visit = func(path string, value any, goType reflect.Type) {
@@ -129,7 +129,7 @@ func (a *Auditor) namesIn(obj client.Object, roots ...string) map[string]string 
 			}
 		}
 	}
-	eachField("", contentOf(obj), a.goTypeOf(a.types.Of(obj).GVK), visit)
+	eachField("", contentOf(obj), a.goTypeOf(kind), visit)
 	return names
 }
 

@@ -96,10 +96,11 @@ func (c *Controller[T]) Builder(_ context.Context, mgr manager.Manager) (*builde
 // +kube:index markers are not among the sources.
 func (c *Controller[T]) Sources(informers cache.Cache) (sources []source.Source) {
 	setup := c.setUp(nil, informers)
+	sources = slices.Clone(setup.Extra)
 	for _, s := range setup.Sources {
 		sources = append(sources, s)
 	}
-	return append(sources, setup.Extra...)
+	return sources
 }
 
 // WithCauses returns a reconciler in which Causes, Audit and +kube:reads work. Call it on

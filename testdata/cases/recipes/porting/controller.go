@@ -23,7 +23,8 @@ import (
 type AppReconciler struct {
 	client.Client
 	reconcile.Reconciler
-	Apps *watches.Controller[*api.App]
+	APIReader client.Reader
+	Apps      *watches.Controller[*api.App]
 
 	appsOfSecret, appOfPod handler.MapFunc
 	watchPods              bool
@@ -55,11 +56,6 @@ func (r *AppReconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) 
 func AuditDuring(t *testing.T, r *AppReconciler) {
 	r.Apps.Audit(nil)
 	t.Cleanup(func() { t.Log(r.Apps.AuditSummary()) })
-}
-
-// FailOnFindings makes each finding fail a test.
-func FailOnFindings(t *testing.T, r *AppReconciler) {
-	r.Apps.Audit(func(finding watches.AuditFinding) { t.Error(finding) })
 }
 
 // Tuned has the settings that a large operator needs.

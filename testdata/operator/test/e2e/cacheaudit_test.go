@@ -2,10 +2,10 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -30,17 +30,14 @@ func TestAuditTakesASubresourceOfAChildForCovered(t *testing.T) {
 	t.Parallel()
 	s := newNarrowedSite(t)
 	child(s, narrowed.ServiceAccountOwnsDeployment(), labelledDeployment(s.namespace, "scaled"))
-	var reads atomic.Int32
-	s.build().runController(narrowed.ServiceAccountController().Audit(func(f narrowed.AuditFinding) { t.Error(f) }), func(ctx context.Context) error {
-		defer reads.Add(1)
-		return s.client.SubResource("scale").Get(ctx, &appsv1.Deployment{ObjectMeta: named(s.namespace, "scaled")}, &autoscalingv1.Scale{})
+	var findings journal
+	s.build().runController(narrowed.ServiceAccountController().Audit(func(f narrowed.AuditFinding) { findings.add("", f.Kind) }), func(ctx context.Context) error {
+		// The List is never covered, and so shows that Audit has looked.
+		return errors.Join(s.client.SubResource("scale").Get(ctx, &appsv1.Deployment{ObjectMeta: named(s.namespace, "scaled")}, &autoscalingv1.Scale{}),
+			s.client.List(ctx, &corev1.ResourceQuotaList{}, client.InNamespace(s.namespace)))
 	})
-	// The findings of one reconcile are in when the next has run.
-	for i := range 2 {
-		before := reads.Load()
-		patch(t, s.owner.DeepCopy(), fmt.Sprintf(`{"metadata":{"labels":{"round":"%d"}}}`, i))
-		awaitMore(t, "reads of the scale", &reads, before)
-	}
+	findings.await(t, "", "ResourceQuota")
+	wantNoLine(t, &findings, "", "Deployment")
 }
 
 func TestAuditSeesADeletionThroughAClientThatCachesUnstructuredObjects(t *testing.T) {
@@ -48,17 +45,14 @@ func TestAuditSeesADeletionThroughAClientThatCachesUnstructuredObjects(t *testin
 	s := newNarrowedSite(t)
 	s.options.Client.Cache = &client.CacheOptions{Unstructured: true}
 	var findings atomic.Int32
-	var doomed atomic.Pointer[corev1.ServiceAccount]
+	doomed := create(t, &corev1.ServiceAccount{ObjectMeta: named(s.namespace, "doomed")})
 	s.build().runController(narrowed.ServiceAccountController().Audit(func(narrowed.AuditFinding) { findings.Add(1) }), func(ctx context.Context) error {
-		if obj := doomed.Swap(nil); obj != nil {
-			return s.client.Delete(ctx, obj)
+		owner := &corev1.ServiceAccount{}
+		if err := s.client.Get(ctx, client.ObjectKeyFromObject(s.owner), owner); err != nil || owner.GenerateName == "" {
+			return err
 		}
-		return nil
+		return client.IgnoreNotFound(s.client.Delete(ctx, doomed))
 	})
-	for i := range int32(8) {
-		time.Sleep(500 * time.Millisecond) // Only the dropped update below may cause the reconcile.
-		doomed.Store(create(t, &corev1.ServiceAccount{ObjectMeta: named(s.namespace, fmt.Sprint("doomed", i))}))
-		patch(t, s.owner.DeepCopy(), fmt.Sprintf(`{"metadata":{"generateName":"g%d"}}`, i))
-		awaitMore(t, "findings", &findings, i)
-	}
+	patch(t, s.owner.DeepCopy(), `{"metadata":{"generateName":"dropped"}}`)
+	awaitMore(t, "findings", &findings, 0)
 }

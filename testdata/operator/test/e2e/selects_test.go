@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -103,12 +104,12 @@ func TestAuditAcceptsWhatSelectsAndReadsCover(t *testing.T) {
 	report = func(finding relations.AuditFinding) { none.add("findings", finding.String()) }
 	rollouts := startRollouts(t, relations.RolloutController().Audit(report), namespace)
 	apps, _ := startAppsWith(t, relations.AppController().Audit(report), namespace)
-	// A reconcile is judged before the next one of its object starts.
 	for i := range 3 {
 		patchStatus(t, newRollout(namespace, "rollout", ""), fmt.Sprintf(`{"published":{"release":"%d"}}`, i))
 		rollouts.await(t, "rollout", fmt.Sprintf("published: map[release:%d]", i))
 		setPassword(t, secret, fmt.Sprint("new", i))
 		apps.await(t, "app", fmt.Sprint("password: new", i))
 	}
+	time.Sleep(time.Second) // Audit asks what covers a read once its request is at rest.
 	wantEqual(t, "findings", none.take("findings"), nil)
 }
