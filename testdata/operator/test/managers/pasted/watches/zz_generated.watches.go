@@ -46,7 +46,7 @@ func MachineController() *Controller[*managersv1.Machine] {
 
 // MachinePredicate decides which events of a Machine lead to a reconcile.
 //
-//	+kube:predicate:also=status.stage
+//	+kube:predicate:also={status.message,status.stage}
 //
 // It passes:
 //   - every step of a deletion
@@ -54,6 +54,7 @@ func MachineController() *Controller[*managersv1.Machine] {
 //   - a change to metadata.labels
 //   - a change to metadata.annotations
 //   - a change to spec
+//   - a change to status.message
 //   - a change to status.stage
 //   - a new generation
 //   - a change of finalizers or owners
@@ -62,7 +63,7 @@ func MachineController() *Controller[*managersv1.Machine] {
 //   - any other update, unless the generation shows that the watch missed one
 func MachinePredicate() Predicate[*managersv1.Machine] {
 	return filter.New(filter.Rules[*managersv1.Machine]{
-		Marker:       "+kube:predicate:also=status.stage",
+		Marker:       "+kube:predicate:also={status.message,status.stage}",
 		Kind:         machineKind,
 		PassDeletion: object.IsDeletion,
 		Generation:   true,
@@ -70,6 +71,7 @@ func MachinePredicate() Predicate[*managersv1.Machine] {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("spec.debug", a.Spec.Debug == b.Spec.Debug)
+			changes.Check("status.message", a.Status.Message == b.Status.Message)
 			changes.Check("status.stage", a.Status.Stage == b.Status.Stage)
 			return changes
 		},
@@ -80,13 +82,14 @@ func MachinePredicate() Predicate[*managersv1.Machine] {
 // MachineOwnsDeployment enqueues a Machine for the events of each Deployment
 // that it controls.
 //
-//	+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}
+//	+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas,status.replicas}
 //
 // It passes:
 //   - every step of a deletion
 //   - a creation, a resync or a generic event
 //   - a change to spec
 //   - a change to status.readyReplicas
+//   - a change to status.replicas
 //   - a change of finalizers or owners
 //
 // It drops:
@@ -96,7 +99,7 @@ func MachineOwnsDeployment() Ownership[*managersv1.Machine, *appsv1.Deployment] 
 		Name:  "MachineOwnsDeployment",
 		Owner: machineKind,
 		Child: filter.Rules[*appsv1.Deployment]{
-			Marker:       "+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas}",
+			Marker:       "+kube:owns:type=apps/v1.Deployment,fields={spec,status.readyReplicas,status.replicas}",
 			Kind:         deploymentKind,
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
@@ -109,6 +112,7 @@ func MachineOwnsDeployment() Ownership[*managersv1.Machine, *appsv1.Deployment] 
 				changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
 				changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 				changes.Check("status.readyReplicas", a.Status.ReadyReplicas == b.Status.ReadyReplicas)
+				changes.Check("status.replicas", a.Status.Replicas == b.Status.Replicas)
 				return changes
 			},
 			IfStale: machineOwnsDeploymentGuard,
