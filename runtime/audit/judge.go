@@ -115,7 +115,7 @@ func (a *Auditor) judge(ended *run) {
 		c.settled = c.settled || ended.saw(c)
 	}
 	// A change keeps the reconcile that made it, which must not keep the changes before.
-	if ended.judged, ended.forcedFor = true, nil; ended != r.last {
+	if ended.judged, ended.forcedFor, ended.news = true, nil, nil; ended != r.last {
 		ended.sights = nil
 	}
 }
@@ -142,6 +142,10 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 		case forced.saw(c) && c.reading.active:
 			causes = append(causes, c)
 		}
+	}
+	// Audit's watch may lag behind the manager's, but what Reconcile read does not.
+	for _, read := range forced.news {
+		overtaken = overtaken || !slices.ContainsFunc(slices.Concat(forced.forcedFor, fresh), func(c *change) bool { return c.reading == read })
 	}
 	// A change that came between Audit's two looks at an object may have passed for the write's.
 	for _, e := range forced.effects {

@@ -23,7 +23,8 @@ type listing struct {
 	fields fields.Selector
 	stream *stream
 	active bool
-	usedAt time.Time
+	// since is when it last became active.
+	since, usedAt time.Time
 
 	// repeat is set if only the List's reader can tell the members, as with the index of a cache.
 	repeat repeater
@@ -96,7 +97,9 @@ func (a *Auditor) listed(current *run, kind schema.GroupVersionKind, result clie
 		a.enlist(list, name)
 	}
 	wasActive := list.active
-	list.active, list.usedAt = true, time.Now()
+	if list.active, list.usedAt = true, time.Now(); !wasActive {
+		list.since = list.usedAt
+	}
 	a.ledger.listed(list, len(items) > 0)
 	for _, item := range items {
 		id := objectID{list.kind, client.ObjectKeyFromObject(item)}

@@ -64,8 +64,9 @@ type run struct {
 	subject client.Object
 	bodies  map[*reading]client.Object
 	wrote   bool
-	// effects is filled only if the reconcile was forced.
+	// effects and news are filled only if the reconcile was forced. news holds what it read otherwise than the one before.
 	effects []effect
+	news    []*reading
 }
 
 // begin returns nil if Audit is off, or if its source has not started.
@@ -107,7 +108,9 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 	defer a.mu.Unlock()
 	r := current.request
 	current.end = time.Now()
-	a.noteResult(current, result, err)
+	if a.noteResult(current, result, err); current.forcedFor != nil {
+		current.news = current.newsSince(r.last)
+	}
 
 	// A reconcile that fails has not read all that it depends on.
 	isGone := r.subject != nil && current.sights[r.subject].missing
@@ -121,6 +124,20 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 	}
 	delete(a.running, current)
 	r.running, r.last, r.unjudged, a.busy[r] = nil, current, append(r.unjudged, current), true
+}
+
+// newsSince returns the objects that others changed between the reads of two reconciles, or that joined or left a List.
+func (current *run) newsSince(last *run) (news []*reading) {
+	for _, read := range current.request.readings {
+		was, wasRead := last.sights[read]
+		is, isRead := current.sights[read]
+		isOwn := slices.ContainsFunc(read.writes, func(w *write) bool { return w.version == is.version })
+		relisted := read.list != nil && read.list.usedAt.After(current.start) && read.list.since.Before(current.start)
+		if wasRead && isRead && was != is && !isOwn || wasRead != isRead && relisted && !last.failed {
+			news = append(news, read)
+		}
+	}
+	return news
 }
 
 // noteResult notes when the controller will reconcile again by itself. To ask for that newly, or much sooner, is an effect.
