@@ -13,12 +13,10 @@ linters:
       - zz_generated\.deepcopy\.go$
       - \.pb\.go$
     rules:
-      # Only generated code calls the entry points of the support code.
-      - path: ^templates/support/
-        linters: [unused, unparam]
-      # Support files are copied whole, and the markers may not use all of one.
-      - path: zz_generated\.support\.go$
-        linters: [unused]
+      # The runtime's tests read better without the name of their helpers' package.
+      - path: ^runtime/.*_test\.go$
+        linters: [revive, staticcheck]
+        text: dot.imports
       # These tests hold misspelled markers.
       - path: ^markers/.*_test\.go$
         linters: [misspell]

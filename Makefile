@@ -1,7 +1,8 @@
 .DEFAULT_GOAL := help
 
 BIN := $(CURDIR)/bin
-MODULES := . testdata/operator testdata/cases testdata/conformance
+RUNTIME := github.com/predicategen/predicate-gen/runtime
+MODULES := . runtime testdata/operator testdata/cases testdata/conformance testdata/copied
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 CONTROLLER_GEN_VERSION := v0.23.0
 
@@ -14,10 +15,13 @@ export GOWORK := off
 
 WITH_CLUSTER = KUBEBUILDER_ASSETS="$$(.ci/envtest-assets)" && export KUBEBUILDER_ASSETS &&
 
-.PHONY: help build controller-gen demo test quick generate check lint bench install dist
+# For tests that mostly wait. The default is the number of cores.
+WAITING := -parallel 8
+
+.PHONY: help build controller-gen demo quick test test-generator test-runtime test-race generate check lint bench install dist
 
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/predicate-gen.
 	go build -o "$(PREDICATE_GEN)" ./cmd/predicate-gen
@@ -31,20 +35,28 @@ demo: build controller-gen ## Generate for the example operator, compile it, and
 	cd testdata/operator && go build ./...
 	@.ci/show-output testdata/operator
 
-quick: ## Test the support code, the marker language and the diagnostics. It needs no cluster.
-	go test ./templates/... ./markers ./generator/internal/...
+quick: ## Test the runtime, the marker language and the diagnostics. It needs no cluster.
+	cd runtime && go test ./...
+	go test ./templates ./markers ./generator/internal/...
 	go test -run 'TestDiagnostics' ./generator
 
-# The other modules test generated copies of the support code, so those must be today's.
-test: check ## Run all tests, those on a real API server too.
-	go build ./... # Several tests compile controller-runtime. This does it once, outside their time limit.
-	go test -count=1 -timeout 20m $$(go list ./... | grep -v /templates/support)
-	@# make lint runs vet. Under -race, it would read every dependency a second time.
-	go test -count=1 -race -vet=off ./templates/support/...
-	$(WITH_CLUSTER) cd testdata/operator && go test -count=1 -timeout 20m -race -vet=off ./...
-	cd testdata/cases && go test -count=1 -race -vet=off ./...
-	@# These tests run PREDICATE_GEN, and the test cache cannot see it change.
-	cd testdata/conformance && go test -count=1 ./...
+# Each of the three compiles Kubernetes' libraries in another way, so they can run side by side.
+test: check test-generator test-runtime test-race ## Run all tests, those on a real API server too.
+
+# These tests run programs, which the test cache cannot see change.
+test-generator: build controller-gen ## Test the generator, the command and the manual.
+	@# Several tests compile the runtime. This does it once, outside their time limit.
+	cd testdata/cases && go build $(RUNTIME)/...
+	go test -count=1 -timeout 30m ./...
+	cd testdata/conformance && go test -count=1 -timeout 30m ./...
+
+test-runtime: ## Test the runtime on the oldest controller-runtime.
+	cd runtime && go test -count=1 $(WAITING) ./...
+
+# make lint runs vet. Under -race, it would read every dependency a second time.
+test-race: build controller-gen ## Test the runtime and generated code under -race, on the newest controller-runtime.
+	cd testdata/cases && go test -count=1 -race -vet=off $(WAITING) ./... $(RUNTIME)/...
+	$(WITH_CLUSTER) cd testdata/operator && go test -count=1 -timeout 20m -race -vet=off $(WAITING) ./...
 
 generate: controller-gen ## Regenerate all committed output.
 	go test ./templates -update
@@ -54,6 +66,7 @@ generate: controller-gen ## Regenerate all committed output.
 	$(MAKE) -C testdata/operator generate
 	cd testdata/cases && "$(PREDICATE_GEN)" ./...
 	cd testdata/conformance && "$(PREDICATE_GEN)" ./...
+	cd testdata/copied && "$(PREDICATE_GEN)" ./... && "$(CONTROLLER_GEN)" object paths=./...
 	"$(PREDICATE_GEN)" --markers > docs/markers.md
 
 check: build controller-gen ## Fail if any committed output is out of date.
@@ -61,15 +74,17 @@ check: build controller-gen ## Fail if any committed output is out of date.
 	$(MAKE) -C testdata/operator check
 	cd testdata/cases && "$(PREDICATE_GEN)" --check ./...
 	cd testdata/conformance && "$(PREDICATE_GEN)" --check ./...
+	cd testdata/copied && "$(PREDICATE_GEN)" --check ./...
 	"$(PREDICATE_GEN)" --markers | diff -u docs/markers.md -
 
-lint: ## Run go vet and golangci-lint on every module.
+lint: ## Run golangci-lint, which includes go vet, on every module.
 	.ci/lint $(MODULES)
 
 bench: build controller-gen ## Measure the generator and the generated code against their peers.
 	go test -run '^$$' -bench . -benchtime 5x -timeout 30m ./cmd/predicate-gen
-	go test -p 1 -run '^$$' -bench . -timeout 30m ./generator/... ./templates/...
-	$(WITH_CLUSTER) for module in $(filter-out .,$(MODULES)); do \
+	go test -p 1 -run '^$$' -bench . -timeout 30m ./generator/...
+	cd testdata/cases && go test -p 1 -run '^$$' -bench . -timeout 30m $(RUNTIME)/...
+	$(WITH_CLUSTER) for module in testdata/operator testdata/cases testdata/conformance; do \
 		(cd $$module && go test -p 1 -run '^$$' -bench . -timeout 30m ./...) || exit; \
 	done
 

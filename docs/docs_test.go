@@ -105,7 +105,7 @@ func TestMakeSnippetsGenerate(t *testing.T) {
 	eachPage(t, func(t *testing.T, _, text string) {
 		for _, snippet := range makeSnippet.FindAllStringSubmatch(text, -1) {
 			dir := t.TempDir()
-			if err := errors.Join(os.CopyFS(filepath.Join(dir, "bin"), os.DirFS(bin)), scratch.Module(dir, "example.com/op", scratch.Copied)); err != nil {
+			if err := errors.Join(os.CopyFS(filepath.Join(dir, "bin"), os.DirFS(bin)), scratch.Module(dir, "example.com/op", scratch.Imported)); err != nil {
 				t.Fatal(err)
 			}
 			for name, content := range map[string]string{

@@ -56,7 +56,7 @@ func generateCleanly(t *testing.T, config generator.Config) {
 	}
 }
 
-func goCommand(t *testing.T, dir string, args ...string) {
+func goCommand(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "go", args...)
 	command.Dir = dir
@@ -64,6 +64,7 @@ func goCommand(t *testing.T, dir string, args ...string) {
 	if err != nil {
 		t.Fatalf("go %s: %v\n%s", args, err, output)
 	}
+	return string(output)
 }
 
 func readFile(t *testing.T, elements ...string) string {

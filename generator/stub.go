@@ -9,7 +9,6 @@ import (
 	"github.com/predicategen/predicate-gen/templates"
 )
 
-// stubNote also starts the note in the stubs of earlier releases.
 const stubNote = "// This file is no longer needed."
 
 // stub returns an empty Go file. go generate lists every file before it runs the

@@ -14,7 +14,7 @@ import (
 	"github.com/predicategen/predicate-gen/templates"
 )
 
-var update = flag.Bool("update", false, "rebuild runtime.zip")
+var update = flag.Bool("update", false, "rebuild runtime.zip and runtime.api")
 
 // sources returns the files of the packages directly below root, but for their tests.
 func sources(t *testing.T, root fs.FS) map[string]string {

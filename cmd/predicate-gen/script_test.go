@@ -40,7 +40,7 @@ func TestMain(m *testing.M) {
 	// The scripts run offline. Their modules require what testdata/cases does, and in
 	// a workspace the go command looks into more modules than it does outside one.
 	workspace := filepath.Join(binDir, "workspace")
-	if err := writeModule(workspace, "example.com/op"); err != nil {
+	if err := scratch.Module(workspace, "example.com/op", scratch.Copied); err != nil {
 		log.Panic(err)
 	}
 	if err := writeFile(filepath.Join(workspace, "go.work"), []byte("go 1.26.0\n\nuse .\n")); err != nil {
@@ -75,7 +75,7 @@ func TestScripts(t *testing.T) {
 		},
 		UpdateScripts: *update,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"module":   command(2, func(ts *testscript.TestScript, args []string) error { return writeModule(ts.MkAbs(args[0]), args[1]) }),
+			"module":   command(2, module),
 			"api":      command(2, func(ts *testscript.TestScript, args []string) error { return writeAPI(ts.MkAbs(args[0]), args[1]) }),
 			"replace":  command(3, replace),
 			"gen":      command(1, gen),
@@ -178,9 +178,13 @@ func shuffled(ts *testscript.TestScript, args []string) error {
 	return nil
 }
 
-// writeModule, which scripts call as module DIR PATH, starts a module whose output has a copy of the runtime.
-func writeModule(dir, path string) error {
-	return scratch.Module(dir, path, scratch.Copied)
+// module DIR PATH [imported] starts a module. Its output has a copy of the runtime, unless that is imported.
+func module(ts *testscript.TestScript, args []string) error {
+	form := scratch.Copied
+	if slices.Contains(args[2:], "imported") {
+		form = scratch.Imported
+	}
+	return scratch.Module(ts.MkAbs(args[0]), args[1], form)
 }
 
 // writeAPI, which scripts call as api DIR KIND, writes types.go with one marked kind, and its deepcopy file.

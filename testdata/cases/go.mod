@@ -16,6 +16,7 @@ require (
 )
 
 require (
+	example.com/copied v0.0.0
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/davecgh/go-spew v1.1.2-0.20180830191138-d8f796af33cc // indirect
@@ -73,3 +74,5 @@ require (
 )
 
 replace github.com/predicategen/predicate-gen/runtime => ../../runtime
+
+replace example.com/copied => ../copied
