@@ -2,7 +2,6 @@ package apitype
 
 import (
 	"go/types"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -10,11 +9,13 @@ import (
 )
 
 // Layouts collects the fields of structs. Generated code checks its types against
-// them at run time, so the names must be those of layoutName in templates/support.
+// them at run time, so the names must be those of LayoutName in the runtime's package shape.
 type Layouts struct {
 	Model *Model
 	// Spelled is the table so far.
 	Spelled plan.Layouts
+	// ByLine holds the names that MarkByLine was given.
+	ByLine map[string]bool
 
 	seen map[*Type]bool
 }
@@ -41,14 +42,19 @@ func (l *Layouts) AddTopLevel(object *Type) {
 		seen[t] = true
 		name := layoutName(t, place)
 		l.addRow(t, name)
-		for i := range structType.NumFields() {
-			field := structType.Field(i)
-			if jsonName, _, _ := strings.Cut(reflect.StructTag(structType.Tag(i)).Get("json"), ","); jsonName == "" && field.Embedded() {
+		l.MarkByLine(t)
+		for _, field := range ownFields(structType) {
+			if field.isInline() {
 				add(l.Model.Of(derefGo(field.Type())), name+"."+field.Name())
 			}
 		}
 	}
 	add(object, "")
+}
+
+// MarkByLine notes that each field of a struct is compared in a line of its own.
+func (l *Layouts) MarkByLine(t *Type) {
+	l.ByLine[qualifiedName(t.Go)] = true
 }
 
 // layoutName returns a type's key in the table. place is the key for a type without a name.
@@ -79,7 +85,7 @@ func (l *Layouts) add(t *Type, place string) {
 }
 
 // addRow lists one struct, and returns the fields that it listed.
-func (l *Layouts) addRow(t *Type, name string) []*types.Var {
+func (l *Layouts) addRow(t *Type, name string) []ownField {
 	if l.Spelled == nil {
 		l.Spelled = plan.Layouts{}
 	}
@@ -88,7 +94,7 @@ func (l *Layouts) addRow(t *Type, name string) []*types.Var {
 		return nil
 	}
 	// The instances of a generic type share a row.
-	row, fields := append([]string{}, l.Spelled[name]...), APIFields(t.Go.Underlying().(*types.Struct))
+	row, fields := append([]string{}, l.Spelled[name]...), ownFields(t.Go.Underlying().(*types.Struct))
 	known := len(row)
 	for _, field := range fields {
 		if !slices.Contains(row[:known], field.Name()) {
@@ -96,15 +102,5 @@ func (l *Layouts) addRow(t *Type, name string) []*types.Var {
 		}
 	}
 	l.Spelled[name] = row
-	return fields
-}
-
-// APIFields returns a struct's own API fields, unexported embedded structs too.
-func APIFields(structType *types.Struct) (fields []*types.Var) {
-	for i := range structType.NumFields() {
-		if isAPIField(structType, i) {
-			fields = append(fields, structType.Field(i))
-		}
-	}
 	return fields
 }

@@ -11,17 +11,25 @@ import (
 
 // guards declares the guards against stale output, and the table that they read.
 func (f *file) guards() {
-	var layouts plan.Layouts
+	var guard *plan.Guard
 	var declarations []jen.Code
 	eachRules(f.plan, func(rules *plan.Rules) {
 		if rules.Guard != nil {
-			layouts, declarations = rules.Guard.Layouts, append(declarations, jen.Id(f.names.guards[rules]).Op("=").Add(f.guard(rules)))
+			guard, declarations = rules.Guard, append(declarations, jen.Id(f.names.guards[rules]).Op("=").Add(f.guard(rules)))
 		}
 	})
 	if declarations == nil {
 		return
 	}
 	f.declare(wrap("These guards keep the comparisons from missing a field that a type gains after generation."), jen.Var().Defs(declarations...))
+
+	// A struct of Kubernetes' own can go stale only if the output names its fields. The others are left to deep.Equal.
+	named := maps.Clone(guard.ByLine)
+	for _, helper := range f.called {
+		named[helper.Type.ImportPath+"."+helper.Type.Name] = true
+	}
+	layouts := maps.Clone(guard.Layouts)
+	maps.DeleteFunc(layouts, func(name string, _ []string) bool { return plan.IsKubernetesPackage(name) && !named[name] })
 
 	var rows []jen.Code
 	for _, name := range slices.Sorted(maps.Keys(layouts)) {
@@ -31,7 +39,7 @@ func (f *file) guards() {
 		}
 		rows = append(rows, jen.Lit(name).Op(":").Add(fields))
 	}
-	f.declare(wrap(f.layoutsName()+" lists the fields that each compared struct had when this file was generated."),
+	f.declare(wrap(f.layoutsName()+" lists the fields that each struct had when its comparison was generated."),
 		jen.Var().Id(f.layoutsName()).Op("=").Add(f.runtime("filter.Layouts")).Add(onLines(rows...)))
 }
 

@@ -8,18 +8,11 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
-	"bytes"
-	"maps"
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	api "example.com/cases/references/api"
-	"github.com/predicategen/predicate-gen/runtime/deep"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -42,7 +35,7 @@ func ServerRefsAnyParent() Reference[*api.Server, *api.Server] {
 	return ref.New(ref.Rules[*api.Server, *api.Server]{
 		Name:     "ServerRefsAnyParent",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/AnyParent/753b9215d402",
+		Index:    "predicate-gen/ref/AnyParent/f0a3f8f6d1fd",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			if obj.Spec.Parent != nil && ref.IsKind(obj.Spec.Parent.Kind, "Server", "") {
 				names = append(names, types.NamespacedName{
@@ -56,7 +49,6 @@ func ServerRefsAnyParent() Reference[*api.Server, *api.Server] {
 			Kind:        serverKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*api.Server],
-			IfStale:     serverGuard,
 		},
 	})
 }
@@ -72,7 +64,7 @@ func ServerRefsCA() Reference[*api.Server, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.Server, *corev1.Secret]{
 		Name:     "ServerRefsCA",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/CA/65d04fa07c71",
+		Index:    "predicate-gen/ref/CA/28c11ff96dc1",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			names = append(names, ref.Split(obj.ObjectMeta.Annotations["example.com/ca"]))
 			return names
@@ -81,7 +73,6 @@ func ServerRefsCA() Reference[*api.Server, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -96,7 +87,7 @@ func ServerRefsConfigMap() Reference[*api.Server, *corev1.ConfigMap] {
 	return ref.New(ref.Rules[*api.Server, *corev1.ConfigMap]{
 		Name:     "ServerRefsConfigMap",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/ConfigMap/028ef4e7aa19",
+		Index:    "predicate-gen/ref/ConfigMap/91a154a5412f",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			names = append(names, configMapsInPodSpec(&obj.Spec.Template.Spec)...)
 			return names
@@ -105,7 +96,6 @@ func ServerRefsConfigMap() Reference[*api.Server, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     configMapGuard,
 		},
 	})
 }
@@ -183,7 +173,7 @@ func ServerRefsMountedConfig() Reference[*api.Server, *corev1.ConfigMap] {
 	return ref.New(ref.Rules[*api.Server, *corev1.ConfigMap]{
 		Name:     "ServerRefsMountedConfig",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/MountedConfig/a74d0a35930b",
+		Index:    "predicate-gen/ref/MountedConfig/e9ea1350459e",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			for _, mount := range obj.Spec.Mounts {
 				if mount.ConfigMap != nil {
@@ -196,7 +186,6 @@ func ServerRefsMountedConfig() Reference[*api.Server, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     configMapGuard,
 		},
 	})
 }
@@ -211,7 +200,7 @@ func ServerRefsMountedSecret() Reference[*api.Server, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.Server, *corev1.Secret]{
 		Name:     "ServerRefsMountedSecret",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/MountedSecret/104990754f7d",
+		Index:    "predicate-gen/ref/MountedSecret/f356d2cf2467",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			for _, mount := range obj.Spec.Mounts {
 				names = append(names, types.NamespacedName{Name: mount.SecretName})
@@ -222,7 +211,6 @@ func ServerRefsMountedSecret() Reference[*api.Server, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -237,7 +225,7 @@ func ServerRefsParent() Reference[*api.Server, *api.Server] {
 	return ref.New(ref.Rules[*api.Server, *api.Server]{
 		Name:     "ServerRefsParent",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/Parent/ed1690628bf1",
+		Index:    "predicate-gen/ref/Parent/7d16aa067002",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			if obj.Spec.Parent != nil && ref.IsKind(obj.Spec.Parent.Kind, "Server", "") &&
 				ref.IsInGroup(obj.Spec.Parent.APIVersion, "references.example.com") {
@@ -252,7 +240,6 @@ func ServerRefsParent() Reference[*api.Server, *api.Server] {
 			Kind:        serverKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*api.Server],
-			IfStale:     serverGuard,
 		},
 	})
 }
@@ -267,7 +254,7 @@ func ServerRefsParentConfig() Reference[*api.Server, *corev1.ConfigMap] {
 	return ref.New(ref.Rules[*api.Server, *corev1.ConfigMap]{
 		Name:     "ServerRefsParentConfig",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/ParentConfig/9cce0bb188ee",
+		Index:    "predicate-gen/ref/ParentConfig/8009164306ed",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			if obj.Spec.Parent != nil && ref.IsKind(obj.Spec.Parent.Kind, "ConfigMap", "") &&
 				ref.IsInGroup(obj.Spec.Parent.APIVersion, "", "core") {
@@ -282,7 +269,6 @@ func ServerRefsParentConfig() Reference[*api.Server, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     configMapGuard,
 		},
 	})
 }
@@ -297,7 +283,7 @@ func ServerRefsPassword() Reference[*api.Server, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.Server, *corev1.Secret]{
 		Name:     "ServerRefsPassword",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/Password/f46ac89d595e",
+		Index:    "predicate-gen/ref/Password/546588e15ef9",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			names = append(names, api.PasswordSecrets(obj)...)
 			return names
@@ -306,7 +292,6 @@ func ServerRefsPassword() Reference[*api.Server, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -322,7 +307,7 @@ func ServerRefsPersistentVolumeClaim() Reference[*api.Server, *corev1.Persistent
 	return ref.New(ref.Rules[*api.Server, *corev1.PersistentVolumeClaim]{
 		Name:     "ServerRefsPersistentVolumeClaim",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/PersistentVolumeClaim/7855fe4f2ed5",
+		Index:    "predicate-gen/ref/PersistentVolumeClaim/ac7424df0c5d",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			for _, volume := range obj.Spec.Template.Spec.Volumes {
 				names = append(names, persistentVolumeClaimsInVolumeSource(&volume.VolumeSource)...)
@@ -333,7 +318,6 @@ func ServerRefsPersistentVolumeClaim() Reference[*api.Server, *corev1.Persistent
 			Kind:        persistentVolumeClaimKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.PersistentVolumeClaim],
-			IfStale:     serverRefsPersistentVolumeClaimGuard,
 		},
 	})
 }
@@ -377,7 +361,7 @@ func ServerRefsSecret() Reference[*api.Server, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.Server, *corev1.Secret]{
 		Name:     "ServerRefsSecret",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/Secret/c795fc037ac4",
+		Index:    "predicate-gen/ref/Secret/654b0a12fc70",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			names = append(names, secretsInPodSpec(&obj.Spec.Template.Spec)...)
 			return names
@@ -386,7 +370,6 @@ func ServerRefsSecret() Reference[*api.Server, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -495,7 +478,7 @@ func ServerRefsService() Reference[*api.Server, *corev1.Service] {
 	return ref.New(ref.Rules[*api.Server, *corev1.Service]{
 		Name:     "ServerRefsService",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/Service/fbcc4cf19acb",
+		Index:    "predicate-gen/ref/Service/90c0f93b3974",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			for _, backend := range obj.Spec.Backends {
 				names = append(names, types.NamespacedName{
@@ -509,7 +492,6 @@ func ServerRefsService() Reference[*api.Server, *corev1.Service] {
 			Kind:        serviceKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Service],
-			IfStale:     serverRefsServiceGuard,
 		},
 	})
 }
@@ -524,7 +506,7 @@ func ServerRefsServiceAccount() Reference[*api.Server, *corev1.ServiceAccount] {
 	return ref.New(ref.Rules[*api.Server, *corev1.ServiceAccount]{
 		Name:     "ServerRefsServiceAccount",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/ServiceAccount/ca2e1c4964bd",
+		Index:    "predicate-gen/ref/ServiceAccount/b150508f68c7",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			names = append(names, serviceAccountsInPodSpec(&obj.Spec.Template.Spec)...)
 			return names
@@ -533,7 +515,6 @@ func ServerRefsServiceAccount() Reference[*api.Server, *corev1.ServiceAccount] {
 			Kind:        serviceAccountKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ServiceAccount],
-			IfStale:     serverRefsServiceAccountGuard,
 		},
 	})
 }
@@ -558,7 +539,7 @@ func ServerRefsTLS() Reference[*api.Server, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.Server, *corev1.Secret]{
 		Name:     "ServerRefsTLS",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/TLS/ff8276fdb1d4",
+		Index:    "predicate-gen/ref/TLS/fd6da3724c64",
 		Conditional: []ref.ConditionalNames[*api.Server]{{
 			When: object.Tests[*api.Server]{
 				{Holds: func(obj *api.Server) bool {
@@ -587,7 +568,6 @@ func ServerRefsTLS() Reference[*api.Server, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -602,7 +582,7 @@ func ServerRefsToken() Reference[*api.Server, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.Server, *corev1.Secret]{
 		Name:     "ServerRefsToken",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/Token/508eac348159",
+		Index:    "predicate-gen/ref/Token/86322b9f7870",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{
 				Namespace: obj.Spec.TokenNamespace,
@@ -614,7 +594,6 @@ func ServerRefsToken() Reference[*api.Server, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -625,83 +604,11 @@ func ServerRefsToken() Reference[*api.Server, *corev1.Secret] {
 func ServerByHost() Index[*api.Server] {
 	return index.New(index.Rules[*api.Server]{
 		Kind: serverKind,
-		Name: "predicate-gen/by/Host/526e9b4ff478",
+		Name: "predicate-gen/by/Host/e41777268fc3",
 		Parts: []index.Part[*api.Server]{{
 			Keys: api.Hosts,
 		}},
 	})
-}
-
-// serverChanges compares every field of a Server for ServerRefsAnyParent and
-// ServerRefsParent.
-func serverChanges(a, b *api.Server, changes filter.Changes) filter.Changes {
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	changes.Check("spec.backends", equal.List(a.Spec.Backends, b.Spec.Backends, equalBackend))
-	changes.Check("spec.mounts", equal.List(a.Spec.Mounts, b.Spec.Mounts, equalMount))
-	changes.Check("spec.parent", equal.Optional(a.Spec.Parent, b.Spec.Parent, deep.Equal))
-	changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
-	changes.Check("spec.tls", equalTLS(&a.Spec.TLS, &b.Spec.TLS))
-	changes.Check("spec.tokenNamespace", a.Spec.TokenNamespace == b.Spec.TokenNamespace)
-	changes.Check("spec.tokenRef", a.Spec.TokenRef == b.Spec.TokenRef)
-	changes.Check("spec.users", slices.Equal(a.Spec.Users, b.Spec.Users))
-	return changes
-}
-
-// secretChanges compares every field of a Secret for ServerRefsCA and 5 other
-// functions.
-func secretChanges(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
-	changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
-	changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	changes.Check("stringData", maps.Equal(a.StringData, b.StringData))
-	changes.Check("type", a.Type == b.Type)
-	return changes
-}
-
-// configMapChanges compares every field of a ConfigMap for ServerRefsConfigMap
-// and 2 other functions.
-func configMapChanges(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
-	changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
-	changes.Check("data", maps.Equal(a.Data, b.Data))
-	changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	return changes
 }
 
 var configMapKind = &object.Kind{

@@ -10,7 +10,6 @@ package watches
 import (
 	"bytes"
 	"maps"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -39,7 +38,7 @@ func ClusterPolicySelectsPod() Selection[*api.ClusterPolicy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.ClusterPolicy, *corev1.Pod]{
 		Name:     "ClusterPolicySelectsPod",
 		Referrer: clusterPolicyKind,
-		Index:    "predicate-gen/selects/Pod/7b1cd6fba211",
+		Index:    "predicate-gen/selects/Pod/2b880c63598c",
 		Parts: []selects.Part[*api.ClusterPolicy]{{
 			Selectors: func(obj *api.ClusterPolicy) (selectors []metav1.LabelSelector) {
 				for _, peer := range obj.Peers {
@@ -54,7 +53,6 @@ func ClusterPolicySelectsPod() Selection[*api.ClusterPolicy, *corev1.Pod] {
 			Kind:        podKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Pod],
-			IfStale:     podGuard,
 		},
 	})
 }
@@ -69,7 +67,7 @@ func DaemonSetSelectsNode() Selection[*appsv1.DaemonSet, *corev1.Node] {
 	return selects.New(selects.Rules[*appsv1.DaemonSet, *corev1.Node]{
 		Name:     "DaemonSetSelectsNode",
 		Referrer: daemonSetKind,
-		Index:    "predicate-gen/selects/Node/9743f0205533",
+		Index:    "predicate-gen/selects/Node/b6c41a71a959",
 		Parts: []selects.Part[*appsv1.DaemonSet]{{
 			Selectors: func(obj *appsv1.DaemonSet) (selectors []metav1.LabelSelector) {
 				selectors = append(selectors, metav1.LabelSelector{})
@@ -134,7 +132,7 @@ func MonitorRefsProfile() Reference[*api.Monitor, *api.Profile] {
 	return ref.New(ref.Rules[*api.Monitor, *api.Profile]{
 		Name:     "MonitorRefsProfile",
 		Referrer: monitorKind,
-		Index:    "predicate-gen/ref/Profile/a706b19fa395",
+		Index:    "predicate-gen/ref/Profile/50076239beb1",
 		Names: func(obj *api.Monitor) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.Profile})
 			return names
@@ -158,7 +156,7 @@ func MonitorSelectsNode() Selection[*api.Monitor, *corev1.Node] {
 	return selects.New(selects.Rules[*api.Monitor, *corev1.Node]{
 		Name:     "MonitorSelectsNode",
 		Referrer: monitorKind,
-		Index:    "predicate-gen/selects/Node/7f40e0e4e5ae",
+		Index:    "predicate-gen/selects/Node/0e5addb7699d",
 		Parts: []selects.Part[*api.Monitor]{{
 			All: true,
 		}},
@@ -182,7 +180,7 @@ func MonitorSelectsPod() Selection[*api.Monitor, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Monitor, *corev1.Pod]{
 		Name:     "MonitorSelectsPod",
 		Referrer: monitorKind,
-		Index:    "predicate-gen/selects/Pod/7bd82dee901a",
+		Index:    "predicate-gen/selects/Pod/e39d20e4c626",
 		Parts: []selects.Part[*api.Monitor]{{
 			Selectors: func(obj *api.Monitor) (selectors []metav1.LabelSelector) {
 				if obj.Spec.Selector != nil {
@@ -261,7 +259,7 @@ func PolicySelectsConfigMap() Selection[*api.Policy, *corev1.ConfigMap] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.ConfigMap]{
 		Name:     "PolicySelectsConfigMap",
 		Referrer: policyKind,
-		Index:    "predicate-gen/selects/ConfigMap/21c6edb06683",
+		Index:    "predicate-gen/selects/ConfigMap/ef3f47e8fbbd",
 		Parts: []selects.Part[*api.Policy]{{
 			Selectors: func(obj *api.Policy) (selectors []metav1.LabelSelector) {
 				if obj.Defined != nil {
@@ -302,7 +300,6 @@ func PolicySelectsConfigMap() Selection[*api.Policy, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     policySelectsConfigMapGuard,
 		},
 	})
 }
@@ -318,7 +315,7 @@ func PolicySelectsEnforced() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:     "PolicySelectsEnforced",
 		Referrer: policyKind,
-		Index:    "predicate-gen/selects/Enforced/55f1e881dc62",
+		Index:    "predicate-gen/selects/Enforced/b89709b0a4a0",
 		Parts: []selects.Part[*api.Policy]{{
 			When: object.Tests[*api.Policy]{
 				{Holds: func(obj *api.Policy) bool {
@@ -345,7 +342,6 @@ func PolicySelectsEnforced() Selection[*api.Policy, *corev1.Pod] {
 			Kind:        podKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Pod],
-			IfStale:     podGuard,
 		},
 	})
 }
@@ -360,7 +356,7 @@ func PolicySelectsMonitor() Selection[*api.Policy, *api.Monitor] {
 	return selects.New(selects.Rules[*api.Policy, *api.Monitor]{
 		Name:     "PolicySelectsMonitor",
 		Referrer: policyKind,
-		Index:    "predicate-gen/selects/Monitor/7b1cd6fba211",
+		Index:    "predicate-gen/selects/Monitor/2b880c63598c",
 		Parts: []selects.Part[*api.Policy]{{
 			Selectors: func(obj *api.Policy) (selectors []metav1.LabelSelector) {
 				for _, peer := range obj.Peers {
@@ -376,7 +372,6 @@ func PolicySelectsMonitor() Selection[*api.Policy, *api.Monitor] {
 			Kind:        monitorKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*api.Monitor],
-			IfStale:     policySelectsMonitorGuard,
 		},
 	})
 }
@@ -391,7 +386,7 @@ func PolicySelectsNode() Selection[*api.Policy, *corev1.Node] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Node]{
 		Name:     "PolicySelectsNode",
 		Referrer: policyKind,
-		Index:    "predicate-gen/selects/Node/f96dde82ae34",
+		Index:    "predicate-gen/selects/Node/c3655043677f",
 		Parts: []selects.Part[*api.Policy]{{
 			Selectors: func(obj *api.Policy) (selectors []metav1.LabelSelector) {
 				for _, item := range obj.Maps {
@@ -420,7 +415,7 @@ func PolicySelectsPeers() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:           "PolicySelectsPeers",
 		Referrer:       policyKind,
-		Index:          "predicate-gen/selects/Peers/7b1cd6fba211",
+		Index:          "predicate-gen/selects/Peers/2b880c63598c",
 		CrossNamespace: true,
 		Parts: []selects.Part[*api.Policy]{{
 			Selectors: func(obj *api.Policy) (selectors []metav1.LabelSelector) {
@@ -436,7 +431,6 @@ func PolicySelectsPeers() Selection[*api.Policy, *corev1.Pod] {
 			Kind:        podKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Pod],
-			IfStale:     podGuard,
 		},
 	})
 }
@@ -452,7 +446,7 @@ func PolicySelectsPod() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:     "PolicySelectsPod",
 		Referrer: policyKind,
-		Index:    "predicate-gen/selects/Pod/1cd4365756c9",
+		Index:    "predicate-gen/selects/Pod/e1b03df8ef88",
 		Parts: []selects.Part[*api.Policy]{{
 			Selectors: func(obj *api.Policy) (selectors []metav1.LabelSelector) {
 				for _, peer := range obj.Peers {
@@ -472,7 +466,6 @@ func PolicySelectsPod() Selection[*api.Policy, *corev1.Pod] {
 			Kind:        podKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Pod],
-			IfStale:     podGuard,
 		},
 	})
 }
@@ -492,7 +485,7 @@ func PolicySelectsRunning() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:     "PolicySelectsRunning",
 		Referrer: policyKind,
-		Index:    "predicate-gen/selects/Running/7b1cd6fba211",
+		Index:    "predicate-gen/selects/Running/2b880c63598c",
 		Parts: []selects.Part[*api.Policy]{{
 			Selectors: func(obj *api.Policy) (selectors []metav1.LabelSelector) {
 				for _, peer := range obj.Peers {
@@ -528,7 +521,7 @@ func PolicySelectsSecret() Selection[*api.Policy, *corev1.Secret] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Secret]{
 		Name:     "PolicySelectsSecret",
 		Referrer: policyKind,
-		Index:    "predicate-gen/selects/Secret/9a16fe5aed6b",
+		Index:    "predicate-gen/selects/Secret/3bd1857917ed",
 		Parts: []selects.Part[*api.Policy]{{
 			Selectors: func(obj *api.Policy) (selectors []metav1.LabelSelector) {
 				selectors = append(selectors, obj.Value)
@@ -539,7 +532,6 @@ func PolicySelectsSecret() Selection[*api.Policy, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     policySelectsSecretGuard,
 		},
 	})
 }
@@ -554,7 +546,7 @@ func RuntimeClassSelectsNode() Selection[*nodev1.RuntimeClass, *corev1.Node] {
 	return selects.New(selects.Rules[*nodev1.RuntimeClass, *corev1.Node]{
 		Name:     "RuntimeClassSelectsNode",
 		Referrer: runtimeClassKind,
-		Index:    "predicate-gen/selects/Node/ed933a49c69d",
+		Index:    "predicate-gen/selects/Node/82dcb9b75fcd",
 		Parts: []selects.Part[*nodev1.RuntimeClass]{{
 			Selectors: func(obj *nodev1.RuntimeClass) (selectors []metav1.LabelSelector) {
 				selectors = append(selectors, metav1.LabelSelector{})
@@ -584,7 +576,7 @@ func ServiceSelectsPod() Selection[*corev1.Service, *corev1.Pod] {
 	return selects.New(selects.Rules[*corev1.Service, *corev1.Pod]{
 		Name:     "ServiceSelectsPod",
 		Referrer: serviceKind,
-		Index:    "predicate-gen/selects/Pod/601474551c72",
+		Index:    "predicate-gen/selects/Pod/564f8fd0dab9",
 		Parts: []selects.Part[*corev1.Service]{{
 			Selectors: func(obj *corev1.Service) (selectors []metav1.LabelSelector) {
 				selectors = selects.AppendLabelMap(selectors, obj.Spec.Selector)
@@ -599,90 +591,6 @@ func ServiceSelectsPod() Selection[*corev1.Service, *corev1.Pod] {
 			},
 		},
 	})
-}
-
-// podChanges compares every field of a Pod for ClusterPolicySelectsPod and 3
-// other functions.
-func podChanges(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	changes.Check("spec.activeDeadlineSeconds", equal.Pointer(a.Spec.ActiveDeadlineSeconds, b.Spec.ActiveDeadlineSeconds))
-	changes.Check("spec.affinity", equal.Optional(a.Spec.Affinity, b.Spec.Affinity, deep.Equal))
-	changes.Check("spec.automountServiceAccountToken", equal.Pointer(a.Spec.AutomountServiceAccountToken, b.Spec.AutomountServiceAccountToken))
-	changes.Check("spec.containers", equal.List(a.Spec.Containers, b.Spec.Containers, deep.Equal))
-	changes.Check("spec.dnsConfig", equal.Optional(a.Spec.DNSConfig, b.Spec.DNSConfig, deep.Equal))
-	changes.Check("spec.dnsPolicy", a.Spec.DNSPolicy == b.Spec.DNSPolicy)
-	changes.Check("spec.enableServiceLinks", equal.Pointer(a.Spec.EnableServiceLinks, b.Spec.EnableServiceLinks))
-	changes.Check("spec.ephemeralContainers", equal.List(a.Spec.EphemeralContainers, b.Spec.EphemeralContainers, deep.Equal))
-	changes.Check("spec.evictionResponders", equal.List(a.Spec.EvictionResponders, b.Spec.EvictionResponders, deep.Equal))
-	changes.Check("spec.hostAliases", equal.List(a.Spec.HostAliases, b.Spec.HostAliases, deep.Equal))
-	changes.Check("spec.hostIPC", a.Spec.HostIPC == b.Spec.HostIPC)
-	changes.Check("spec.hostNetwork", a.Spec.HostNetwork == b.Spec.HostNetwork)
-	changes.Check("spec.hostPID", a.Spec.HostPID == b.Spec.HostPID)
-	changes.Check("spec.hostUsers", equal.Pointer(a.Spec.HostUsers, b.Spec.HostUsers))
-	changes.Check("spec.hostname", a.Spec.Hostname == b.Spec.Hostname)
-	changes.Check("spec.hostnameOverride", equal.Pointer(a.Spec.HostnameOverride, b.Spec.HostnameOverride))
-	changes.Check("spec.imagePullSecrets", equal.List(a.Spec.ImagePullSecrets, b.Spec.ImagePullSecrets, deep.Equal))
-	changes.Check("spec.initContainers", equal.List(a.Spec.InitContainers, b.Spec.InitContainers, deep.Equal))
-	changes.Check("spec.nodeName", a.Spec.NodeName == b.Spec.NodeName)
-	changes.Check("spec.nodeSelector", maps.Equal(a.Spec.NodeSelector, b.Spec.NodeSelector))
-	changes.Check("spec.os", equal.Optional(a.Spec.OS, b.Spec.OS, deep.Equal))
-	changes.Check("spec.overhead", equal.Quantities(a.Spec.Overhead, b.Spec.Overhead))
-	changes.Check("spec.preemptionPolicy", equal.Pointer(a.Spec.PreemptionPolicy, b.Spec.PreemptionPolicy))
-	changes.Check("spec.priority", equal.Pointer(a.Spec.Priority, b.Spec.Priority))
-	changes.Check("spec.priorityClassName", a.Spec.PriorityClassName == b.Spec.PriorityClassName)
-	changes.Check("spec.readinessGates", equal.List(a.Spec.ReadinessGates, b.Spec.ReadinessGates, deep.Equal))
-	changes.Check("spec.resourceClaims", equal.List(a.Spec.ResourceClaims, b.Spec.ResourceClaims, deep.Equal))
-	changes.Check("spec.resources", equal.Optional(a.Spec.Resources, b.Spec.Resources, deep.Equal))
-	changes.Check("spec.restartPolicy", a.Spec.RestartPolicy == b.Spec.RestartPolicy)
-	changes.Check("spec.runtimeClassName", equal.Pointer(a.Spec.RuntimeClassName, b.Spec.RuntimeClassName))
-	changes.Check("spec.schedulerName", a.Spec.SchedulerName == b.Spec.SchedulerName)
-	changes.Check("spec.schedulingGates", equal.List(a.Spec.SchedulingGates, b.Spec.SchedulingGates, deep.Equal))
-	changes.Check("spec.schedulingGroup", equal.Optional(a.Spec.SchedulingGroup, b.Spec.SchedulingGroup, deep.Equal))
-	changes.Check("spec.securityContext", equal.Optional(a.Spec.SecurityContext, b.Spec.SecurityContext, deep.Equal))
-	changes.Check("spec.serviceAccount", a.Spec.DeprecatedServiceAccount == b.Spec.DeprecatedServiceAccount)
-	changes.Check("spec.serviceAccountName", a.Spec.ServiceAccountName == b.Spec.ServiceAccountName)
-	changes.Check("spec.setHostnameAsFQDN", equal.Pointer(a.Spec.SetHostnameAsFQDN, b.Spec.SetHostnameAsFQDN))
-	changes.Check("spec.shareProcessNamespace", equal.Pointer(a.Spec.ShareProcessNamespace, b.Spec.ShareProcessNamespace))
-	changes.Check("spec.subdomain", a.Spec.Subdomain == b.Spec.Subdomain)
-	changes.Check("spec.terminationGracePeriodSeconds", equal.Pointer(a.Spec.TerminationGracePeriodSeconds, b.Spec.TerminationGracePeriodSeconds))
-	changes.Check("spec.tolerations", equal.List(a.Spec.Tolerations, b.Spec.Tolerations, deep.Equal))
-	changes.Check("spec.topologySpreadConstraints", equal.List(a.Spec.TopologySpreadConstraints, b.Spec.TopologySpreadConstraints, deep.Equal))
-	changes.Check("spec.volumes", equal.List(a.Spec.Volumes, b.Spec.Volumes, deep.Equal))
-	changes.Check("status.allocatedResources", equal.Quantities(a.Status.AllocatedResources, b.Status.AllocatedResources))
-	changes.Check("status.conditions", equal.List(a.Status.Conditions, b.Status.Conditions, deep.Equal))
-	changes.Check("status.containerStatuses", equal.List(a.Status.ContainerStatuses, b.Status.ContainerStatuses, deep.Equal))
-	changes.Check("status.ephemeralContainerStatuses", equal.List(a.Status.EphemeralContainerStatuses, b.Status.EphemeralContainerStatuses, deep.Equal))
-	changes.Check("status.extendedResourceClaimStatus", equal.Optional(a.Status.ExtendedResourceClaimStatus, b.Status.ExtendedResourceClaimStatus, deep.Equal))
-	changes.Check("status.hostIP", a.Status.HostIP == b.Status.HostIP)
-	changes.Check("status.hostIPs", equal.List(a.Status.HostIPs, b.Status.HostIPs, deep.Equal))
-	changes.Check("status.initContainerStatuses", equal.List(a.Status.InitContainerStatuses, b.Status.InitContainerStatuses, deep.Equal))
-	changes.Check("status.message", a.Status.Message == b.Status.Message)
-	changes.Check("status.nodeAllocatableResourceClaimStatuses", equal.List(a.Status.NodeAllocatableResourceClaimStatuses, b.Status.NodeAllocatableResourceClaimStatuses, deep.Equal))
-	changes.Check("status.nominatedNodeName", a.Status.NominatedNodeName == b.Status.NominatedNodeName)
-	changes.Check("status.observedGeneration", a.Status.ObservedGeneration == b.Status.ObservedGeneration)
-	changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
-	changes.Check("status.podIP", a.Status.PodIP == b.Status.PodIP)
-	changes.Check("status.podIPs", equal.List(a.Status.PodIPs, b.Status.PodIPs, deep.Equal))
-	changes.Check("status.qosClass", a.Status.QOSClass == b.Status.QOSClass)
-	changes.Check("status.reason", a.Status.Reason == b.Status.Reason)
-	changes.Check("status.resize", a.Status.Resize == b.Status.Resize)
-	changes.Check("status.resourceClaimStatuses", equal.List(a.Status.ResourceClaimStatuses, b.Status.ResourceClaimStatuses, deep.Equal))
-	changes.Check("status.resources", equal.Optional(a.Status.Resources, b.Status.Resources, deep.Equal))
-	changes.Check("status.startTime", equal.Optional(a.Status.StartTime, b.Status.StartTime, (*metav1.Time).Equal))
-	changes.Check("status.volumeHealth", equal.List(a.Status.VolumeHealth, b.Status.VolumeHealth, deep.Equal))
-	return changes
 }
 
 var clusterPolicyKind = &object.Kind{

@@ -168,8 +168,8 @@ var (
 	}
 )
 
-// generatedLayouts lists the fields that each compared struct had when this
-// file was generated.
+// generatedLayouts lists the fields that each struct had when its comparison
+// was generated.
 var generatedLayouts = filter.Layouts{
 	"example.com/cases/shapes/deep.Level1":          {"Left", "Right"},
 	"example.com/cases/shapes/deep.Level10":         {"Left", "Right"},

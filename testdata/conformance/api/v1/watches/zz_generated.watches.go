@@ -158,7 +158,7 @@ func SchemaRefsSecret() Reference[*apiv1.Schema, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Schema, *corev1.Secret]{
 		Name:     "SchemaRefsSecret",
 		Referrer: schemaKind,
-		Index:    "predicate-gen/ref/Secret/ddf86c7c2fad",
+		Index:    "predicate-gen/ref/Secret/ce092959acda",
 		Names: func(obj *apiv1.Schema) (names []types.NamespacedName) {
 			for _, field := range obj.Spec.Fields {
 				if field != nil {
@@ -187,7 +187,7 @@ func SchemaRefsSecret() Reference[*apiv1.Schema, *corev1.Secret] {
 func SchemaByTypeUrl() Index[*apiv1.Schema] {
 	return index.New(index.Rules[*apiv1.Schema]{
 		Kind: schemaKind,
-		Name: "predicate-gen/by/TypeUrl/22d861c50056",
+		Name: "predicate-gen/by/TypeUrl/234ba288ed11",
 		Parts: []index.Part[*apiv1.Schema]{{
 			Keys: func(obj *apiv1.Schema) (keys []string) {
 				for _, field := range obj.Spec.Fields {

@@ -22,11 +22,9 @@ var (
 	}
 )
 
-// generatedLayouts lists the fields that each compared struct had when this
-// file was generated.
+// generatedLayouts lists the fields that each struct had when its comparison
+// was generated.
 var generatedLayouts = filter.Layouts{
-	"k8s.io/api/core/v1.LocalObjectReference":       {"Name"},
-	"k8s.io/api/core/v1.ObjectReference":            {"Kind", "Namespace", "Name", "UID", "APIVersion", "ResourceVersion", "FieldPath"},
 	"k8s.io/api/core/v1.ServiceAccount":             {"TypeMeta", "ObjectMeta", "Secrets", "ImagePullSecrets", "AutomountServiceAccountToken"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta": {"Kind", "APIVersion"},
 }

@@ -77,7 +77,7 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.App, *corev1.Secret]{
 		Name:     "AppRefsSecret",
 		Referrer: appKind,
-		Index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
+		Index:    "predicate-gen/ref/Secret/5248768ff01b",
 		Names: func(obj *api.App) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
@@ -103,7 +103,7 @@ func AppRefsTLS() Reference[*api.App, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.App, *corev1.Secret]{
 		Name:     "AppRefsTLS",
 		Referrer: appKind,
-		Index:    "predicate-gen/ref/TLS/ed9fd3e9a8f2",
+		Index:    "predicate-gen/ref/TLS/5248768ff01b",
 		Names: func(obj *api.App) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
@@ -125,7 +125,7 @@ func PodRefsApp() Reference[*corev1.Pod, *api.App] {
 	return ref.New(ref.Rules[*corev1.Pod, *api.App]{
 		Name:     "PodRefsApp",
 		Referrer: podKind,
-		Index:    "predicate-gen/ref/App/5f53d934e916",
+		Index:    "predicate-gen/ref/App/6fd837ff9a97",
 		Names: func(obj *corev1.Pod) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["example.com/app"]})
 			return names

@@ -105,7 +105,6 @@ func MachineReadsConfigMap() Reading[*managersv1.Machine, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     machineReadsConfigMapGuard,
 		},
 	})
 }

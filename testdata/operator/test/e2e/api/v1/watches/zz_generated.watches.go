@@ -67,7 +67,7 @@ func GadgetRefsSecret() Reference[*apiv1.Gadget, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Gadget, *corev1.Secret]{
 		Name:     "GadgetRefsSecret",
 		Referrer: gadgetKind,
-		Index:    "predicate-gen/ref/Secret/f9651af46d46",
+		Index:    "predicate-gen/ref/Secret/18487d3859ee",
 		Names: func(obj *apiv1.Gadget) (names []types.NamespacedName) {
 			for _, secret := range obj.Secrets {
 				names = append(names, types.NamespacedName{

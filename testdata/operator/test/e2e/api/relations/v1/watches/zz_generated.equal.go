@@ -7,8 +7,6 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
-	corev1 "k8s.io/api/core/v1"
-
 	relationsv1 "example.com/widget-operator/test/e2e/api/relations/v1"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 )
@@ -24,39 +22,19 @@ var (
 		Layouts:   generatedLayouts,
 		NewFields: true,
 	}
-	clusterIssuerReadsSecretGuard = &filter.Guard[*corev1.Secret]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
 	rolloutPredicateGuard = &filter.Guard[*relationsv1.Rollout]{
 		Layouts:   generatedLayouts,
 		Watched:   []filter.WatchedValue{{Path: "namespaces", Fields: []string{"Namespaces"}}},
 		NewFields: true,
 	}
-	rolloutSelectsConfigMapGuard = &filter.Guard[*corev1.ConfigMap]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
 )
 
-// generatedLayouts lists the fields that each compared struct had when this
-// file was generated.
+// generatedLayouts lists the fields that each struct had when its comparison
+// was generated.
 var generatedLayouts = filter.Layouts{
 	"example.com/widget-operator/test/e2e/api/relations/v1.App":           {"TypeMeta", "ObjectMeta", "Profile", "BackendNamespace"},
 	"example.com/widget-operator/test/e2e/api/relations/v1.ClusterIssuer": {"TypeMeta", "ObjectMeta", "Secret"},
 	"example.com/widget-operator/test/e2e/api/relations/v1.Rollout":       {"TypeMeta", "ObjectMeta", "Namespaces", "Status"},
-	"k8s.io/api/core/v1.ConfigMap":                                        {"TypeMeta", "ObjectMeta", "Immutable", "Data", "BinaryData"},
-	"k8s.io/api/core/v1.Secret":                                           {"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1":                       filter.ComparedWhole,
 	"k8s.io/apimachinery/pkg/apis/meta/v1.LabelSelector":                  {"MatchLabels", "MatchExpressions"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.LabelSelectorRequirement":       {"Key", "Operator", "Values"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry":             {"Manager", "Operation", "APIVersion", "Time", "FieldsType", "FieldsV1", "Subresource"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta":                     {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference":                 {"APIVersion", "Kind", "Name", "UID", "Controller", "BlockOwnerDeletion"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Time":                           filter.ComparedWhole,
 	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":                       {"Kind", "APIVersion"},
 }

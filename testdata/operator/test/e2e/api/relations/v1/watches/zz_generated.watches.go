@@ -80,7 +80,7 @@ func AppRefsProfile() Reference[*relationsv1.App, *relationsv1.Profile] {
 	return ref.New(ref.Rules[*relationsv1.App, *relationsv1.Profile]{
 		Name:     "AppRefsProfile",
 		Referrer: appKind,
-		Index:    "predicate-gen/ref/Profile/8cc4be7ba4ff",
+		Index:    "predicate-gen/ref/Profile/090d10e32ab1",
 		Names: func(obj *relationsv1.App) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Profile})
 			return names
@@ -189,7 +189,6 @@ func ClusterIssuerReadsSecret() Reading[*relationsv1.ClusterIssuer, *corev1.Secr
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     clusterIssuerReadsSecretGuard,
 		},
 	})
 }
@@ -247,7 +246,7 @@ func RolloutSelectsConfigMap() Selection[*relationsv1.Rollout, *corev1.ConfigMap
 	return selects.New(selects.Rules[*relationsv1.Rollout, *corev1.ConfigMap]{
 		Name:     "RolloutSelectsConfigMap",
 		Referrer: rolloutKind,
-		Index:    "predicate-gen/selects/ConfigMap/9df5daa74e69",
+		Index:    "predicate-gen/selects/ConfigMap/2b3ea255db2f",
 		Parts: []selects.Part[*relationsv1.Rollout]{{
 			Selectors: func(obj *relationsv1.Rollout) (selectors []metav1.LabelSelector) {
 				selectors = selects.AppendLabelMap(selectors, obj.Status.Published)
@@ -259,7 +258,6 @@ func RolloutSelectsConfigMap() Selection[*relationsv1.Rollout, *corev1.ConfigMap
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     rolloutSelectsConfigMapGuard,
 		},
 	})
 }
@@ -274,7 +272,7 @@ func RolloutSelectsNamespace() Selection[*relationsv1.Rollout, *corev1.Namespace
 	return selects.New(selects.Rules[*relationsv1.Rollout, *corev1.Namespace]{
 		Name:     "RolloutSelectsNamespace",
 		Referrer: rolloutKind,
-		Index:    "predicate-gen/selects/Namespace/9d648bfb130d",
+		Index:    "predicate-gen/selects/Namespace/f82f773cbcf5",
 		Parts: []selects.Part[*relationsv1.Rollout]{{
 			Selectors: func(obj *relationsv1.Rollout) (selectors []metav1.LabelSelector) {
 				if obj.Namespaces != nil {
