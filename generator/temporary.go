@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 )
 
 var temporaryPattern = regexp.MustCompile(`^\.predicate-gen-[A-Z2-7]{26,}\.tmp$`)
@@ -15,9 +17,21 @@ func temporaryName() string {
 	return ".predicate-gen-" + rand.Text() + ".tmp"
 }
 
+// ownDirs returns the output directories, and those in them that can hold a copy of the runtime.
+func (r *Result) ownDirs() []string {
+	dirs := slices.Clone(r.outputDirs)
+	for _, dir := range r.outputDirs {
+		entries, _ := os.ReadDir(filepath.Join(dir, outdir.CopyDir)) // It need not exist.
+		for _, entry := range entries {
+			dirs = append(dirs, filepath.Join(dir, outdir.CopyDir, entry.Name()))
+		}
+	}
+	return dirs
+}
+
 // leftovers returns the staged files of other runs, wherever this run could stage one.
 func (r *Result) leftovers() (paths []string) {
-	dirs := slices.Clone(r.outputDirs)
+	dirs := r.ownDirs()
 	for _, file := range r.Files {
 		dirs = append(dirs, filepath.Dir(file.Path))
 		if file.previous == nil {

@@ -37,8 +37,14 @@ func Write(ctx context.Context, result *Result) error {
 	defer s.cleanUp()
 	// A run that was alive when these were seen has renamed its own before it let go of the lock.
 	for _, path := range leftovers {
-		if os.Remove(path) == nil && slices.Contains(result.outputDirs, filepath.Dir(path)) {
-			s.dirs = append(s.dirs, filepath.Dir(path))
+		if os.Remove(path) != nil {
+			continue
+		}
+		dir := filepath.Dir(path)
+		if copies := filepath.Dir(dir); slices.Contains(result.outputDirs, dir) {
+			s.dirs = append(s.dirs, dir)
+		} else if filepath.Base(copies) == outdir.CopyDir && slices.Contains(result.outputDirs, filepath.Dir(copies)) {
+			s.dirs = append(s.dirs, dir, copies, filepath.Dir(copies))
 		}
 	}
 	for _, file := range result.Files {

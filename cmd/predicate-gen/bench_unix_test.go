@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/predicategen/predicate-gen/internal/scratch"
 )
 
 // BenchmarkGenerate runs whole processes in turn: ours, controller-gen object,
@@ -96,7 +98,7 @@ func median(values []float64) float64 {
 
 func manyPackages(tb testing.TB, count int) (dir string) {
 	dir = tb.TempDir()
-	must(tb, writeModule(dir, "example.com/op"))
+	must(tb, scratch.Module(dir, "example.com/op", scratch.Copied))
 	for i := range count {
 		must(tb, writeAPI(filepath.Join(dir, fmt.Sprintf("group%d", i), "v1"), "Widget"))
 	}

@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
+	"go/parser"
 	"go/token"
+	"strings"
 
 	"github.com/predicategen/predicate-gen/generator/internal/outdir"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
@@ -33,12 +35,10 @@ type File struct {
 
 const allowDeprecated = "\n//lint:file-ignore SA1019 A deprecated field can still change.\n"
 
+const tooOld = "\n// An older toolchain compiles only this file.\nvar _ = PredicateGenOutputNeedsGo124OrNewer\n"
+
 // Generic aliases need Go 1.24. A build constraint allows them whatever go.mod says.
-const (
-	newToolchain = "//go:build go1.24\n\n"
-	oldToolchain = "//go:build !go1.24\n\n"
-	tooOld       = "\n// An older toolchain compiles only this file.\nvar _ = PredicateGenOutputNeedsGo124OrNewer\n"
-)
+const newToolchain, oldToolchain = "go1.24", "!go1.24"
 
 // emitter renders one package.
 type emitter struct {
@@ -66,7 +66,7 @@ func Package(p *plan.Package, out Output) (files []File, clashes []Clash, err er
 			continue
 		}
 		var source bytes.Buffer
-		source.WriteString(newToolchain + e.preamble(f.sources) + f.directives + f.importBlock())
+		source.WriteString(e.preamble(newToolchain, f.sources) + f.directives + f.importBlock())
 		if err := f.render(&source); err != nil {
 			return nil, nil, err
 		}
@@ -79,7 +79,7 @@ func Package(p *plan.Package, out Output) (files []File, clashes []Clash, err er
 			imported[importPath] = true
 		}
 	}
-	content, err := format.Source([]byte(oldToolchain + e.preamble(nil) + tooOld))
+	content, err := format.Source([]byte(e.preamble(oldToolchain, nil) + tooOld))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the header is not a Go comment: %w", err)
 	}
@@ -108,10 +108,25 @@ func (e *emitter) stamp() string {
 }
 
 // preamble returns a file's text up to its imports.
-func (e *emitter) preamble(sources []string) string {
+func (e *emitter) preamble(toolchain string, sources []string) string {
 	text := e.stamp()
 	for _, source := range sources {
 		text += "// " + outdir.SourceLabel + source + "\n"
 	}
-	return text + "\npackage " + e.plan.Name + "\n"
+	return constrained(text+"\npackage "+e.plan.Name+"\n", toolchain)
+}
+
+// constrained adds a build tag to the start of a file. A file can have only one
+// go:build line, so the tag joins the header's if that has one.
+func constrained(start, tag string) string {
+	formatted, _ := format.Source([]byte(start)) // This adds the go:build line that a +build line implies. Package reports any error.
+	file, _ := parser.ParseFile(token.NewFileSet(), "", formatted, parser.ParseComments)
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			if expression, ok := strings.CutPrefix(comment.Text, "//go:build "); ok {
+				return string(formatted[:comment.Pos()-file.FileStart]) + "//go:build (" + expression + ") && " + tag + string(formatted[comment.End()-file.FileStart:])
+			}
+		}
+	}
+	return "//go:build " + tag + "\n\n" + start
 }

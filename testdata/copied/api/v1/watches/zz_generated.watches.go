@@ -73,7 +73,6 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 			Kind:        deploymentKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*appsv1.Deployment],
-			IfStale:     widgetOwnsDeploymentGuard,
 		},
 	})
 }
@@ -88,7 +87,7 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Widget, *corev1.Secret]{
 		Name:     "WidgetRefsSecret",
 		Referrer: widgetKind,
-		Index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
+		Index:    "predicate-gen/ref/Secret/5248768ff01b",
 		Names: func(obj *apiv1.Widget) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
@@ -97,7 +96,6 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     widgetRefsSecretGuard,
 		},
 	})
 }

@@ -136,7 +136,12 @@ func (l Layouts) findStale(t reflect.Type, place, path string, seen map[reflect.
 	case reflect.Struct:
 		known, isListed := l[name]
 		fields := shape.APIFields(t)
-		if !isListed || slices.ContainsFunc(fields, func(field reflect.StructField) bool { return !slices.Contains(known, field.Name) }) {
+		// The table leaves out the structs of Kubernetes that package deep compares, which misses no field.
+		isDeep := !isListed && (strings.HasPrefix(name, "k8s.io/api/") || strings.HasPrefix(name, "k8s.io/apimachinery/"))
+		if isDeep && shape.HasHiddenState(t) {
+			return false
+		}
+		if !isDeep && (!isListed || slices.ContainsFunc(fields, func(field reflect.StructField) bool { return !slices.Contains(known, field.Name) })) {
 			logStaleType(t, path)
 			return true
 		}
