@@ -59,7 +59,10 @@ func fill(value reflect.Value, random *rand.Rand, share float64) {
 		value.Set(reflect.New(value.Type().Elem()))
 		fill(value.Elem(), random, share)
 	case kind == reflect.Slice:
-		length := 1 + random.Intn(2)
+		length := 1
+		if share < 0.5 { // The test takes time in the square of a value's size.
+			length += random.Intn(3)
+		}
 		value.Set(reflect.MakeSlice(value.Type(), length, length))
 		for i := range length {
 			fill(value.Index(i), random, share)
@@ -134,7 +137,7 @@ func eachEdit(value reflect.Value, path string, check func(path string)) {
 func agreesWithSemantic[T any](t *testing.T) {
 	t.Parallel()
 	verdicts := map[bool]int{}
-	for seed, share := range []float64{0, 0.3, 0.6, 1} {
+	for seed, share := range []float64{0, 0.3, 0.45, 1} {
 		var a, b T
 		fill(reflect.ValueOf(&a).Elem(), rand.New(rand.NewSource(int64(seed))), share)
 		fill(reflect.ValueOf(&b).Elem(), rand.New(rand.NewSource(int64(seed))), share)
