@@ -127,24 +127,24 @@ func wantSameFiles(t *testing.T, got, want map[string]string) {
 func TestLineBudgets(t *testing.T) {
 	t.Parallel()
 	const (
-		basics = "// +kube:predicate\n// +kube:normalize\n// +kube:owns:type=apps/v1.Deployment\n"
-		readme = "// +kube:owns:type=apps/v1.Deployment,fields=spec\n// +kube:ref:type=core/v1.Secret,path=spec.tlsSecret\n// +kube:controller:rbac=true\n"
+		basics = "// +kube:predicate\n// +kube:normalize\n// +kube:owns:type=apps/v1.Deployment"
+		wired  = "// +kube:owns:type=apps/v1.Deployment,fields=spec\n// +kube:ref:type=core/v1.Secret,path=spec.tlsSecret\n" +
+			"// +kube:index:path=spec.image\n// +kube:controller:rbac=true"
+		spec = "type WidgetSpec struct {\nImage string `json:\"image\"`\nTLSSecret string `json:\"tlsSecret\"`\n" +
+			"// +kube:ignore\nDescription string `json:\"description\"`\n}\n"
 	)
-	quickstart := readFile(t, scratch.Repository(), "testdata/cases/quickstart/api/v1/types.go")
-	markedWith := func(markers string) string {
-		return regexp.MustCompile(`(?m)(^// \+kube:.*\n)+`).ReplaceAllLiteralString(quickstart, markers)
-	}
 	for name, test := range map[string]struct {
-		source string
-		form   scratch.Form
-		budget int
+		markers string
+		form    scratch.Form
+		budget  int
 	}{
-		"the basic markers, imported":    {strings.Replace(markedWith(basics), "\t// +kube:index\n", "", 1), scratch.Imported, 200},
-		"the README's markers, imported": {markedWith(readme), scratch.Imported, 1400},
-		"the README's markers, copied":   {markedWith(readme), scratch.Copied, 5500},
+		"the basic markers, imported": {basics, scratch.Imported, 200},
+		"a controller, imported":      {wired, scratch.Imported, 1400},
+		"a controller, copied":        {wired, scratch.Copied, 5500},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := extractIn(t, test.form, &txtar.Archive{Files: []txtar.File{{Name: "api/v1/types.go", Data: []byte(test.source)}}})
+			source := objectType("Widget", test.markers, "Spec WidgetSpec `json:\"spec\"`") + spec
+			dir := extractIn(t, test.form, &txtar.Archive{Files: []txtar.File{apiPackage("api/v1", "example.com", source, "Widget")}})
 			generateCleanly(t, generator.Config{Dir: dir, Patterns: []string{"./api/v1"}})
 			lines := 0
 			for _, text := range goFiles(t, dir, "api/v1/watches") {

@@ -1,4 +1,4 @@
-// Package v1 has the README's markers, in a module that does not require the runtime.
+// Package v1 has the markers of a small controller, in a module that does not require the runtime.
 // So watches/internal holds a copy of the packages that they need.
 //
 // +groupName=webapp.example.com
