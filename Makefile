@@ -2,7 +2,7 @@
 
 BIN := $(CURDIR)/bin
 RUNTIME := github.com/predicategen/predicate-gen/runtime
-MODULES := . runtime testdata/operator testdata/cases testdata/conformance testdata/copied
+MODULES := . runtime testdata/operator testdata/cases testdata/conformance testdata/copied .ci/apicheck
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 CONTROLLER_GEN_VERSION := v0.23.0
 

@@ -7,15 +7,18 @@
 package main
 
 import (
-	"bufio"
+	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"log"
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
@@ -42,17 +45,27 @@ func main() {
 	}
 }
 
-func read(name string) ([]*types.Package, error) {
-	file, err := os.Open(name)
+// read reads apidiff's archive, which has the export data of each package in PATH.x.
+func read(name string) (all []*types.Package, _ error) {
+	archive, err := zip.OpenReader(name)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	content := bufio.NewReader(file)
-	if _, err := content.ReadString('\n'); err != nil { // The module's path comes first.
-		return nil, err
+	defer func() { _ = archive.Close() }()
+	for _, entry := range archive.File {
+		if importPath, isPackage := strings.CutSuffix(entry.Name, ".x"); isPackage {
+			data, err := fs.ReadFile(archive, entry.Name)
+			if err != nil {
+				return nil, err
+			}
+			pkg, err := gcexportdata.Read(bytes.NewReader(data), token.NewFileSet(), map[string]*types.Package{}, importPath)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, pkg)
+		}
 	}
-	return gcexportdata.ReadBundle(content, token.NewFileSet(), map[string]*types.Package{})
+	return all, nil
 }
 
 func load(dir string) (all []*types.Package, _ error) {
