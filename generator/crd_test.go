@@ -103,9 +103,9 @@ func TestScopeAndPluralAreControllerGens(t *testing.T) {
 	for _, found := range regexp.MustCompile(`(?s)rbac:groups=example.com,resources=([^,]*),.*?\nfunc (\w+)Controller\(`).FindAllStringSubmatch(string(output), -1) {
 		plurals[found[2]] = found[1]
 	}
-	for _, found := range regexp.MustCompile(`(?s)&objectKind\{.*?Kind: "(\w+)"(.*?)\n\}`).FindAllStringSubmatch(string(output), -1) {
+	for _, found := range regexp.MustCompile(`(?s)&object\.Kind\{.*?Kind: "(\w+)"(.*?)\n\}`).FindAllStringSubmatch(string(output), -1) {
 		scopes[found[1]] = apiextensionsv1.ClusterScoped
-		if strings.Contains(strings.Join(strings.Fields(found[2]), " "), "namespaced: true") {
+		if strings.Contains(strings.Join(strings.Fields(found[2]), " "), "Namespaced: true") {
 			scopes[found[1]] = apiextensionsv1.NamespaceScoped
 		}
 	}

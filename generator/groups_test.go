@@ -122,7 +122,7 @@ type WidgetStatus struct {
 	if t.Logf("%d lines", lines); lines >= maxLines {
 		t.Errorf("the package has %d lines, and the limit is %d", lines, maxLines)
 	}
-	for _, shared := range []string{"\nfunc equalPodSpec(", `changes.check("spec.minReadySeconds"`, "\ntype Controller["} {
+	for _, shared := range []string{`changes.Check("spec.minReadySeconds"`, "\ntype Controller["} {
 		if count := strings.Count(source, shared); count != 1 {
 			t.Errorf("%q stands %d times", shared, count)
 		}

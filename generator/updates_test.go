@@ -26,7 +26,7 @@ func TestUpdatesThatChangeNoWatchedField(t *testing.T) {
 		"WidgetOwnsSecret enqueues a Widget when a Secret that it controls is created, updated or deleted. Every update passes",
 		"It also passes an update that makes status.secret name another object.",
 		"Its TargetHandler works the other way: any event of a Widget enqueues each Secret that it names.",
-		"Read the Secret as PartialObjectMetadata, or through mgr.GetAPIReader()",
+		"Get reads the whole Secret from the API server.",
 	} {
 		if !strings.Contains(source, sentence) {
 			t.Errorf("no comment says %q", sentence)
