@@ -37,7 +37,7 @@ var lonelyMarkers = map[string]struct{ marker, brings string }{
 	"controller": {"controller:for=core/v1.ConfigMap", "filter index"},
 	"reads":      {"reads:for=core/v1.Pod,type=core/v1.Secret,fields=data\n// +kube:controller:for=core/v1.Pod", "filter index controller"},
 	"audit":      {"controller:for=core/v1.ConfigMap,audit=true", "filter index controller"},
-	"cacheplan":  {"owns:for=apps/v1.ReplicaSet,type=core/v1.Secret\n// +kube:cache:label=example.com/cached", "filter index owns controller"},
+	"cacheplan":  {"owns:for=apps/v1.ReplicaSet,type=core/v1.Secret\n// +kube:cache:label=\"app=op\"", "filter index owns controller"},
 }
 
 func TestEachMarkerAloneInBothForms(t *testing.T) {

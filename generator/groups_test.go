@@ -81,11 +81,11 @@ func check[T client.Object](t *testing.T, mgr manager.Manager, group string, lis
 
 func TestTenGroupsInOnePackage(t *testing.T) {
 	t.Parallel()
-	const maxLines = 8000
+	const maxLines = 2000
 	widget := objectType("Widget", `// +kubebuilder:subresource:status
 // +kube:predicate:when=!spec.paused
 // +kube:predicate:name=Ready,becomes=status.conditions[type=Ready].status==True
-// +kube:owns:type=apps/v1.Deployment
+// +kube:owns:type=apps/v1.Deployment,fields=spec
 // +kube:controller:rbac=true`, "Spec WidgetSpec `json:\"spec\"`\nStatus WidgetStatus `json:\"status\"`") + strings.ReplaceAll(`
 type WidgetSpec struct {
 	Image    string                 'json:"image"'

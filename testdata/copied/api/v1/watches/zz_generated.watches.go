@@ -28,9 +28,11 @@ import (
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
 
 // WidgetController sets up a controller that reconciles a Widget when
-// WidgetPredicate, or one of the relations below, passes an event.
+// WidgetPredicate or one of the Widget's relations passes an event.
 //
 //	+kube:controller:rbac=true
+//
+// If a reconcile may have read a stale Widget from the cache, one more follows.
 func WidgetController() *Controller[*apiv1.Widget] {
 	return controller.New(controller.Rules[*apiv1.Widget]{
 		Kind:    widgetKind,
@@ -42,14 +44,24 @@ func WidgetController() *Controller[*apiv1.Widget] {
 	})
 }
 
-// WidgetPredicate passes every step in the deletion of a Widget, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners.
+// WidgetPredicate decides which events of a Widget lead to a reconcile.
 //
 //	+kube:controller:rbac=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func WidgetPredicate() Predicate[*apiv1.Widget] {
 	return filter.New(filter.Rules[*apiv1.Widget]{
-		Kind: widgetKind,
+		Kind:         widgetKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *apiv1.Widget, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -61,8 +73,8 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 	})
 }
 
-// WidgetOwnsDeployment enqueues a Widget when a Deployment that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// WidgetOwnsDeployment enqueues a Widget for the events of each Deployment that
+// it controls. Every event passes.
 //
 //	+kube:owns:type=apps/v1.Deployment
 func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
@@ -77,10 +89,8 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	})
 }
 
-// WidgetRefsSecret enqueues a Widget when a Secret that it names in
-// spec.tlsSecret is created, updated or deleted. Every update passes, whatever
-// it changes. Its TargetHandler works the other way: any event of a Widget
-// enqueues each Secret that it names.
+// WidgetRefsSecret enqueues a Widget for the events of each Secret that it
+// names in spec.tlsSecret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.tlsSecret
 func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {

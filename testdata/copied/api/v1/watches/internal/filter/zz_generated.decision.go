@@ -78,13 +78,13 @@ func (p Predicate[T]) decide(kind object.EventKind, before, after T, metadataOnl
 
 	relinked := kind == object.EventUpdate && rules.Relinked != nil && rules.Relinked(before, after)
 	switch {
-	case relinked && !object.IsDeletion(kind, before, after):
+	case relinked && !rules.PassDeletion(kind, before, after):
 		return true, ReasonLifecycleChanged
 	case !relinked && !wasSelected && !selected:
 		return false, ReasonNotSelected
 	case kind == object.EventDelete && rules.DropDeletes:
 		return false, ReasonDeleteDropped
-	case object.IsDeletion(kind, before, after):
+	case rules.PassDeletion(kind, before, after):
 		return true, ReasonDeletion
 	case wasSelected != selected || wasActive != active:
 		return true, ReasonFilterFlipped

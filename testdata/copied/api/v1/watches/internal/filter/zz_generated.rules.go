@@ -22,7 +22,10 @@ type Rules[T client.Object] struct {
 	Kind                *object.Kind
 	Only, When, Becomes object.Tests[T]
 	Skip                []object.EventKind
-	DropDeletes         bool
+	// PassDeletion finds the events that pass whatever When, Becomes, Skip and Fields say. Only
+	// an object that fails Only loses them, and with DropDeletes the Delete event is dropped.
+	PassDeletion func(kind object.EventKind, before, after client.Object) bool
+	DropDeletes  bool
 
 	IgnoreFinalizers, IgnoreOwnerReferences bool
 	// SameRecord compares an owner that is recorded outside ownerReferences.
@@ -56,6 +59,9 @@ type NamedTargets[T client.Object] struct {
 func New[T client.Object](rules Rules[T]) Predicate[T] {
 	if rules.IfStale != nil && !rules.IfStale.isStale() {
 		rules.IfStale = nil
+	}
+	if rules.PassDeletion == nil {
+		rules.PassDeletion = object.IsDeletion
 	}
 	return Predicate[T]{rules: &rules}
 }

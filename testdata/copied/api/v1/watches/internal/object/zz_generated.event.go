@@ -43,7 +43,9 @@ func UpdateKind(before, after client.Object) EventKind {
 	return EventUpdate
 }
 
-// IsDeletion reports whether an event is a step in an object's deletion.
+// IsDeletion reports whether an event is a step in an object's deletion: the Delete
+// event, an update that changes the UID, the deletionTimestamp or the finalizers of a
+// terminating object, or any other kind of event of a terminating object.
 // Events with one object pass it as both before and after.
 func IsDeletion(kind EventKind, before, after client.Object) bool {
 	if kind == EventDelete || before.GetUID() != after.GetUID() {
