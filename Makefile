@@ -77,7 +77,7 @@ check: build controller-gen ## Fail if any committed output is out of date.
 	cd testdata/copied && "$(PREDICATE_GEN)" --check ./...
 	"$(PREDICATE_GEN)" --markers | diff -u docs/markers.md -
 
-lint: ## Run golangci-lint, which includes go vet, on every module.
+lint: ## Run go vet and golangci-lint on every module.
 	.ci/lint $(MODULES)
 
 bench: build controller-gen ## Measure the generator and the generated code against their peers.
