@@ -81,11 +81,11 @@ func check[T client.Object](t *testing.T, mgr manager.Manager, group string, lis
 
 func TestTenGroupsInOnePackage(t *testing.T) {
 	t.Parallel()
-	const maxLines = 8000
+	const maxLines = 2000
 	widget := objectType("Widget", `// +kubebuilder:subresource:status
 // +kube:predicate:when=!spec.paused
 // +kube:predicate:name=Ready,becomes=status.conditions[type=Ready].status==True
-// +kube:owns:type=apps/v1.Deployment
+// +kube:owns:type=apps/v1.Deployment,fields=spec
 // +kube:controller:rbac=true`, "Spec WidgetSpec `json:\"spec\"`\nStatus WidgetStatus `json:\"status\"`") + strings.ReplaceAll(`
 type WidgetSpec struct {
 	Image    string                 'json:"image"'
@@ -122,7 +122,7 @@ type WidgetStatus struct {
 	if t.Logf("%d lines", lines); lines >= maxLines {
 		t.Errorf("the package has %d lines, and the limit is %d", lines, maxLines)
 	}
-	for _, shared := range []string{"\nfunc equalPodSpec(", `changes.check("spec.minReadySeconds"`, "\ntype Controller["} {
+	for _, shared := range []string{`changes.Check("spec.minReadySeconds"`, "\ntype Controller["} {
 		if count := strings.Count(source, shared); count != 1 {
 			t.Errorf("%q stands %d times", shared, count)
 		}
