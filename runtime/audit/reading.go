@@ -106,7 +106,7 @@ func (a *Auditor) saw(current *run, id objectID, seen sight, body client.Object)
 	r := current.request
 	read := a.depend(r, id, seen, body)
 	read.depended = true
-	if _, again := current.sights[read]; !again {
+	if current.sights[read] == (sight{}) {
 		current.sights[read] = seen
 	}
 	if r.subject == nil && a.isSubject(r, id) || r.subject != nil && r.subject.object.id == id {
