@@ -2,15 +2,16 @@ package cacheplan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
-	k8sruntime "k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,48 +21,111 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/relation"
 )
 
-// narrowedCache is a cache under a plan. It asks the API server for what it
-// leaves out, and refuses a watch that it would leave blind.
-type narrowedCache struct {
-	cache.Cache
-	plan  Plan
-	live  client.Client
-	kinds map[schema.GroupVersionKind]*plannedKind
-	// scans has one element for each of the plan's chains.
-	scans []chainScan
+// plannedCache is a cache under a plan. It hands each call to the tiers of
+// its kind, to the API server if nothing watches the kind, or else to main.
+type plannedCache struct {
+	// main has the user's options. Its metadata informers are tier 1 of the narrowed kinds.
+	main cache.Cache
+	// labelled has the objects with the label. It is nil if no kind needs it.
+	labelled cache.Cache
+	labels   map[string]string
+	live     client.Client
+	store    *store
+
+	// tiers has the kinds that are narrowed, or are whole and watched as metadata. stock has the plan's other kinds.
+	tiers map[schema.GroupVersionKind]*tiers
+	stock map[schema.GroupVersionKind]bool
+	// watched holds an informerID for each informer that main was asked for.
+	watched sync.Map
+	// unwatched is nil if a read of a kind that nothing watches is main's business.
+	unwatched *liveReader
+
+	started atomic.Bool
+	// life ends when the cache stops.
+	life context.Context
+	stop context.CancelFunc
 }
 
-func (p Plan) newCache(config *rest.Config, options cache.Options, newInner cache.NewCacheFunc) (cache.Cache, error) {
-	kinds, err := p.kindsUnder(options)
-	if err != nil {
-		return nil, err
-	}
+type informerID struct {
+	gvk  schema.GroupVersionKind
+	form form
+}
+
+// newCache builds on users, which is the user's NewCache or nil.
+func (p Plan) newCache(config *rest.Config, options cache.Options, users cache.NewCacheFunc) (*plannedCache, error) {
 	live, err := client.New(config, client.Options{HTTPClient: options.HTTPClient, Scheme: options.Scheme, Mapper: options.Mapper})
 	if err != nil {
 		return nil, err
 	}
-	entries := map[client.Object]cache.ByObject{}
-	maps.Copy(entries, options.ByObject)
+	options.Scheme = live.Scheme()
+	c := &plannedCache{
+		labels: p.rules.Labels, live: live, store: newStore(p.storeLimit),
+		tiers: map[schema.GroupVersionKind]*tiers{}, stock: map[schema.GroupVersionKind]bool{},
+	}
+	// A NewCache may add selectors of its own, and a read from the API server would not know them.
+	if users == nil {
+		if users = cache.New; !options.ReaderFailOnMissingInformer {
+			c.unwatched = &liveReader{live, options}
+		}
+	}
+
 	mapper := &patientMapper{RESTMapper: live.RESTMapper(), stated: map[schema.GroupKind]*object.Kind{}}
-	for _, kind := range p.narrowed() {
-		if mapper.stated[kind.GVK.GroupKind()] = kind; live.Scheme().Recognizes(kind.GVK) {
-			if err := relation.CheckKind(kind, live.Scheme(), live.RESTMapper()); err != nil {
-				return nil, fmt.Errorf("cannot narrow the cache: %w", err)
-			}
+	main, labelled, needsLabelled := copyOptions(options, mapper), copyOptions(options, mapper), false
+	for _, kind := range p.rules.Kinds {
+		if c.stock[kind.GVK] = kind.Whole && !kind.AsMetadata; c.stock[kind.GVK] && !kind.Strict {
+			continue
 		}
-	}
-	for _, k := range kinds {
-		if k.byLabel || k.metadataOnly {
-			k.narrowedBy(p.label).writeTo(entries)
+		mapper.stated[kind.GVK.GroupKind()] = kind.Kind
+		view, err := p.viewOf(kind, options, live.RESTMapper())
+		if err != nil {
+			return nil, err
 		}
+		if !c.stock[kind.GVK] {
+			c.tiers[kind.GVK] = newTiers(c, kind, view)
+		}
+		if kind.Whole {
+			view.writeTo(main.ByObject)
+			continue
+		}
+		view.with(c.tiers[kind.GVK].stripMetadata).writeTo(main.ByObject)
+		view.requiring(c.labels).writeTo(labelled.ByObject)
+		needsLabelled = len(c.labels) > 0
 	}
-	options.ByObject, options.Mapper = entries, mapper
-	inner, err := newInner(config, options)
-	if err != nil {
-		return nil, err
+	if c.main, err = users(config, main); err == nil && needsLabelled {
+		c.labelled, err = users(config, labelled)
 	}
 	mapper.built.Store(true)
-	return &narrowedCache{Cache: inner, plan: p, live: live, kinds: kinds, scans: newChainScans(len(p.chains))}, nil
+	c.life, c.stop = context.WithCancel(context.Background())
+	return c, err
+}
+
+// viewOf returns what the cache may hold of a kind.
+func (p Plan) viewOf(kind Kind, options cache.Options, mapper apimeta.RESTMapper) (view, error) {
+	if options.Scheme.Recognizes(kind.GVK) {
+		if err := relation.CheckKind(kind.Kind, options.Scheme, mapper); err != nil {
+			return view{}, err
+		}
+	}
+	v, err := newView(kind.GVK, kind.Namespaced, options)
+	if err != nil || !kind.Strict {
+		return v, err
+	}
+	if selector := v.excluding(p.rules.Labels); selector != nil {
+		return v, fmt.Errorf("the cache of %s has the selector %q, which no object with the label of +kube:cache matches; change one of the two, or %s",
+			kind.GVK.Kind, selector, exceptAdvice(kind.Kind))
+	}
+	return v.requiring(p.rules.Labels), nil
+}
+
+// copyOptions returns options for one more cache. Older versions of cache.New write to their maps.
+func copyOptions(options cache.Options, mapper apimeta.RESTMapper) cache.Options {
+	entries := map[client.Object]cache.ByObject{}
+	for key, entry := range options.ByObject {
+		entry.Namespaces = maps.Clone(entry.Namespaces)
+		entries[key] = entry
+	}
+	options.ByObject, options.DefaultNamespaces, options.Mapper = entries, maps.Clone(options.DefaultNamespaces), mapper
+	return options
 }
 
 // patientMapper lets a cache be built before a CRD is installed. cache.New asks for
@@ -84,54 +148,105 @@ func (m *patientMapper) RESTMapping(groupKind schema.GroupKind, versions ...stri
 	}
 }
 
-// narrowedKindOf returns the kind of an object or of a list's items, or nil if that is cached whole.
-func (c *narrowedCache) narrowedKindOf(obj k8sruntime.Object) *plannedKind {
-	gvk, err := apiutil.GVKForObject(obj, c.live.Scheme())
-	if err != nil {
-		return nil // The inner cache reports it.
-	}
+// idOf identifies an object or the items of a list. The kind is empty if the scheme lacks it.
+func (c *plannedCache) idOf(obj runtime.Object) informerID {
+	gvk, _ := apiutil.GVKForObject(obj, c.live.Scheme())
 	if _, isObject := obj.(client.Object); !isObject {
 		gvk.Kind = strings.TrimSuffix(gvk.Kind, "List")
 	}
-	if k := c.kinds[gvk]; k != nil && (k.byLabel || k.metadataOnly) {
-		return k
-	}
-	return nil
+	return informerID{gvk, formOf(obj)}
 }
 
-// IndexField keeps the function, so that a List from the API server can use it too.
-func (c *narrowedCache) IndexField(ctx context.Context, obj client.Object, field string, keys client.IndexerFunc) error {
-	k := c.narrowedKindOf(obj)
-	if k == nil {
-		return c.Cache.IndexField(ctx, obj, field, keys)
+// readerFor returns what answers for an object or a list.
+func (c *plannedCache) readerFor(obj runtime.Object) client.Reader {
+	id := c.idOf(obj)
+	_, isWatched := c.watched.Load(id)
+	switch t := c.tiers[id.gvk]; {
+	case t != nil && (id.form != unstructuredForm || !isWatched && !t.isWhole.Load()):
+		return t
+	case t != nil || isWatched || c.stock[id.gvk] || c.unwatched == nil || id.gvk.Kind == "":
+		return c.main
+	case !c.started.Load():
+		return notStarted{}
+	default:
+		return kindReader{c.unwatched, id}
 	}
-	index := fieldIndex{keys: keys, ofChildren: c.plan.label.isOn(obj) && obj.GetAnnotations()[ownerIndexHint] == field}
-	// A cache refuses a second index of one name.
-	if k.indexes.LoadOrStore(fieldIndexID{formOf(obj), field}, index); !k.isCachedAs(obj) {
+}
+
+// watch returns the tiers that serve a watch or an index, or nil if main does.
+func (c *plannedCache) watch(obj client.Object) *tiers {
+	id := c.idOf(obj)
+	c.watched.Store(id, true)
+	if id.form == unstructuredForm {
 		return nil
 	}
-	return c.Cache.IndexField(ctx, obj, field, keys)
+	return c.tiers[id.gvk]
 }
 
-func (c *narrowedCache) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
-	informer, err := c.Cache.GetInformer(ctx, obj, opts...)
-	if k := c.narrowedKindOf(obj); err == nil && k != nil && k.byLabel && !c.plan.label.isOn(obj) {
-		return refuseWatches(informer, k.kind, c.plan.label), nil
+func (c *plannedCache) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
+	return c.readerFor(obj).Get(ctx, key, obj, opts...)
+}
+
+func (c *plannedCache) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	return c.readerFor(list).List(ctx, list, opts...)
+}
+
+func (c *plannedCache) IndexField(ctx context.Context, obj client.Object, field string, keys client.IndexerFunc) error {
+	if t := c.watch(obj); t != nil {
+		return t.indexField(ctx, formOf(obj), field, keys)
 	}
-	return informer, err
+	return c.main.IndexField(ctx, obj, field, keys)
 }
 
-func (c *narrowedCache) GetInformerForKind(ctx context.Context, gvk schema.GroupVersionKind, opts ...cache.InformerGetOption) (cache.Informer, error) {
-	informer, err := c.Cache.GetInformerForKind(ctx, gvk, opts...)
-	if k := c.kinds[gvk]; err == nil && k != nil && k.byLabel {
-		return refuseWatches(informer, k.kind, c.plan.label), nil
+func (c *plannedCache) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
+	if t := c.watch(obj); t != nil {
+		return t.getInformer(ctx, formOf(obj), opts...)
 	}
-	return informer, err
+	return c.main.GetInformer(ctx, obj, opts...)
 }
 
-func (c *narrowedCache) Start(ctx context.Context) error {
-	tidying, stop := context.WithCancel(ctx)
-	defer stop()
-	go wait.UntilWithContext(tidying, c.checkRosters, rosterCheckInterval)
-	return c.Cache.Start(ctx)
+func (c *plannedCache) GetInformerForKind(ctx context.Context, gvk schema.GroupVersionKind, opts ...cache.InformerGetOption) (cache.Informer, error) {
+	obj, err := typedForm.newObject(c.live.Scheme(), gvk)
+	if err != nil {
+		return nil, err
+	}
+	return c.GetInformer(ctx, obj, opts...)
+}
+
+// RemoveInformer stops the tiers of a kind once neither form that shares them is watched.
+func (c *plannedCache) RemoveInformer(ctx context.Context, obj client.Object) error {
+	id := c.idOf(obj)
+	c.watched.Delete(id)
+	t := c.tiers[id.gvk]
+	if t == nil || id.form == unstructuredForm {
+		return c.main.RemoveInformer(ctx, obj)
+	}
+	for _, form := range [...]form{typedForm, metadataForm} {
+		if _, isWatched := c.watched.Load(informerID{id.gvk, form}); isWatched {
+			return nil
+		}
+	}
+	return t.remove(ctx)
+}
+
+func (c *plannedCache) Start(ctx context.Context) error {
+	c.started.Store(true)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// An informer stops only once its handlers return, and they may be waiting for another.
+	context.AfterFunc(ctx, c.stop)
+	if c.labelled == nil {
+		return c.main.Start(ctx)
+	}
+	results := make(chan error)
+	for _, part := range [...]cache.Cache{c.main, c.labelled} {
+		go func() { results <- part.Start(ctx) }()
+	}
+	first := <-results
+	cancel()
+	return errors.Join(first, <-results)
+}
+
+func (c *plannedCache) WaitForCacheSync(ctx context.Context) bool {
+	return c.main.WaitForCacheSync(ctx) && (c.labelled == nil || c.labelled.WaitForCacheSync(ctx))
 }

@@ -1,115 +1,107 @@
 // Package cacheplan narrows a manager's cache to what the markers need. It serves +kube:cache.
+//
+// A narrowed kind is held in two tiers. One informer has the metadata of every object. It alone
+// says what exists, and every event comes from it. Whole objects, here called bodies, are only
+// a cache: a second informer has those with the label, and a store of limited size has
+// those that were read from the API server. A body that is behind its metadata is never served.
+//
+// Code that may need any field of any object, such as a field index, widens the
+// kind: from then on an ordinary informer holds it, and answers every read.
 package cacheplan
 
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
-	"slices"
 
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/predicategen/predicate-gen/runtime/object"
-	"github.com/predicategen/predicate-gen/runtime/observe"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 )
 
+// Rules is a +kube:cache marker, and what follows from the other markers, as code.
+type Rules struct {
+	// Labels holds the marker's label, if it has one.
+	Labels map[string]string
+	Kinds  []Kind
+	// Children lists the relations whose direct children Adopt labels.
+	Children []owns.Chain
+}
+
+// Kind says how the cache holds one kind. With no flag set, it is narrowed.
+type Kind struct {
+	*object.Kind
+	// Whole says that one informer holds whole objects.
+	Whole bool
+	// Strict leaves out the objects without the label.
+	Strict bool
+	// AsMetadata says that a marker watches the kind as metadata.
+	AsMetadata bool
+	// AllMetadata keeps managedFields and kubectl's last applied configuration, which such a marker compares.
+	AllMetadata bool
+}
+
 // Plan narrows a manager's cache to what the markers need. It is immutable and safe for concurrent use.
 type Plan struct {
-	label *Label
-	// metadataOnly lists the kinds that are only watched as metadata.
-	metadataOnly []*object.Kind
-	chains       []owns.Chain
+	rules      *Rules
+	storeLimit int64
 }
 
-// New returns the plan that caches some kinds by label, and some as metadata. chains holds those of the package's +kube:owns markers.
-func New(label *Label, metadataOnly []*object.Kind, chains ...owns.Chain) Plan {
-	return Plan{label, metadataOnly, chains}
+const defaultStoreLimit = 32 << 20
+
+// New returns the plan that follows rules.
+func New(rules Rules) Plan {
+	return Plan{&rules, defaultStoreLimit}
 }
 
-var errNoCachePlan = errors.New("the CachePlan is empty; get it from ManagerCache()")
+var errNoPlan = errors.New("the CachePlan is empty; get it from ManagerCache()")
+
+// StoreLimit returns a copy that keeps at most so many bytes of the whole
+// objects that it has read from the API server. The default is 32 MiB.
+func (p Plan) StoreLimit(bytes int64) Plan {
+	p.storeLimit = bytes
+	return p
+}
 
 // Apply makes a manager that is built from options use the plan. Call it before
-// ctrl.NewManager, and after you set NewCache or NewClient, which it wraps. It
-// keeps the namespaces, selectors and transforms in options.Cache. If it cannot,
-// it changes nothing, and the error names the kind.
-//
-// The manager's client and cache then answer as they would without the plan:
-// they ask the API server for what the cache leaves out.
+// ctrl.NewManager, and after you set NewCache, which it wraps. The namespaces,
+// selectors and transforms in options.Cache still hold.
 func (p Plan) Apply(options *manager.Options) error {
 	switch {
-	case p.label == nil:
-		return errNoCachePlan
+	case p.rules == nil:
+		return errNoPlan
 	case options == nil:
 		return errors.New("applying the cache plan: the options are nil")
+	case p.storeLimit < 0:
+		return fmt.Errorf("applying the cache plan: StoreLimit is %d, and cannot be negative", p.storeLimit)
 	}
-	if _, err := p.kindsUnder(options.Cache); err != nil {
-		return err
+	if options.Client.Cache != nil {
+		const option = "EnableReadYourWritesConsistency" // Older versions of controller-runtime lack it.
+		if set := reflect.Indirect(reflect.ValueOf(*options.Client.Cache).FieldByName(option)); set.Kind() == reflect.Bool && set.Bool() {
+			return fmt.Errorf("applying the cache plan: Client.Cache.%s caches every object of each kind that is read; turn it off, or do not apply the plan", option)
+		}
 	}
-	if err := p.checkClient(options.Client); err != nil {
-		return err
-	}
-
-	newCache, newClient := options.NewCache, options.NewClient
-	if newCache == nil {
-		newCache = cache.New
-	}
-	if newClient == nil {
-		newClient = client.New
-	}
-	// Nothing is narrowed until here, so the selectors cannot outlive the reads that make up for them.
+	users := options.NewCache
 	options.NewCache = func(config *rest.Config, options cache.Options) (cache.Cache, error) {
-		return p.newCache(config, options, newCache)
-	}
-	options.NewClient = func(config *rest.Config, options client.Options) (client.Client, error) {
-		if err := p.checkClient(options); err != nil {
-			return nil, err
+		planned, err := p.newCache(config, options, users)
+		if err != nil {
+			return nil, fmt.Errorf("applying the cache plan: %w", err)
 		}
-		inner, err := newClient(config, options)
-		if err != nil || len(p.label.Kinds) == 0 || options.Cache == nil || options.Cache.Reader == nil {
-			return inner, err
-		}
-		checking := labelCheckingClient{inner, p, options.Cache.Reader}
-		return observe.WithApply(checking, inner, checking.checkApply), nil
+		return planned, nil
 	}
 	return nil
 }
 
-// Labels returns the marker's label in a new map. SetOwner gives it to a child.
-// Put it in Pod templates yourself, but not in selectors, which cannot change.
+// Labels returns the marker's label in a new map, which is empty if the marker has none.
+// SetOwner gives it to a child. In a Pod template, it saves a request for each Pod that is read.
 func (p Plan) Labels() map[string]string {
-	if p.label == nil {
-		return map[string]string{}
+	labels := map[string]string{}
+	if p.rules != nil {
+		maps.Copy(labels, p.rules.Labels)
 	}
-	return p.label.asSet()
-}
-
-// narrowed lists the kinds that are not cached whole. One may stand twice.
-func (p Plan) narrowed() []*object.Kind {
-	return slices.Concat(p.label.Kinds, p.metadataOnly)
-}
-
-// watchedForm returns a narrowed kind as the markers watch it.
-func (p Plan) watchedForm(kind *object.Kind) *object.Kind {
-	if slices.Contains(p.metadataOnly, kind) {
-		return kind.AsMetadata()
-	}
-	return kind
-}
-
-// checkClient refuses a client that waits for the cache to hold each object that it writes.
-func (p Plan) checkClient(options client.Options) error {
-	narrowed := p.narrowed()
-	if options.Cache == nil || len(narrowed) == 0 {
-		return nil
-	}
-	const option = "EnableReadYourWritesConsistency" // Older versions of controller-runtime lack it.
-	if set := reflect.Indirect(reflect.ValueOf(*options.Cache).FieldByName(option)); set.Kind() == reflect.Bool && set.Bool() {
-		return fmt.Errorf("cannot narrow the cache of %s: with Client.Cache.%s, a read waits for objects that the cache leaves out; turn that off, or %s",
-			narrowed[0].GVK.Kind, option, p.label.exceptAdvice(narrowed[0]))
-	}
-	return nil
+	return labels
 }

@@ -3,62 +3,60 @@ package cacheplan
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
-	k8sfields "k8s.io/apimachinery/pkg/fields"
-	k8slabels "k8s.io/apimachinery/pkg/labels"
-	k8sruntime "k8s.io/apimachinery/pkg/runtime"
-	toolscache "k8s.io/client-go/tools/cache"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/predicategen/predicate-gen/runtime/object"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
 
-// cacheView is what a cache without the plan would hold of one kind. A read from
-// the API server goes through it, and so gives the answer of such a cache.
-type cacheView struct {
-	kind *object.Kind
+// view is what the user's options say about one kind. A read from the API server
+// goes through it, and so gives the answer of a cache with those options.
+type view struct {
+	gvk schema.GroupVersionKind
 	// entry is the kind's key in ByObject, or nil.
 	entry client.Object
-	// whole holds the settings if the cache has no list of namespaces, and namespaces if it has.
-	whole      cache.Config
+	// everywhere holds the settings if the cache has no list of namespaces, and namespaces if it has.
+	everywhere cache.Config
 	namespaces map[string]cache.Config
 }
 
-// newCacheView resolves the defaults in options, in the order that cache.New does.
-func newCacheView(kind *object.Kind, options cache.Options) (cacheView, error) {
-	view := cacheView{kind: kind}
+// newView resolves the defaults in options, in the order that cache.New does.
+func newView(gvk schema.GroupVersionKind, namespaced bool, options cache.Options) (view, error) {
+	v := view{gvk: gvk}
 	for obj := range options.ByObject {
-		if reflect.TypeOf(obj) == reflect.TypeOf(kind.Object) || !object.IsNil(obj) && obj.GetObjectKind().GroupVersionKind() == kind.GVK {
-			if view.entry != nil {
-				return view, errors.New("the options have two entries for it in Cache.ByObject, and a cache would use either; keep one")
+		if other, err := apiutil.GVKForObject(obj, options.Scheme); err == nil && other == gvk {
+			if v.entry != nil {
+				return v, fmt.Errorf("Cache.ByObject has two entries for %s, and a cache would use either; keep one", gvk.Kind)
 			}
-			view.entry = obj
+			v.entry = obj
 		}
 	}
-	byObject := options.ByObject[view.entry]
+	byObject := options.ByObject[v.entry]
 	own := cache.Config{LabelSelector: byObject.Label, FieldSelector: byObject.Field, Transform: byObject.Transform}
 	defaults := cache.Config{LabelSelector: options.DefaultLabelSelector, FieldSelector: options.DefaultFieldSelector, Transform: options.DefaultTransform}
-	view.whole = withDefaults(own, defaults)
+	v.everywhere = withDefaults(own, defaults)
 
 	namespaces := byObject.Namespaces
-	if namespaces == nil && kind.Namespaced {
+	if namespaces == nil && namespaced {
 		namespaces = options.DefaultNamespaces
 	}
 	if len(namespaces) > 0 {
-		view.namespaces = map[string]cache.Config{}
+		v.namespaces = map[string]cache.Config{}
 	}
 	for namespace, config := range namespaces {
-		view.namespaces[namespace] = withDefaults(config, own, options.DefaultNamespaces[namespace], defaults)
+		v.namespaces[namespace] = withDefaults(config, own, options.DefaultNamespaces[namespace], defaults)
 	}
-	return view, nil
+	return v, nil
 }
 
 func withDefaults(config cache.Config, defaults ...cache.Config) cache.Config {
@@ -73,38 +71,56 @@ func withDefaults(config cache.Config, defaults ...cache.Config) cache.Config {
 }
 
 // with returns the view with each of its settings changed.
-func (v cacheView) with(change func(cache.Config) cache.Config) cacheView {
+func (v view) with(change func(*cache.Config)) view {
 	if v.namespaces == nil {
-		v.whole = change(v.whole)
-		return v
+		change(&v.everywhere)
 	}
-	changed := map[string]cache.Config{}
+	v.namespaces = maps.Clone(v.namespaces)
 	for namespace, config := range v.namespaces {
-		changed[namespace] = change(config)
+		change(&config)
+		v.namespaces[namespace] = config
 	}
-	v.namespaces = changed
 	return v
 }
 
+// requiring returns the view of only the objects that have some labels.
+func (v view) requiring(set labels.Set) view {
+	return v.with(func(config *cache.Config) {
+		config.LabelSelector = bothLabelSelectors(config.LabelSelector, set.AsSelector())
+	})
+}
+
+// excluding returns a selector of the view's that no object with some labels matches, or nil.
+func (v view) excluding(set labels.Set) (found labels.Selector) {
+	v.with(func(config *cache.Config) {
+		requirements, _ := bothLabelSelectors(config.LabelSelector, nil).Requirements()
+		if slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return set.Has(r.Key()) && !r.Matches(set) }) {
+			found = config.LabelSelector
+		}
+	})
+	return found
+}
+
 // writeTo makes the view a kind's entry in ByObject, and keeps the entry's other settings.
-func (v cacheView) writeTo(entries map[client.Object]cache.ByObject) {
+func (v view) writeTo(entries map[client.Object]cache.ByObject) {
 	key := v.entry
 	if key == nil {
-		key = v.kind.AsMetadata().Object // The scheme need not know an optional kind.
+		key = &metav1.PartialObjectMetadata{} // The scheme need not know an optional kind.
+		key.GetObjectKind().SetGroupVersionKind(v.gvk)
 	}
 	entry := entries[key]
 	if v.namespaces == nil {
-		entry.Label, entry.Transform = v.whole.LabelSelector, v.whole.Transform
+		entry.Label, entry.Transform = v.everywhere.LabelSelector, v.everywhere.Transform
 	} else {
-		entry.Namespaces = maps.Clone(v.namespaces) // Older versions of cache.New write to it.
+		entry.Namespaces = maps.Clone(v.namespaces)
 	}
 	entries[key] = entry
 }
 
 // configOf returns the settings for a namespace, and reports whether the cache covers it.
-func (v cacheView) configOf(namespace string) (config cache.Config, covered bool) {
+func (v view) configOf(namespace string) (config cache.Config, covered bool) {
 	if v.namespaces == nil {
-		return v.whole, true
+		return v.everywhere, true
 	}
 	if config, covered = v.namespaces[namespace]; !covered {
 		config, covered = v.namespaces[cache.AllNamespaces]
@@ -112,88 +128,74 @@ func (v cacheView) configOf(namespace string) (config cache.Config, covered bool
 	return config, covered
 }
 
-// outside returns the error for a namespace that the cache does not cover, in the cache's own words.
-func (v cacheView) outside(namespace string) error {
-	return fmt.Errorf("unable to read %s in %q because of unknown namespace for the cache", v.kind.GVK.Kind, namespace)
+// covers returns an error, in a cache's words, for a namespace that the cache leaves out.
+func (v view) covers(namespace string) error {
+	if _, covered := v.configOf(namespace); !covered {
+		return fmt.Errorf("unable to read %s in %q because of unknown namespace for the cache", v.gvk.Kind, namespace)
+	}
+	return nil
 }
 
-// namespacesFor returns the namespaces to ask the API server about, for a read of one or of all.
-func (v cacheView) namespacesFor(namespace string) (namespaces []string, _ error) {
-	if namespace != cache.AllNamespaces || v.namespaces == nil {
-		if _, covered := v.configOf(namespace); !covered {
-			return nil, v.outside(namespace)
-		}
-		return []string{namespace}, nil
-	}
-	for namespace := range v.namespaces {
-		namespaces = append(namespaces, namespace)
-	}
-	slices.Sort(namespaces)
-	return namespaces, nil
-}
+// pageSize bounds the objects that a read from the API server holds and does not keep.
+const pageSize = 500
 
-// livePageSize bounds the objects that a read from the API server holds and does not keep.
-const livePageSize = 500
-
-// each visits the objects on the API server that the view and options select.
-// empty is a list to copy. After options.Limit objects it stops, and returns the token to continue with.
-func (v cacheView) each(ctx context.Context, live client.Reader, empty client.ObjectList, options client.ListOptions, visit func(client.Object) error) (next string, _ error) {
-	namespaces, err := v.namespacesFor(options.Namespace)
-	if err != nil {
-		return "", err
-	}
-	var token string
-	if options.Continue != "" {
-		namespace, within, cut := strings.Cut(options.Continue, "/")
-		at := slices.Index(namespaces, namespace)
-		if !cut || at < 0 {
-			return "", fmt.Errorf("the continue token is not from a List of %s with these options", v.kind.GVK.Kind)
+// each visits the objects on the API server that the view and the namespace and selectors
+// of options admit, as they are before the user's transform. empty is a list to copy.
+func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectList, options client.ListOptions, visit func(client.Object) error) error {
+	namespaces := []string{options.Namespace}
+	if options.Namespace == cache.AllNamespaces && v.namespaces != nil {
+		namespaces = nil
+		for namespace := range v.namespaces {
+			namespaces = append(namespaces, namespace)
 		}
-		namespaces, token = namespaces[at:], within
 	}
-	for visited := int64(0); len(namespaces) > 0; {
-		namespace, size := namespaces[0], int64(livePageSize)
-		if options.Limit > 0 {
-			if size = options.Limit - visited; size <= 0 {
-				return namespace + "/" + token, nil
-			}
+	for _, namespace := range namespaces {
+		if err := v.covers(namespace); err != nil {
+			return err
 		}
 		config, _ := v.configOf(namespace)
-		page := empty.DeepCopyObject().(client.ObjectList)
-		if labels, selectsAny := bothLabelSelectors(config.LabelSelector, options.LabelSelector); selectsAny {
-			request := &client.ListOptions{
-				Namespace: namespace, LabelSelector: labels, FieldSelector: bothFieldSelectors(config.FieldSelector, options.FieldSelector),
-				Limit: size, Continue: token,
+		for token, more := "", true; more; more = token != "" {
+			page := empty.DeepCopyObject().(client.ObjectList)
+			err := live.List(ctx, page, &client.ListOptions{
+				Namespace: namespace, Limit: pageSize, Continue: token,
+				LabelSelector: bothLabelSelectors(config.LabelSelector, options.LabelSelector),
+				FieldSelector: bothFieldSelectors(config.FieldSelector, options.FieldSelector),
+			})
+			if err != nil {
+				return err
 			}
-			if err := live.List(ctx, page, request); err != nil {
-				return "", err
+			// An item that was not copied would keep its whole page alive.
+			err = apimeta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+				obj := item.(client.Object)
+				if _, hasOwn := v.namespaces[obj.GetNamespace()]; hasOwn && obj.GetNamespace() != namespace {
+					return nil // Its namespace has a turn of its own.
+				}
+				obj.GetObjectKind().SetGroupVersionKind(v.gvk)
+				return visit(obj)
+			})
+			if token = page.GetContinue(); err != nil {
+				return err
 			}
-		}
-		err := apimeta.EachListItem(page, func(item k8sruntime.Object) error {
-			obj := item.(client.Object)
-			if _, hasOwn := v.namespaces[obj.GetNamespace()]; hasOwn && obj.GetNamespace() != namespace {
-				return nil // Its namespace has a turn of its own.
-			}
-			visited++
-			obj.GetObjectKind().SetGroupVersionKind(v.kind.GVK)
-			return visit(obj)
-		})
-		if err != nil {
-			return "", err
-		}
-		if token = page.GetContinue(); token == "" {
-			namespaces = namespaces[1:]
 		}
 	}
-	return "", nil
+	return nil
 }
 
-// transformed returns an object from the API server as the cache would hold it.
-func (v cacheView) transformed(obj client.Object) (client.Object, error) {
+// byName returns the list of one object. Unlike a Get, it takes the user's
+// selectors, and needs no right beyond those of an informer.
+func byName(key client.ObjectKey) *client.ListOptions {
+	return &client.ListOptions{Namespace: key.Namespace, FieldSelector: fields.OneTermEqualSelector("metadata.name", key.Name)}
+}
+
+// transformed returns an object, which it may change, as the user's transform leaves it.
+func (v view) transformed(obj client.Object) (client.Object, error) {
 	config, _ := v.configOf(obj.GetNamespace())
-	result, err := transformWith(config.Transform, obj)
+	if config.Transform == nil {
+		return obj, nil
+	}
+	result, err := config.Transform(obj)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the cache's Transform failed on a %s: %w", v.gvk.Kind, err)
 	}
 	if reflect.TypeOf(result) != reflect.TypeOf(obj) {
 		return nil, fmt.Errorf("the cache's Transform turned a %T into a %T", obj, result)
@@ -201,37 +203,38 @@ func (v cacheView) transformed(obj client.Object) (client.Object, error) {
 	return result.(client.Object), nil
 }
 
-func transformWith(transform toolscache.TransformFunc, obj any) (any, error) {
-	if transform == nil {
-		return obj, nil
+// relabels reports whether a transform changes the labels of an object that holds only
+// metadata, and that nobody else has. If so, a selector means something else to the API server.
+func relabels(config cache.Config, sample client.Object) bool {
+	if config.Transform == nil {
+		return false
 	}
-	return transform(obj)
+	defer func() { _ = recover() }() // It may count on a field that the sample lacks.
+	before := maps.Clone(sample.GetLabels())
+	result, err := config.Transform(sample)
+	return err == nil && !maps.Equal(before, result.(client.Object).GetLabels())
 }
 
-// bothLabelSelectors takes two that may be nil. It reports false if one selects
-// nothing, which cannot be said to the API server.
-func bothLabelSelectors(a, b k8slabels.Selector) (both k8slabels.Selector, selectsAny bool) {
-	both = k8slabels.NewSelector()
-	for _, selector := range [...]k8slabels.Selector{a, b} {
+// bothLabelSelectors takes two that may be nil.
+func bothLabelSelectors(a, b labels.Selector) labels.Selector {
+	both := labels.NewSelector()
+	for _, selector := range [...]labels.Selector{a, b} {
 		if selector != nil {
-			requirements, selectable := selector.Requirements()
-			if !selectable {
-				return k8slabels.Nothing(), false
-			}
+			requirements, _ := selector.Requirements()
 			both = both.Add(requirements...)
 		}
 	}
-	return both, true
+	return both
 }
 
 // bothFieldSelectors takes two that may be nil, and may return nil.
-func bothFieldSelectors(a, b k8sfields.Selector) k8sfields.Selector {
+func bothFieldSelectors(a, b fields.Selector) fields.Selector {
 	switch {
 	case a == nil || a.Empty():
 		return b
 	case b == nil || b.Empty():
 		return a
 	default:
-		return k8sfields.AndSelectors(a, b)
+		return fields.AndSelectors(a, b)
 	}
 }

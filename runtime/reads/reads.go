@@ -59,7 +59,7 @@ func (r *Rules[R, T]) wire(_ client.Reader, p filter.Predicate[T]) *relation.Wir
 		Subject:       r.Reader,
 		Stated:        []*object.Kind{r.Reader, r.Target.Kind},
 		Optional:      r.Optional,
-		Watches:       []*relation.Watch{{Object: t.target.Watched().New(), Router: router, Gate: filter.GateOf(filter.Relinking(p, t.movesBetweenLists))}},
+		Watches:       []*relation.Watch{{Object: t.target.Watched().New(), Router: router, Gate: filter.GateOf(filter.Relinking(p, t.movesBetweenLists)), InMetadata: true}},
 		Subscriptions: t,
 	}
 }

@@ -203,7 +203,7 @@ func (r *Rules[R, T]) wire(reader client.Reader, p filter.Predicate[T]) *relatio
 		Optional:    r.Optional,
 		Indexes:     []index.Definition{r.definition()},
 		Reads:       []client.Object{r.Referrer.New()},
-		Watches:     []*relation.Watch{{Object: r.target().Watched().New(), Router: router, Gate: filter.GateOf(p)}},
+		Watches:     []*relation.Watch{{Object: r.target().Watched().New(), Router: router, Gate: filter.GateOf(p), InMetadata: true}},
 		Redirected: func(before, after client.Object) bool {
 			return !sameSelectors(r.selectorsOf(before), r.selectorsOf(after))
 		},

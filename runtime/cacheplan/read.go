@@ -1,0 +1,159 @@
+package cacheplan
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/predicategen/predicate-gen/runtime/index"
+	"github.com/predicategen/predicate-gen/runtime/object"
+)
+
+// source returns the kind in the form whose informer says what exists.
+func (t *tiers) source() *object.Kind {
+	if t.isWhole.Load() {
+		return t.kind.Kind
+	}
+	return t.partial
+}
+
+// Get implements client.Reader.
+func (t *tiers) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
+	f, held := formOf(obj), t.source().New()
+	if f == typedForm && formOf(held) == typedForm {
+		return t.cache.main.Get(ctx, key, obj, opts...)
+	}
+	if err := t.cache.main.Get(ctx, key, held); apierrors.IsNotFound(err) && key.Name == index.ImpossibleName {
+		return index.MarkCurrent(notFound(t.kind.GVK, key.Name))
+	} else if err != nil {
+		return err
+	}
+	switch found, err := t.inForm(ctx, f, []client.Object{held}, nil); {
+	case err != nil:
+		return err
+	case found[0] == nil:
+		return notFound(t.kind.GVK, key.Name)
+	default:
+		return assign(obj, copyOf(found[0], t.kind.GVK))
+	}
+}
+
+// List implements client.Reader.
+func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	f, source, options := formOf(list), t.source(), *(&client.ListOptions{}).ApplyOptions(opts)
+	isWhole := source == t.kind.Kind
+	query := client.ListOptions{
+		Namespace: options.Namespace, LabelSelector: options.LabelSelector, Limit: options.Limit, Continue: options.Continue, UnsafeDisableDeepCopy: ptr.To(true),
+	}
+	terms, err := t.termsOf(ctx, f, options.FieldSelector, isWhole)
+	if err != nil {
+		return err
+	}
+	if f == typedForm && isWhole {
+		return t.cache.main.List(ctx, list, opts...)
+	}
+	for _, term := range terms {
+		query.FieldSelector = bothFieldSelectors(query.FieldSelector, fields.OneTermEqualSelector(term.name, term.key))
+	}
+	if !isWhole && t.relabels.Load() {
+		query.LabelSelector, query.Limit = nil, 0
+	}
+	held, next, err := t.listHeld(ctx, source, query)
+	if err != nil {
+		return err
+	}
+	found, err := t.inForm(ctx, f, held, &query)
+	if err != nil {
+		return err
+	}
+
+	// A body may be newer than its metadata, or transformed, so it is tested again.
+	items := make([]runtime.Object, 0, len(found))
+	for _, obj := range found {
+		switch {
+		case obj == nil, options.Limit > 0 && int64(len(items)) == options.Limit:
+		case options.LabelSelector != nil && !options.LabelSelector.Matches(labels.Set(obj.GetLabels())):
+		case slices.ContainsFunc(terms, func(term term) bool { return !slices.Contains(term.keys(obj), term.key) }):
+		case ptr.Deref(options.UnsafeDisableDeepCopy, false):
+			items = append(items, obj)
+		default:
+			items = append(items, copyOf(obj, t.kind.GVK))
+		}
+	}
+	list.SetContinue(next)
+	return apimeta.SetList(list, items)
+}
+
+// listHeld returns the shared objects that one of main's informers has for a query, and the list's continue token.
+func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.ListOptions) (held []client.Object, next string, _ error) {
+	list := source.List.DeepCopyObject().(client.ObjectList)
+	if err := t.cache.main.List(ctx, list, &query); err != nil {
+		return nil, "", err
+	}
+	err := apimeta.EachListItem(list, func(item runtime.Object) error {
+		held = append(held, item.(client.Object))
+		return nil
+	})
+	return held, list.GetContinue(), err
+}
+
+// term is one requirement of a field selector, with the index that answers it.
+type term struct {
+	*fieldIndex
+	name, key string
+}
+
+// termsOf finds the indexes for a selector, which may be nil. It fails where a cache would.
+func (t *tiers) termsOf(ctx context.Context, f form, selector fields.Selector, isWhole bool) (terms []term, _ error) {
+	if selector == nil {
+		return nil, nil
+	}
+	requirements := selector.Requirements()
+	if len(requirements) == 0 || slices.ContainsFunc(requirements, func(r fields.Requirement) bool { return r.Operator == selection.NotEquals }) {
+		return nil, errors.New("non-exact field matches are not supported by the cache")
+	}
+	for _, requirement := range requirements {
+		name := indexName(f, requirement.Field)
+		found, exists := t.indexes.Load(name)
+		if !exists {
+			// A kind that cannot be read at all, such as one without its CRD, says so first.
+			if err := t.cache.main.Get(ctx, client.ObjectKey{}, t.source().New()); client.IgnoreNotFound(err) != nil && !index.IsOutsideCache(err) {
+				return nil, err
+			}
+			return nil, missingIndex(requirement.Field)
+		}
+		if terms = append(terms, term{found.(*fieldIndex), name, requirement.Value}); isWhole {
+			if err := t.carryOver(ctx, name, found.(*fieldIndex)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return terms, nil
+}
+
+// inForm returns each object from one of main's informers in a form, or nil
+// for one that is gone. The results are shared. query is the List that found them, or nil.
+func (t *tiers) inForm(ctx context.Context, f form, held []client.Object, query *client.ListOptions) (found []client.Object, err error) {
+	if f == unstructuredForm || f == typedForm && !object.MetadataSuffices(ctx) {
+		return t.bodiesOf(ctx, f, held, query)
+	}
+	found = make([]client.Object, len(held))
+	for i, obj := range held {
+		if f == typedForm {
+			found[i] = t.kind.WithMetadata(obj.(*metav1.PartialObjectMetadata).ObjectMeta)
+		} else if found[i], err = t.metadataOf(obj); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
