@@ -197,7 +197,6 @@ func WidgetOwnsOptionalConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap]
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     widgetOwnsOptionalConfigMapGuard,
 		},
 	})
 }
@@ -391,7 +390,7 @@ func WidgetRefsSecret() Reference[*testapi.Widget, *corev1.Secret] {
 	return ref.New(ref.Rules[*testapi.Widget, *corev1.Secret]{
 		Name:     "WidgetRefsSecret",
 		Referrer: widgetKind,
-		Index:    "predicate-gen/ref/Secret/17a3509238ab",
+		Index:    "predicate-gen/ref/Secret/b50ea740ff96",
 		Names: func(obj *testapi.Widget) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.Secret})
 			return names

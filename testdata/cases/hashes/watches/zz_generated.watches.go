@@ -300,7 +300,7 @@ func SampleRefsSecret() Reference[*hashes.Sample, *corev1.Secret] {
 	return ref.New(ref.Rules[*hashes.Sample, *corev1.Secret]{
 		Name:     "SampleRefsSecret",
 		Referrer: sampleKind,
-		Index:    "predicate-gen/ref/Secret/f1657db09482",
+		Index:    "predicate-gen/ref/Secret/c1b6e7120059",
 		Names: func(obj *hashes.Sample) (names []types.NamespacedName) {
 			for _, word := range obj.Spec.Words {
 				names = append(names, types.NamespacedName{Name: word})

@@ -10,7 +10,6 @@ package watches
 import (
 	"bytes"
 	"maps"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -75,7 +74,6 @@ func CrateOwnsPart() Ownership[*apiv1.Crate, *apiv1.Part] {
 			Kind:        partKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*apiv1.Part],
-			IfStale:     crateOwnsPartGuard,
 		},
 	})
 }
@@ -130,7 +128,6 @@ func DockOwnsCrane() Ownership[*apiv1.Dock, *apiv1.Crane] {
 			Kind:        craneKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*apiv1.Crane],
-			IfStale:     craneGuard,
 		},
 	})
 }
@@ -146,7 +143,7 @@ func DockRefsCrane() Reference[*apiv1.Dock, *apiv1.Crane] {
 	return ref.New(ref.Rules[*apiv1.Dock, *apiv1.Crane]{
 		Name:     "DockRefsCrane",
 		Referrer: dockKind,
-		Index:    "predicate-gen/ref/Crane/edcbca50b8ce",
+		Index:    "predicate-gen/ref/Crane/8b8563fb3ca3",
 		Names: func(obj *apiv1.Dock) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Crane})
 			return names
@@ -156,7 +153,6 @@ func DockRefsCrane() Reference[*apiv1.Dock, *apiv1.Crane] {
 			Kind:        craneKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*apiv1.Crane],
-			IfStale:     craneGuard,
 		},
 	})
 }
@@ -171,7 +167,7 @@ func DockSelectsCrane() Selection[*apiv1.Dock, *apiv1.Crane] {
 	return selects.New(selects.Rules[*apiv1.Dock, *apiv1.Crane]{
 		Name:     "DockSelectsCrane",
 		Referrer: dockKind,
-		Index:    "predicate-gen/selects/Crane/6a63ad4fb0ac",
+		Index:    "predicate-gen/selects/Crane/5550f4acbef5",
 		Parts: []selects.Part[*apiv1.Dock]{{
 			Selectors: func(obj *apiv1.Dock) (selectors []metav1.LabelSelector) {
 				selectors = selects.AppendLabelMap(selectors, obj.Selector)
@@ -183,7 +179,6 @@ func DockSelectsCrane() Selection[*apiv1.Dock, *apiv1.Crane] {
 			Kind:        craneKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*apiv1.Crane],
-			IfStale:     craneGuard,
 		},
 	})
 }
@@ -232,7 +227,6 @@ func GaugeOwnsConfigMap() Ownership[*apiv1.Gauge, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     configMapGuard,
 		},
 	})
 }
@@ -331,7 +325,7 @@ func MachineRefsSecret() Reference[*apiv1.Machine, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Machine, *corev1.Secret]{
 		Name:     "MachineRefsSecret",
 		Referrer: machineKind,
-		Index:    "predicate-gen/ref/Secret/b431be126e27",
+		Index:    "predicate-gen/ref/Secret/22911b2fd6ac",
 		Names: func(obj *apiv1.Machine) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Status.Secret})
 			return names
@@ -340,7 +334,6 @@ func MachineRefsSecret() Reference[*apiv1.Machine, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -387,7 +380,7 @@ func MisfitRefsSecret() Reference[*apiv1.Misfit, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Misfit, *corev1.Secret]{
 		Name:     "MisfitRefsSecret",
 		Referrer: misfitKind,
-		Index:    "predicate-gen/ref/Secret/670132165ae8",
+		Index:    "predicate-gen/ref/Secret/d5d52b75824a",
 		Names: func(obj *apiv1.Misfit) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["secret"]})
 			return names
@@ -464,7 +457,6 @@ func PumpOwnsConfigMap() Ownership[*apiv1.Pump, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     configMapGuard,
 		},
 	})
 }
@@ -479,7 +471,7 @@ func PumpRefsSecret() Reference[*apiv1.Pump, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Pump, *corev1.Secret]{
 		Name:     "PumpRefsSecret",
 		Referrer: pumpKind,
-		Index:    "predicate-gen/ref/Secret/17a3509238ab",
+		Index:    "predicate-gen/ref/Secret/b50ea740ff96",
 		Names: func(obj *apiv1.Pump) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.Secret})
 			return names
@@ -488,7 +480,6 @@ func PumpRefsSecret() Reference[*apiv1.Pump, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -565,7 +556,7 @@ func RackRefsAddon() Reference[*apiv1.Rack, *apiv1.Addon] {
 	return ref.New(ref.Rules[*apiv1.Rack, *apiv1.Addon]{
 		Name:     "RackRefsAddon",
 		Referrer: rackKind,
-		Index:    "predicate-gen/ref/Addon/ccd4a53344af",
+		Index:    "predicate-gen/ref/Addon/0362470ff4b8",
 		Names: func(obj *apiv1.Rack) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Machine})
 			return names
@@ -591,7 +582,7 @@ func RackRefsMachine() Reference[*apiv1.Rack, *apiv1.Machine] {
 	return ref.New(ref.Rules[*apiv1.Rack, *apiv1.Machine]{
 		Name:     "RackRefsMachine",
 		Referrer: rackKind,
-		Index:    "predicate-gen/ref/Machine/50ff218b112d",
+		Index:    "predicate-gen/ref/Machine/7ea0053f128c",
 		Names: func(obj *apiv1.Rack) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Machine})
 			return names
@@ -618,7 +609,7 @@ func RackRefsSecret() Reference[*apiv1.Rack, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Rack, *corev1.Secret]{
 		Name:     "RackRefsSecret",
 		Referrer: rackKind,
-		Index:    "predicate-gen/ref/Secret/f343555b479f",
+		Index:    "predicate-gen/ref/Secret/5a5e4fb9abf4",
 		Names: func(obj *apiv1.Rack) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Secret})
 			return names
@@ -682,7 +673,6 @@ func ScannerOwnsConfigMap() Ownership[*apiv1.Scanner, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     configMapGuard,
 		},
 	})
 }
@@ -697,7 +687,7 @@ func ScannerRefsConfigMap() Reference[*apiv1.Scanner, *corev1.ConfigMap] {
 	return ref.New(ref.Rules[*apiv1.Scanner, *corev1.ConfigMap]{
 		Name:     "ScannerRefsConfigMap",
 		Referrer: scannerKind,
-		Index:    "predicate-gen/ref/ConfigMap/5080d8612f92",
+		Index:    "predicate-gen/ref/ConfigMap/5fc631e5d4ff",
 		Names: func(obj *apiv1.Scanner) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ConfigMap})
 			return names
@@ -706,7 +696,6 @@ func ScannerRefsConfigMap() Reference[*apiv1.Scanner, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     configMapGuard,
 		},
 	})
 }
@@ -720,7 +709,7 @@ func ScannerSelectsConfigMap() Selection[*apiv1.Scanner, *corev1.ConfigMap] {
 	return selects.New(selects.Rules[*apiv1.Scanner, *corev1.ConfigMap]{
 		Name:     "ScannerSelectsConfigMap",
 		Referrer: scannerKind,
-		Index:    "predicate-gen/selects/ConfigMap/6a63ad4fb0ac",
+		Index:    "predicate-gen/selects/ConfigMap/5550f4acbef5",
 		Parts: []selects.Part[*apiv1.Scanner]{{
 			Selectors: func(obj *apiv1.Scanner) (selectors []metav1.LabelSelector) {
 				selectors = selects.AppendLabelMap(selectors, obj.Selector)
@@ -731,7 +720,6 @@ func ScannerSelectsConfigMap() Selection[*apiv1.Scanner, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     configMapGuard,
 		},
 	})
 }
@@ -775,7 +763,6 @@ func SensorOwnsSecret() Ownership[*apiv1.Sensor, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -793,7 +780,6 @@ func SensorReadsSecret() Reading[*apiv1.Sensor, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -847,7 +833,6 @@ func VaultOwnsSecret() MetadataOwnership[*apiv1.Vault, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -863,7 +848,7 @@ func VaultRefsSecret() Reference[*apiv1.Vault, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Vault, *corev1.Secret]{
 		Name:     "VaultRefsSecret",
 		Referrer: vaultKind,
-		Index:    "predicate-gen/ref/Secret/f343555b479f",
+		Index:    "predicate-gen/ref/Secret/5a5e4fb9abf4",
 		Names: func(obj *apiv1.Vault) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Secret})
 			return names
@@ -873,7 +858,6 @@ func VaultRefsSecret() Reference[*apiv1.Vault, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -888,7 +872,7 @@ func VaultSelectsSecret() Selection[*apiv1.Vault, *corev1.Secret] {
 	return selects.New(selects.Rules[*apiv1.Vault, *corev1.Secret]{
 		Name:     "VaultSelectsSecret",
 		Referrer: vaultKind,
-		Index:    "predicate-gen/selects/Secret/6a63ad4fb0ac",
+		Index:    "predicate-gen/selects/Secret/5550f4acbef5",
 		Parts: []selects.Part[*apiv1.Vault]{{
 			Selectors: func(obj *apiv1.Vault) (selectors []metav1.LabelSelector) {
 				selectors = selects.AppendLabelMap(selectors, obj.Selector)
@@ -900,73 +884,8 @@ func VaultSelectsSecret() Selection[*apiv1.Vault, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
-}
-
-// craneChanges compares every field of a Crane for DockOwnsCrane and 2 other
-// functions.
-func craneChanges(a, b *apiv1.Crane, changes filter.Changes) filter.Changes {
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	return changes
-}
-
-// configMapChanges compares every field of a ConfigMap for GaugeOwnsConfigMap
-// and 4 other functions.
-func configMapChanges(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
-	changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
-	changes.Check("data", maps.Equal(a.Data, b.Data))
-	changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	return changes
-}
-
-// secretChanges compares every field of a Secret for MachineRefsSecret and 6
-// other functions.
-func secretChanges(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
-	changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
-	changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	changes.Check("stringData", maps.Equal(a.StringData, b.StringData))
-	changes.Check("type", a.Type == b.Type)
-	return changes
 }
 
 var addonKind = &object.Kind{

@@ -76,7 +76,6 @@ func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 			Kind:        namespaceKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Namespace],
-			IfStale:     tenantOwnsNamespaceGuard,
 		},
 	})
 }

@@ -81,7 +81,7 @@ func SiteRefsGitRepository() Reference[*referencesv1.Site, *referencesv1.GitRepo
 	return ref.New(ref.Rules[*referencesv1.Site, *referencesv1.GitRepository]{
 		Name:     "SiteRefsGitRepository",
 		Referrer: siteKind,
-		Index:    "predicate-gen/ref/GitRepository/bd885cbb2f3c",
+		Index:    "predicate-gen/ref/GitRepository/eaff22b84446",
 		Names: func(obj *referencesv1.Site) (names []types.NamespacedName) {
 			if obj.Spec.Source != nil && ref.IsKind(obj.Spec.Source.Kind, "GitRepository", "") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Source.Name})
@@ -92,19 +92,19 @@ func SiteRefsGitRepository() Reference[*referencesv1.Site, *referencesv1.GitRepo
 			Kind:        gitRepositoryKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*referencesv1.GitRepository],
-			IfStale:     siteRefsGitRepositoryGuard,
 		},
 	})
 }
 
 // SiteRefsSecret enqueues a Site when a Secret that it names in
-// metadata.annotations["example.com/ca"], spec.tls.secretName, metadata.name
-// (if spec.tls is present and spec.tls.secretName is empty or absent),
-// spec.volumes[*] or spec.token (if status.published is true) is created or
-// deleted, or changes data, its finalizers or its owners. Its TargetHandler
-// works the other way: any event of a Site enqueues each Secret that it names.
+// metadata.annotations["example.com/ca"] (as name or namespace/name),
+// spec.tls.secretName, metadata.name (if spec.tls is present and
+// spec.tls.secretName is empty or absent), spec.volumes[*] or spec.token (if
+// status.published is true) is created or deleted, or changes data, its
+// finalizers or its owners. Its TargetHandler works the other way: any event of
+// a Site enqueues each Secret that it names.
 //
-//	+kube:ref:type=core/v1.Secret,fields=data,path=metadata.annotations[$CAAnnotation]
+//	+kube:ref:type=core/v1.Secret,fields=data,path=metadata.annotations[$CAAnnotation],crossNamespace=true
 //	+kube:ref:type=core/v1.Secret,fields=data,path=spec.tls.secretName
 //	+kube:ref:type=core/v1.Secret,fields=data,path=metadata.name,when={spec.tls?,!spec.tls.secretName}
 //	+kube:ref:type=core/v1.Secret,fields=data // on SiteSpec.Volumes
@@ -113,9 +113,9 @@ func SiteRefsSecret() Reference[*referencesv1.Site, *corev1.Secret] {
 	return ref.New(ref.Rules[*referencesv1.Site, *corev1.Secret]{
 		Name:     "SiteRefsSecret",
 		Referrer: siteKind,
-		Index:    "predicate-gen/ref/Secret/a51f8f1c7ae8",
+		Index:    "predicate-gen/ref/Secret/033f11a8bd99",
 		Names: func(obj *referencesv1.Site) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Annotations["example.com/ca"]})
+			names = append(names, ref.Split(obj.ObjectMeta.Annotations["example.com/ca"]))
 			if obj.Spec.TLS != nil {
 				names = append(names, types.NamespacedName{Name: obj.Spec.TLS.SecretName})
 			}
