@@ -13,63 +13,50 @@ import (
 func TestHowEachKindIsCached(t *testing.T) {
 	t.Parallel()
 	const (
-		label = "those with the label"
-		pods  = "owns:type=apps/v1.Deployment owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet}"
+		label  = `:label="managed-by=shop"`
+		strict = label + ",strict=true"
+		tiers  = "the metadata of every object, and the whole of those with the label."
+		only   = "only the objects with the label. Any other is NotFound, and wakes nothing."
+		pods   = "owns:type=apps/v1.Deployment owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet}"
 	)
 	tests := map[string]struct {
-		except, markers string
-		want            []string
+		arguments, markers string
+		want               []string
 	}{
-		"via":    {"", pods, []string{"Deployment: " + label + ".", "Pod: " + label + ".", "ReplicaSet: " + label + ".", `podKind, "spec.template"`}},
-		"except": {"core/v1.Pod", pods, []string{"Pod: all, for the except= of ManagerCache.", `replicaSetKind, "spec.template"`}},
-		"exceptmetadata": {
-			"core/v1.Secret", "owns:type=core/v1.Secret,metadataOnly=true", []string{"Secret: all, for the except= of ManagerCache."},
+		"bare": {
+			"", pods + " ref:type=core/v1.Secret,path=metadata.name",
+			[]string{"Pod: the metadata of every object.", "Secret: the metadata of every object.", "cacheplan.Rules{ Kinds:", "{Kind: widgetKind, Whole: true}, }, })"},
 		},
-		"ownedandnamed": {
-			"", "owns:type=core/v1.Secret,metadataOnly=true ref:type=core/v1.Secret,path=metadata.name,metadataOnly=true",
-			[]string{"Secret: all, as metadata only, for the +kube:ref of WidgetRefsSecret."},
+		"via": {label, pods, []string{"Deployment: " + tiers, "Pod: " + tiers, "ReplicaSet: " + tiers, "{ owns.ChainOf(WidgetOwnsDeployment()), }"}},
+		"except": {
+			":except={core/v1.Secret,core/v1.Node}", "owns:type=core/v1.Secret,metadataOnly=true",
+			[]string{"Secret: every object, because except names it.", "{Kind: secretKind, Whole: true, AsMetadata: true}", "{Kind: nodeKind, Whole: true}"},
 		},
 		"twoforms": {
-			"", "owns:type=core/v1.Secret,metadataOnly=true owns:type=core/v1.Secret,name=Full", []string{"Secret: " + label + "."},
+			label, "owns:type=core/v1.Secret ref:type=core/v1.Secret,path=metadata.name,metadataOnly=true", []string{"Secret: " + tiers, "{Kind: secretKind, AsMetadata: true}"},
 		},
 		"lastapplied": {
-			"", `owns:type=core/v1.Secret,metadataOnly=true,fields=metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]`,
-			[]string{"Secret: " + label + "."},
+			label, `owns:type=core/v1.Secret,metadataOnly=true,fields=metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]`,
+			[]string{"{Kind: secretKind, AsMetadata: true, AllMetadata: true}"},
 		},
-		"indexed": {"", pods + " index:for=core/v1.Pod,path=spec.nodeName", []string{"Pod: all, for the +kube:index of PodByNodeName."}},
+		"indexed": {label, pods + " index:for=core/v1.Pod,path=spec.nodeName", []string{"Pod: every object, for the +kube:index of PodByNodeName."}},
 		"ownpredicate": {
-			"", pods + " predicate:for=core/v1.Pod,name=Phase,fields=status.phase", []string{"Pod: all, for the +kube:predicate of PodPhasePredicate."},
+			label, pods + " predicate:for=core/v1.Pod,name=Phase,fields=status.phase", []string{"Pod: every object, for the +kube:predicate of PodPhasePredicate."},
 		},
-		"borrowedpredicate": {
-			"", "owns:type=core/v1.Pod,predicate=Phase predicate:for=core/v1.Pod,name=Phase,fields=status.phase", []string{"Pod: " + label + "."},
+		"borrowedpredicate": {label, "owns:type=core/v1.Pod,predicate=Phase predicate:for=core/v1.Pod,name=Phase,fields=status.phase", []string{"Pod: " + tiers}},
+		"strict": {
+			strict, pods + " owns:type=core/v1.Secret ref:type=core/v1.Secret,path=metadata.name",
+			[]string{"Deployment: " + only + " - ", "Pod: " + only + " Put Labels() in the template", "{Kind: podKind, Whole: true, Strict: true}", "Secret: " + tiers},
 		},
-		"unknownlink": {
-			"", "owns:type=core/v1.ConfigMap owns:type=core/v1.Secret,via=core/v1.ConfigMap",
-			[]string{"ConfigMap: " + label + ".", "Secret: all, for the +kube:owns of WidgetOwnsSecret: the label may not pass from ConfigMap to Secret."},
-		},
-		"ownlink": {
-			"", "owns:type=core/v1.ConfigMap owns:type=core/v1.Secret,via=core/v1.ConfigMap owns:for=core/v1.ConfigMap,type=core/v1.Secret",
-			[]string{"ConfigMap: all, for the +kube:owns of ConfigMapOwnsSecret.", "Secret: " + label + "."},
-		},
-		"builtinowner": {
-			"", "owns:type=core/v1.Secret owns:for=apps/v1.ReplicaSet,type=core/v1.Pod",
-			[]string{"Pod: all, for the +kube:owns of ReplicaSetOwnsPod: Kubernetes creates the children of each ReplicaSet"},
-		},
-		"ownlabels": {
-			"", "owns:type=core/v1.Service owns:type=discovery/v1.EndpointSlice,via=core/v1.Service", []string{"EndpointSlice: " + label + "."},
-		},
-		"workloads": {
-			"", "owns:type=apps/v1.StatefulSet owns:type=core/v1.Pod,via=apps/v1.StatefulSet owns:type=apps/v1.DaemonSet " +
-				"owns:type=apps/v1.ControllerRevision,via=apps/v1.DaemonSet owns:type=batch/v1.Job owns:type=core/v1.Pod,name=JobPod,via=batch/v1.Job",
-			[]string{"func(obj *appsv1.StatefulSet) map", "func(obj *appsv1.DaemonSet) map", "func(obj *batchv1.Job) map"},
+		"strictunknownlink": {strict, "owns:type=core/v1.ConfigMap owns:type=core/v1.Secret,via=core/v1.ConfigMap", []string{"ConfigMap: " + only, "Secret: " + tiers}},
+		"otherpeoples": {
+			strict, "owns:type=core/v1.Secret owns:for=apps/v1.StatefulSet,type=core/v1.Pod owns:for=core/v1.Namespace,type=core/v1.Secret",
+			[]string{"Pod: " + tiers, "{ owns.ChainOf(WidgetOwnsSecret()), }"},
 		},
 	}
 	module := &txtar.Archive{}
 	for name, test := range tests {
-		source := `// +kube:cache:label="managed-by=shop"`
-		if test.except != "" {
-			source += ",except=" + test.except
-		}
+		source := "// +kube:cache" + test.arguments
 		for marker := range strings.FieldsSeq(test.markers) {
 			if !strings.Contains(marker, "for=") {
 				marker += ",for=Widget"
@@ -84,11 +71,11 @@ func TestHowEachKindIsCached(t *testing.T) {
 	}
 	dir := extractModule(t, module)
 	generateCleanly(t, generator.Config{Dir: dir, Patterns: []string{"./..."}})
-	goCommand(t, dir, "build", "./workloads/...", "./exceptmetadata/...")
+	goCommand(t, dir, "build", "./bare/...", "./except/...")
 
 	for name, test := range tests {
 		source := readFile(t, dir, name, "api/v1/watches/zz_generated.watches.go")
-		plan := declaration(t, source, "ManagerCache") + declaration(t, source, "managerCacheLabel")
+		plan := declaration(t, source, "ManagerCache")
 		words := strings.Join(strings.Fields(strings.ReplaceAll(plan, "//", "")), " ")
 		for _, want := range test.want {
 			if !strings.Contains(words, want) {

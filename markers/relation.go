@@ -40,7 +40,7 @@ func relationArguments() []argument {
 			field: "MetadataOnly", holds: plainText, example: "true",
 			help: "Watches the objects as PartialObjectMetadata, so that the cache holds only their metadata. " +
 				"In Reconcile, read them as PartialObjectMetadata too, or through `mgr.GetAPIReader()`. " +
-				"Unless `+kube:cache` caches the kind as metadata, a typed read through the cached client uses a second informer, which may lag and return the old data.",
+				"Without `+kube:cache`, a typed read through the cached client uses a second informer, which may lag and return the old data.",
 		},
 		{
 			field: "Optional", holds: plainText, example: "true",

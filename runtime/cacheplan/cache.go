@@ -72,6 +72,13 @@ func (p Plan) newCache(config *rest.Config, options cache.Options, users cache.N
 	mapper := &patientMapper{RESTMapper: live.RESTMapper(), stated: map[schema.GroupKind]*object.Kind{}}
 	main, labelled, needsLabelled := copyOptions(options, mapper), copyOptions(options, mapper), false
 	for _, kind := range p.rules.Kinds {
+		if kind.GVK.Version == "" { // The source states no group.
+			resolved := *kind.Kind
+			if resolved.GVK, err = apiutil.GVKForObject(kind.Object, options.Scheme); err != nil {
+				continue // Its watch reports that.
+			}
+			kind.Kind = &resolved
+		}
 		if c.stock[kind.GVK] = kind.Whole && !kind.AsMetadata; c.stock[kind.GVK] && !kind.Strict {
 			continue
 		}

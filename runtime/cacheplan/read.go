@@ -96,11 +96,14 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 
 // listHeld returns the shared objects that one of main's informers has for a query, and the list's continue token.
 func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.ListOptions) (held []client.Object, next string, _ error) {
-	list := source.List.DeepCopyObject().(client.ObjectList)
+	list, err := formOf(source.Object).newList(t.cache.live.Scheme(), source.GVK)
+	if err != nil {
+		return nil, "", err
+	}
 	if err := t.cache.main.List(ctx, list, &query); err != nil {
 		return nil, "", err
 	}
-	err := apimeta.EachListItem(list, func(item runtime.Object) error {
+	err = apimeta.EachListItem(list, func(item runtime.Object) error {
 		held = append(held, item.(client.Object))
 		return nil
 	})

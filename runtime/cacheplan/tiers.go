@@ -132,7 +132,7 @@ func (t *tiers) indexField(ctx context.Context, f form, field string, keys clien
 	switch {
 	case object.MetadataSuffices(ctx):
 	case f == typedForm:
-		if err := t.widen(ctx, fmt.Sprintf("the field index %q may read any field", field)); err != nil {
+		if err := t.widen(ctx, fmt.Sprintf("the field index %q may read any field. The List of a +kube:owns finds children without an index of your own", field)); err != nil {
 			return err
 		}
 	default:
@@ -172,7 +172,7 @@ func (t *tiers) carryOver(ctx context.Context, name string, found *fieldIndex) e
 
 func (t *tiers) getInformer(ctx context.Context, f form, opts ...cache.InformerGetOption) (cache.Informer, error) {
 	if f == typedForm && !object.MetadataSuffices(ctx) {
-		if err := t.widen(ctx, "a watch with a handler or predicate of your own may read any field"); err != nil {
+		if err := t.widen(ctx, "a watch with a handler or a Filter of your own may read any field. A +kube:owns or +kube:ref without a Filter needs only metadata"); err != nil {
 			return nil, err
 		}
 	}
@@ -233,8 +233,7 @@ func (t *tiers) widen(ctx context.Context, why string) error {
 		}
 	}
 	t.isWhole.Store(true)
-	object.Log(ctx).Info(fmt.Sprintf("Every %s is cached whole, because %s. A +kube:owns or +kube:ref without a Filter needs only metadata; to keep it whole, %s",
-		t.kind.GVK.Kind, why, exceptAdvice(t.kind.Kind)))
+	object.Log(ctx).Info(fmt.Sprintf("Every %s is cached whole, because %s. If you need them whole, %s", t.kind.GVK.Kind, why, exceptAdvice(t.kind.Kind)))
 	if t.isListenedTo || t.cache.started.Load() {
 		return nil
 	}

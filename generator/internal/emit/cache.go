@@ -10,62 +10,45 @@ import (
 
 func init() { register((*file).cache) }
 
-// cacheLabelName names the variable that ManagerCache and each Ownership share.
-func (f *file) cacheLabelName() string {
-	return f.freeName("managerCacheLabel")
+// cacheLabelsName names the variable that ManagerCache and each Ownership share.
+func (f *file) cacheLabelsName() string {
+	return f.freeName("managerCacheLabels")
 }
 
 func (f *file) cache(_ *plan.Subject, cache *plan.Cache) {
-	var byLabel, asMetadata, chains []jen.Code
-	for _, kind := range cache.Kinds {
-		if kind.Whole == nil {
-			byLabel = append(byLabel, f.kind(kind.Kind))
-		}
-		if kind.MetadataOnly {
-			asMetadata = append(asMetadata, f.kind(kind.Kind))
-		}
+	var fields, kinds, chains []jen.Code
+	if cache.Key != "" {
+		fields = append(fields, keyed("Labels", jen.Id(f.cacheLabelsName())))
 	}
-	for _, ownership := range cache.Ownerships {
+	for _, kind := range cache.Kinds {
+		entry := withFlag([]jen.Code{keyed("Kind", f.kind(kind.Kind))}, "Whole", kind.WholeFor != nil || kind.Strict && kind.AsObjects)
+		entry = withFlag(withFlag(withFlag(entry, "Strict", kind.Strict), "AsMetadata", kind.AsMetadata), "AllMetadata", kind.AllMetadata)
+		kinds = append(kinds, jen.Values(entry...))
+	}
+	if kinds != nil {
+		fields = append(fields, keyed("Kinds", jen.Index().Add(f.runtime("cacheplan.Kind")).Add(onLines(kinds...))))
+	}
+	for _, ownership := range cache.Adopted {
 		chains = append(chains, f.runtime("owns.ChainOf").Call(jen.Id(ownership.Name).Call()))
 	}
-	args := []jen.Code{jen.Id(f.cacheLabelName()), jen.Nil()}
-	if asMetadata != nil {
-		args[1] = jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(asMetadata...)
+	if chains != nil {
+		fields = append(fields, keyed("Children", jen.Index().Add(f.runtime("owns.Chain")).Add(onLines(chains...))))
 	}
-	newPlan := f.runtime("cacheplan.New").Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, append(args, chains...)...)
+	newPlan := f.runtime("cacheplan.New").Call(f.runtime("cacheplan.Rules").Add(onLines(fields...)))
 	f.declare(cacheDoc(cache), jen.Func().Id(cache.Name).Params().Add(f.api("CachePlan")).Block(jen.Return(newPlan)))
-
-	fields := f.withKinds([]jen.Code{keyed("Key", jen.Lit(cache.Key)), keyed("Value", jen.Lit(cache.Value)), keyed("Package", jen.Lit(f.out.ImportPath))}, "Kinds", byLabel)
-	var templates []jen.Code
-	for _, template := range cache.Templates {
-		labels := jen.Id("obj")
-		for _, field := range template.Fields {
-			labels = labels.Dot(field)
-		}
-		labelsOf := f.literal(jen.Id("obj").Add(f.pointerTo(template.Child.Type)), jen.Map(jen.String()).String(), []jen.Code{jen.Return(labels.Dot("Labels"))})
-		templates = append(templates, f.runtime("cacheplan.NewTemplate").Call(f.kind(template.Owner), f.kind(template.Made), jen.Lit(template.Path), labelsOf))
+	if cache.Key != "" {
+		f.declare(wrap(f.cacheLabelsName()+" holds the label that SetOwner gives each child."),
+			jen.Var().Id(f.cacheLabelsName()).Op("=").Map(jen.String()).String().Values(jen.Lit(cache.Key).Op(":").Lit(cache.Value)))
 	}
-	if templates != nil {
-		fields = append(fields, keyed("Templates", jen.Index().Add(f.runtime("cacheplan.Template")).Add(onLines(templates...))))
-	}
-	f.declare(wrap(f.cacheLabelName()+" is the label that SetOwner gives each child, the kinds that are cached by it, and the templates that must have it."),
-		jen.Var().Id(f.cacheLabelName()).Op("=").Op("&").Add(f.runtime("cacheplan.Label")).Add(onLines(fields...)))
-}
-
-func (f *file) withKinds(fields []jen.Code, name string, kinds []jen.Code) []jen.Code {
-	if kinds == nil {
-		return fields
-	}
-	return append(fields, keyed(name, jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(kinds...)))
 }
 
 func cacheDoc(cache *plan.Cache) []string {
 	// The marker stands first, because gofmt would make it a part of the list.
 	doc := wrap(cache.Name + " narrows a manager's cache to what this package's markers need. Call its Apply before ctrl.NewManager.")
 	doc = append(append(doc, quoteLines(cache.Quotes)...), "//")
-	doc = append(doc, wrap("A read of what the cache leaves out goes to the API server. A kind that is not listed here is cached whole.")...)
+	doc = append(doc, wrap("An object that is cached as metadata is read from the API server when it is asked for, and so is a kind that nothing watches. The cache holds:")...)
 	for _, kind := range cache.Kinds {
-		for i, line := range wrap(kind.Name + ": " + cachingOf(kind)) {
+		for i, line := range wrap(kind.Name + ": " + kind.Words(cache)) {
 			indent := "//     "
 			if i == 0 {
 				indent = "//   - "
@@ -74,20 +57,4 @@ func cacheDoc(cache *plan.Cache) []string {
 		}
 	}
 	return doc
-}
-
-func cachingOf(kind *plan.CachedKind) string {
-	text := "all"
-	if kind.Whole == nil {
-		text = "those with the label"
-	}
-	if kind.MetadataOnly {
-		text += ", as metadata only"
-	}
-	if reason := kind.Whole; reason != nil {
-		if text += ", for the " + reason.Marker + " of " + reason.Func.Name; reason.Note != "" {
-			text += ": " + reason.Note
-		}
-	}
-	return text + "."
 }

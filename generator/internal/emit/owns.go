@@ -33,8 +33,8 @@ func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
 	if ownership.MetadataOnly {
 		code.result, code.build, code.ifMetadataOnly = "MetadataOwnership", "NewMetadata", " List returns PartialObjectMetadata."
 	}
-	if ownership.Cache != nil {
-		code.fields = append(code.fields, keyed("Label", jen.Id(f.cacheLabelName())))
+	if ownership.Labelled {
+		code.fields = append(code.fields, keyed("Labels", jen.Id(f.cacheLabelsName())))
 	}
 	f.relation(s, &ownership.Relation, code)
 }

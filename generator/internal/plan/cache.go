@@ -3,34 +3,56 @@ package plan
 // Cache is a +kube:cache.
 type Cache struct {
 	Func
+	// Key and Value are empty if the marker has no label.
 	Key, Value string
-	// Kinds lists each kind that the output watches, sorted by name.
-	Kinds      []*CachedKind
-	Ownerships []*Ownership
-	Templates  []LabelledTemplate
+	// Kinds lists each kind that the output watches or that except= names, sorted by name.
+	Kinds []*CachedKind
+	// Adopted lists the ownerships whose direct children Adopt labels.
+	Adopted []*Ownership
 }
 
 // CachedKind says how the manager's cache holds one kind.
 type CachedKind struct {
 	*Kind
-	// Whole is nil for a kind that is cached by the label.
-	Whole        *WholeReason
-	MetadataOnly bool
+	// WholeFor is nil for a kind that is not needed whole.
+	WholeFor *WholeReason
+	// Strict says that only the objects with the label are cached, and Inherited
+	// that Kubernetes creates them, with the labels of a child or of its template.
+	Strict, Inherited bool
+	// AsMetadata and AsObjects say in which forms relations watch the kind.
+	AsMetadata, AsObjects bool
+	// AllMetadata says that a relation compares the parts of the metadata that the plan would drop.
+	AllMetadata bool
 }
 
-// WholeReason is why each object of a kind is cached.
+// WholeReason is why each object of a kind is cached whole.
 type WholeReason struct {
-	// Marker is the marker that needs them, such as +kube:ref, and Func is what it generates.
+	// Marker is the marker that needs them, such as +kube:index, and Func is what it generates. Func is nil for except=.
 	Marker string
 	Func   *Func
-	// Note is a further clause in plain text, or "".
-	Note string
 }
 
-// LabelledTemplate is a template in an owner's child, from which objects are made that are cached by the label.
-type LabelledTemplate struct {
-	Owner, Child, Made *Kind
-	// Path is the template's JSON path in the child, and Fields the Go fields that lead to it.
-	Path   string
-	Fields []string
+// Words says in plain text what the cache holds of the kind.
+func (k *CachedKind) Words(c *Cache) string {
+	switch {
+	case k.WholeFor != nil && k.WholeFor.Func == nil:
+		return "every object, because except names it."
+	case k.WholeFor != nil:
+		return "every object, for the " + k.WholeFor.Marker + " of " + k.WholeFor.Func.Name + "."
+	case k.Strict:
+		text := "only the objects with the label. Any other is NotFound, and wakes nothing."
+		if !k.AsObjects {
+			text = "the metadata of " + text
+		}
+		if k.Inherited {
+			text += " Put Labels() in the template that they are made from."
+		}
+		return text
+	case c.Key == "":
+		return "the metadata of every object."
+	case k.AsObjects:
+		return "the metadata of every object, and the whole of those with the label."
+	default:
+		return "the metadata of every object, and the whole of those with the label once one of them is read."
+	}
 }

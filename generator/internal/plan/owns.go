@@ -6,8 +6,8 @@ import "slices"
 type Ownership struct {
 	Relation
 	AnyOwner, Recorded bool
-	// Cache is the package's +kube:cache, if it has one.
-	Cache *Cache
+	// Labelled says that the package's +kube:cache has a label.
+	Labelled bool
 }
 
 // Chain returns the kinds below the owner, from the one that it creates down to the one that is watched.

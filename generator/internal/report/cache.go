@@ -10,20 +10,13 @@ import (
 func init() { register((*section).cache) }
 
 func (s *section) cache(cache *plan.Cache) {
-	rows := []string{"| Kind | Objects in the cache | Held as | All objects are needed by |", "|---|---|---|---|"}
+	rows := []string{"| Kind | The cache holds |", "|---|---|"}
 	for _, kind := range cache.Kinds {
-		objects, form, why := "those with "+code(cache.Key+"="+cache.Value), "full objects", "nothing"
-		if kind.MetadataOnly {
-			form = "metadata only"
-		}
-		if reason := kind.Whole; reason != nil {
-			if objects, why = "all", "the "+code(reason.Marker)+" of "+call(*reason.Func); reason.Note != "" {
-				why += ": " + prose(reason.Note)
-			}
-		}
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", prose(kindName(kind.Kind)), objects, form, why))
+		rows = append(rows, fmt.Sprintf("| %s | %s |", prose(kindName(kind.Kind)), prose(kind.Words(cache))))
 	}
-	s.notes = append(s.notes,
-		call(cache.Func)+" narrows the manager's cache. A read of what it leaves out goes to the API server. A kind that is not listed is cached whole.",
-		strings.Join(rows, "\n"))
+	text := call(cache.Func) + " narrows the manager's cache. An object that is cached as metadata is read from the API server when it is asked for, and so is a kind that nothing watches."
+	if cache.Key != "" {
+		text += " The label is " + code(cache.Key+"="+cache.Value) + "."
+	}
+	s.notes = append(s.notes, text, strings.Join(rows, "\n"))
 }

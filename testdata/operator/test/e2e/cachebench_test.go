@@ -2,12 +2,18 @@ package e2e
 
 import (
 	"bytes"
+	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	goruntime "runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"strings"
 	"sync"
 	"testing"
@@ -15,27 +21,36 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	widgetv1 "example.com/widget-operator/api/v1"
+	"example.com/widget-operator/api/v1/watches"
 	"example.com/widget-operator/internal/controller"
+	strict "example.com/widget-operator/test/narrowed/strict/watches"
+	narrowed "example.com/widget-operator/test/narrowed/watches"
 )
 
-// BenchmarkCache starts the operator, with and without its cache plan, for one Widget beside
-// 5,000 foreign objects: 1,000 each of Deployments, ReplicaSets, Pods, ConfigMaps and Secrets.
-// For ten times as many, each list from the API server is multiplied on its way to the manager.
+// BenchmarkCache starts the operator under four caches, for one Widget beside 5,000 foreign
+// objects: 1,000 each of Deployments, ReplicaSets, Pods, ConfigMaps and Secrets. For ten
+// times as many, each list from the API server is multiplied on its way to the manager.
 //
-// The heap is what the running manager keeps alive. It has synced when the first
-// reconcile begins, and that reconcile includes the plan's search for unlabelled children.
+// The heap is what the running manager keeps alive, and the peak is the most that was in use
+// until its first reconcile, with GOGC=10. A foreign object's bytes are the heap above that
+// of a start beside none.
 func BenchmarkCache(b *testing.B) {
 	const applications = 1000
 	first := newOperator(b)
@@ -47,50 +62,119 @@ func BenchmarkCache(b *testing.B) {
 	patchStatus(b, pod, `{"phase":"Running"}`)
 	await(b, widget, func(w *widgetv1.Widget) bool { return w.Status.RunningPods == 1 })
 	first.stop()
+
+	plans := map[string]func(*ctrl.Options) error{
+		"none": func(*ctrl.Options) error { return nil }, "hand": tuneByHand, "plan": watches.ManagerCache().Apply, "strict": strict.ManagerCache().Apply,
+	}
+	start := func(b *testing.B, name string, user *rest.Config) startCost {
+		return measureStart(&operator{TB: b, namespace: first.namespace, dashboards: first.dashboards, user: user, plan: plans[name], unaudited: true}, widget)
+	}
+	alone := map[string]float64{}
+	for name := range plans {
+		alone[name] = start(b, name, first.user).heap
+	}
 	createForeignApplications(b, first.namespace, applications)
 
 	for _, factor := range []int{1, 10} {
-		b.Run(fmt.Sprint(5*applications*factor, "Objects"), func(b *testing.B) {
-			user := rest.CopyConfig(first.user)
+		objects := 5 * applications * factor
+		b.Run(fmt.Sprint(objects, "Objects"), func(b *testing.B) {
+			user, costs := rest.CopyConfig(first.user), map[string]startCost{}
 			if factor > 1 {
 				user.Wrap(multiplyForeignObjects(b, factor))
 			}
-			var untuned, planned startCost
-			for range b.N {
-				planned.add(&operator{TB: b, namespace: first.namespace, dashboards: first.dashboards, user: user}, widget, true)
-				untuned.add(&operator{TB: b, namespace: first.namespace, dashboards: first.dashboards, user: user}, widget, false)
+			for name := range plans {
+				start(b, name, user) // This one multiplies the lists.
+				costs[name] = start(b, name, user)
+				b.ReportMetric(costs[name].heap/(1<<20), "MiB-heap-"+name)
+				b.ReportMetric(costs[name].peak/(1<<20), "MiB-peak-"+name)
+				b.ReportMetric(max(0, costs[name].heap-alone[name])/float64(objects), "B/object-"+name)
 			}
 			b.ReportMetric(0, "ns/op")
-			for name, cost := range map[string]startCost{"untuned": untuned, "planned": planned} {
-				b.ReportMetric(cost.heap/(1<<20)/float64(b.N), "MiB-"+name)
-				b.ReportMetric(cost.synced.Seconds()/float64(b.N), "s-to-sync-"+name)
-				b.ReportMetric(cost.reconciled.Seconds()/float64(b.N), "s-to-reconcile-"+name)
-			}
-			b.ReportMetric(untuned.heap/planned.heap, "x-less-heap")
-			b.ReportMetric(untuned.synced.Seconds()/planned.synced.Seconds(), "x-faster-sync")
-			if planned.heap > untuned.heap/20 {
-				b.Errorf("the heap is %.0f bytes with the plan, which is more than a twentieth of %.0f", planned.heap, untuned.heap)
+			for name, target := range map[string]float64{"hand": 0, "plan": 8, "strict": 20} {
+				ratio := costs["none"].heap / costs[name].heap
+				if b.ReportMetric(ratio, "x-less-heap-"+name); ratio < target {
+					b.Errorf("%s: the heap is %.1f times smaller than with no plan, want %.0f", name, ratio, target)
+				}
 			}
 		})
 	}
 }
 
-// startCost sums what some starts of the operator took.
-type startCost struct {
-	heap               float64
-	synced, reconciled time.Duration
+// tuneByHand caches the children by their label, and strips the metadata of Secrets.
+func tuneByHand(options *ctrl.Options) error {
+	ours := cache.ByObject{Label: labels.SelectorFromSet(watches.ManagerCache().Labels())}
+	options.Cache.ByObject = map[client.Object]cache.ByObject{
+		&appsv1.Deployment{}: ours, &appsv1.ReplicaSet{}: ours, &corev1.Pod{}: ours, &corev1.ConfigMap{}: ours, &policyv1.PodDisruptionBudget{}: ours,
+		&corev1.Secret{}: {Transform: func(in any) (any, error) {
+			in.(client.Object).SetAnnotations(nil)
+			return cache.TransformStripManagedFields()(in)
+		}},
+	}
+	return nil
 }
 
-func (c *startCost) add(o *operator, widget *widgetv1.Widget, narrowCache bool) {
+type startCost struct{ heap, peak float64 }
+
+func measureStart(o *operator, widget *widgetv1.Widget) (cost startCost) {
 	patchStatus(o, widget, `{"runningPods":0}`)
-	before, start := liveHeap(), time.Now()
-	o.start((*controller.WidgetReconciler).SetupWithManager, narrowCache)
-	defer o.stop()
-	o.causes.await(o, widget.Name, "")
-	c.synced += time.Since(start)
+	defer debug.SetGCPercent(debug.SetGCPercent(10))
+	before := liveHeap()
+	sampling, stop := context.WithCancel(o.Context())
+	defer stop()
+	var sampler wait.Group
+	sampler.Start(func() {
+		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		wait.Until(func() {
+			metrics.Read(sample)
+			cost.peak = max(cost.peak, float64(sample[0].Value.Uint64())-before)
+		}, time.Millisecond, sampling.Done())
+	})
+	o.start((*controller.WidgetReconciler).SetupWithManager, false)
 	await(o, widget, func(w *widgetv1.Widget) bool { return w.Status.RunningPods == 1 })
-	c.reconciled += time.Since(start)
-	c.heap += liveHeap() - before
+	stop()
+	sampler.Wait()
+	cost.heap = liveHeap() - before
+	o.stop()
+	o.mgr, o.stop = nil, nil
+	return cost
+}
+
+// BenchmarkCacheOwners counts the reads, besides the informers' own, with which many owners start.
+func BenchmarkCacheOwners(b *testing.B) {
+	for _, owners := range []int{1000, 10000} {
+		b.Run(fmt.Sprint(owners, "Owners"), func(b *testing.B) {
+			s := newOwnersSite(b, owners)
+			b.ReportMetric(0, "ns/op")
+			for name, plan := range map[string]func(*ctrl.Options) error{
+				"none": func(*ctrl.Options) error { return nil }, "hand": tuneByHand, "plan": narrowed.ManagerCache().Apply, "strict": strict.ManagerCache().Apply,
+			} {
+				reads := startOwners(s, owners, plan, false)
+				if b.ReportMetric(float64(reads), "reads-"+name); reads > 50 {
+					b.Errorf("%s: %d reads, want at most 50", name, reads)
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkCacheStore reads 10,000 Secrets of 16 KiB, which are five times the store's limit.
+func BenchmarkCacheStore(b *testing.B) {
+	const count, size, limit = 10000, 16 << 10, 32 << 20
+	s := newSecretsSite(b, count, size)
+	s.config = kube.Config
+	s.build().follow()
+	must(b, s.readSecret(0))
+	before := liveHeap()
+	workqueue.ParallelizeUntil(b.Context(), 16, count, func(i int) {
+		if err := s.readSecret(i); err != nil {
+			b.Error(err)
+		}
+	})
+	kept := liveHeap() - before
+	b.ReportMetric(0, "ns/op")
+	if b.ReportMetric(kept/(1<<20), "MiB-kept"); kept > limit {
+		b.Errorf("the reads keep %.0f bytes alive, and the limit is %d", kept, limit)
+	}
 }
 
 func liveHeap() float64 {
@@ -199,23 +283,29 @@ const (
 
 // multiplyForeignObjects stands in for an API server that has more objects than a small etcd
 // takes in good time. The real one still applies the selectors, and cuts objects down to metadata.
+// A list with foreign objects is multiplied once and kept in a file, so that the next start has none of that on its heap.
 func multiplyForeignObjects(t testing.TB, factor int) func(http.RoundTripper) http.RoundTripper {
 	scheme := runtime.NewScheme()
 	must(t, errors.Join(clientgoscheme.AddToScheme(scheme), metav1.AddMetaToScheme(scheme)))
-	codec := protobuf.NewSerializer(scheme, scheme)
+	codec, dir := protobuf.NewSerializer(scheme, scheme), t.TempDir()
 	return func(next http.RoundTripper) http.RoundTripper {
 		return roundTripperFunc(func(request *http.Request) (*http.Response, error) {
 			if request.URL.Query().Has("sendInitialEvents") {
 				// As a server that streams no lists. The informer asks for a plain one.
 				return &http.Response{Request: request, StatusCode: http.StatusBadRequest, Body: http.NoBody}, nil
 			}
+			path := filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256([]byte(request.URL.String()+request.Header.Get("Accept")))))
+			if file, err := os.Open(path); err == nil {
+				return &http.Response{Request: request, StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {runtime.ContentTypeProtobuf}}, Body: file}, nil
+			}
 			response, err := next.RoundTrip(request)
 			if err != nil || response.Header.Get("Content-Type") != runtime.ContentTypeProtobuf {
 				return response, err
 			}
 			body, err := io.ReadAll(response.Body)
-			if err = errors.Join(err, response.Body.Close()); err == nil {
+			if err = errors.Join(err, response.Body.Close()); err == nil && bytes.Contains(body, []byte("foreign-")) {
 				body, err = multiplyList(codec, body, factor)
+				err = errors.Join(err, os.WriteFile(path, body, 0o600))
 			}
 			response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 			return response, err

@@ -6,234 +6,262 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
-	metav1apply "k8s.io/client-go/applyconfigurations/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	logf "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"example.com/widget-operator/test/cluster"
+	plantv1 "example.com/widget-operator/test/managers/api/v1"
+	strict "example.com/widget-operator/test/narrowed/strict/watches"
 	narrowed "example.com/widget-operator/test/narrowed/watches"
 )
 
-// keepOneChild is a reconciler that knows its child only by List, so that a wrong List makes a second child.
-func keepOneChild(s *narrowedSite, namespace string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		relation := narrowed.ServiceAccountOwnsConfigMap()
-		children, err := relation.List(ctx, s.client, s.owner)
-		switch {
-		case err != nil:
-			return err
-		case len(children) == 0:
-			made := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "second-"}}
-			must(s, relation.SetOwner(s.owner, made))
-			return s.client.Create(ctx, made)
-		case hasCacheLabel(children[0]):
-			return nil
-		}
-		must(s, relation.SetOwner(s.owner, children[0]))
-		return s.client.Update(ctx, children[0])
-	}
-}
-
-func TestAListedChildIsLabelledAndNeverDuplicated(t *testing.T) {
+func TestThePlanNeverWidensASelector(t *testing.T) {
 	t.Parallel()
-	for _, link := range []string{"ownerReference", "record"} {
-		t.Run(link, func(t *testing.T) {
-			t.Parallel()
-			s := newNarrowedSite(t)
-			namespace := map[string]string{"ownerReference": s.namespace, "record": s.other}[link]
-			first := oldChild(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(namespace, "first")})
-			s.build().run(keepOneChild(s, namespace))
-			await(t, first, hasCacheLabel)
+	s := newNarrowedSite(t)
+	s.options.Cache.ByObject = map[client.Object]cache.ByObject{&corev1.Service{}: {Label: labels.SelectorFromSet(narrowed.ManagerCache().Labels())}}
+	foreign := create(t, &corev1.Service{ObjectMeta: named(s.namespace, "web"), Spec: corev1.ServiceSpec{Type: "ExternalName", ExternalName: "theirs.example"}})
+	s.build().run(nil)
 
-			// Lists of our own fall between the cache's change and its event.
-			ctx, stop := context.WithCancel(t.Context())
-			missed := make(chan int)
-			go func() {
-				misses := 0
-				for ctx.Err() == nil {
-					if children, err := narrowed.ServiceAccountOwnsConfigMap().List(ctx, s.client, s.owner); err == nil && len(children) != 1 {
-						misses++
-					}
-				}
-				missed <- misses
-			}()
-			for range 20 {
-				patch(t, first, dropsCacheLabel)
-				await(t, first, hasCacheLabel)
-			}
-			stop()
-			wantEqual(t, "Lists without exactly one child", <-missed, 0)
+	service := &corev1.Service{ObjectMeta: named(s.namespace, "web")}
+	wantEqual(t, "NotFound", apierrors.IsNotFound(s.client.Get(t.Context(), client.ObjectKeyFromObject(service), service)), true)
+	_, err := controllerutil.CreateOrUpdate(t.Context(), s.client, service, func() error {
+		service.Spec = corev1.ServiceSpec{Type: "ExternalName", ExternalName: "ours.example"}
+		return narrowed.ServiceAccountOwnsService().SetOwner(s.owner, service)
+	})
+	wantEqual(t, "AlreadyExists", apierrors.IsAlreadyExists(err), true)
+	wantEqual(t, "the foreign Service", await(t, foreign, exists).ResourceVersion, foreign.ResourceVersion)
+}
 
-			// The cache must hold the child before the break, or it has no event to miss.
-			patch(t, first, `{"data":{"settled":"yes"}}`)
-			cluster.Eventually(t, func() error {
-				var cached corev1.ConfigMapList
-				if err := s.client.List(t.Context(), &cached, client.MatchingLabels(narrowed.ManagerCache().Labels())); err != nil || len(cached.Items) == 1 && cached.Items[0].Data != nil {
-					return err
-				}
-				return fmt.Errorf("the cache holds %v", cached.Items)
-			})
-			s.breaker.Break()
-			patch(t, first, dropsCacheLabel)
-			s.breaker.Restore()
-			await(t, first, hasCacheLabel)
-			wantEqual(t, "ConfigMaps", listNames(t, kube.Client, &corev1.ConfigMapList{}, client.InNamespace(namespace)), []string{"first"})
+func TestThePlanLeavesAStatefulSetAndItsPodsAlone(t *testing.T) {
+	t.Parallel()
+	s, sets := newNarrowedSite(t), narrowed.ServiceAccountOwnsStatefulSet()
+	newSet := func(name string) *appsv1.StatefulSet {
+		spec := labelledDeployment("", name).Spec
+		delete(spec.Template.Labels, cacheLabelKey)
+		return &appsv1.StatefulSet{ObjectMeta: named(s.namespace, name), Spec: appsv1.StatefulSetSpec{Selector: spec.Selector, Template: spec.Template}}
+	}
+	ours, theirs := oldChild(s, sets, newSet("ours")), create(t, newSet("theirs"))
+	var pods []*corev1.Pod
+	for _, set := range []*appsv1.StatefulSet{ours, theirs} {
+		pod := &corev1.Pod{ObjectMeta: named(s.namespace, set.Name+"-0"), Spec: set.Spec.Template.Spec}
+		must(t, ctrl.SetControllerReference(set, pod, kube.Scheme))
+		pods = append(pods, create(t, pod))
+	}
+	s.build().run(func(ctx context.Context) error {
+		set := &appsv1.StatefulSet{ObjectMeta: named(s.namespace, "ours")}
+		_, err := controllerutil.CreateOrUpdate(ctx, s.client, set, func() error { return sets.SetOwner(s.owner, set) })
+		return err
+	})
+	wantEqual(t, "the generation", await(t, ours, hasCacheLabel).Generation, ours.Generation)
+	wantEqual(t, "our Pods", childNames(s, narrowed.ServiceAccountOwnsStatefulPod()), []string{"ours-0"})
 
-			remove(t, first)
-			cluster.Eventually(t, func() error {
-				if names := listNames(t, kube.Client, &corev1.ConfigMapList{}, client.InNamespace(namespace)); len(names) == 0 {
-					return fmt.Errorf("a child that is really gone is not replaced: %v", names)
-				}
-				return nil
-			})
-		})
+	wantEqual(t, "objects that Adopt labelled", s.adopt(), 0)
+	for _, pod := range pods {
+		wantEqual(t, "the version of "+pod.Name, await(t, pod, exists).ResourceVersion, pod.ResourceVersion)
 	}
 }
 
-func TestAChildThatIsWrittenWithoutTheLabel(t *testing.T) {
+func (s *narrowedSite) adopt() int {
+	s.Helper()
+	labelled, err := narrowed.ManagerCache().Adopt(s.Context(), client.NewNamespacedClient(kube.Client, s.namespace), kube.Client)
+	must(s, err)
+	return labelled
+}
+
+func TestAdoptLabelsOnlyChildrenThatLackTheKey(t *testing.T) {
+	t.Parallel()
+	s, configMaps := newNarrowedSite(t), narrowed.ServiceAccountOwnsConfigMap()
+	old := oldChild(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "old"), Data: map[string]string{"kept": "yes"}})
+	helm := &corev1.ConfigMap{ObjectMeta: named(s.namespace, "helm")}
+	helm.Labels = map[string]string{cacheLabelKey: "Helm"}
+	untouched := []*corev1.ConfigMap{child(s, configMaps, helm), create(t, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "foreign")})}
+
+	wantEqual(t, "labelled", s.adopt(), 1)
+	wantEqual(t, "the data", await(t, old, hasCacheLabel).Data, old.Data)
+	for _, obj := range untouched {
+		wantEqual(t, "the version of "+obj.Name, await(t, obj, exists).ResourceVersion, obj.ResourceVersion)
+	}
+	wantEqual(t, "labelled by a second call", s.adopt(), 0)
+
+	_, err := narrowed.ManagerCache().Adopt(t.Context(), s.build().run(nil).client, kube.Client)
+	wantMention(t, err, "pass mgr.GetAPIReader()")
+}
+
+func TestAChildWithAnotherOperatorsValueComesToRest(t *testing.T) {
+	t.Parallel()
+	s := newNarrowedSite(t)
+	shared := &corev1.ConfigMap{ObjectMeta: named(s.namespace, "shared")}
+	shared.Labels = map[string]string{cacheLabelKey: "other-operator"}
+	create(t, shared)
+	s.build().run(func(ctx context.Context) error {
+		configMap := &corev1.ConfigMap{ObjectMeta: named(s.namespace, "shared")}
+		_, err := controllerutil.CreateOrUpdate(ctx, s.client, configMap, func() error { return narrowed.ServiceAccountOwnsConfigMap().SetOwner(s.owner, configMap) })
+		return client.IgnoreNotFound(err)
+	})
+	s.seen.await(t, "owner", "update ConfigMap")
+
+	// The other operator finds its value, and so has no reason to write.
+	settled := await(t, shared, func(c *corev1.ConfigMap) bool { return len(c.OwnerReferences) == 1 })
+	wantEqual(t, "labels", settled.Labels, shared.Labels)
+	patch(t, s.owner.DeepCopy(), `{"metadata":{"labels":{"again":"yes"}}}`)
+	s.seen.await(t, "owner", "update ServiceAccount")
+	wantEqual(t, "the version", await(t, shared, exists).ResourceVersion, settled.ResourceVersion)
+}
+
+func TestAChildWithoutTheLabelWakesItsOwner(t *testing.T) {
 	t.Parallel()
 	s := newNarrowedSite(t).build().run(nil)
-	wantEqual(t, "children", childNames(s, narrowed.ServiceAccountOwnsConfigMap()), nil)
-
-	ctx := logf.IntoContext(t.Context(), s.options.Logger)
-	owned := func(child *corev1.ConfigMap) *corev1.ConfigMap {
-		must(t, ctrl.SetControllerReference(s.owner, child, kube.Scheme))
-		return child
-	}
-	free := func(name string) *corev1.ConfigMap {
-		child := &corev1.ConfigMap{ObjectMeta: named(s.namespace, name)}
-		must(t, s.client.Create(ctx, child))
-		return child
-	}
-	must(t, s.client.Create(ctx, owned(&corev1.ConfigMap{ObjectMeta: named(s.namespace, "created")})))
-	must(t, s.client.Update(ctx, owned(free("updated"))))
-	patched := free("patched")
-	before := client.MergeFrom(patched.DeepCopy())
-	must(t, s.client.Patch(ctx, owned(patched), before))
-	for range 2 {
-		applied := corev1apply.ConfigMap("applied", s.namespace).WithOwnerReferences(metav1apply.OwnerReference().
-			WithAPIVersion("v1").WithKind("ServiceAccount").WithName(s.owner.Name).WithUID(s.owner.UID).WithController(true))
-		must(t, s.client.Apply(ctx, applied, client.FieldOwner("test")))
-	}
-	free("nobodys")
-
-	wantEqual(t, "children", childNames(s, narrowed.ServiceAccountOwnsConfigMap()), []string{"applied", "created", "patched", "updated"})
-	warnings := slices.DeleteFunc(s.logs.take(""), func(line string) bool { return !strings.Contains(line, "written without the cache's label") })
-	if len(warnings) != 4 {
-		t.Errorf("got %q, want one line about each child", warnings)
-	}
+	configMap := &corev1.ConfigMap{ObjectMeta: named(s.namespace, "stock")}
+	must(t, ctrl.SetControllerReference(s.owner, configMap, kube.Scheme))
+	create(t, configMap)
+	s.seen.await(t, "owner", "create ConfigMap")
+	patch(t, configMap, `{"data":{"a":"b"}}`)
+	s.seen.await(t, "owner", "update ConfigMap")
+	remove(t, configMap)
+	s.seen.await(t, "owner", "delete ConfigMap")
 }
 
-func TestViaFindsAndFollowsObjectsWithoutTheLabel(t *testing.T) {
+func TestFieldsDropsTheSameUpdatesOfALabelledChild(t *testing.T) {
 	t.Parallel()
-	s, pods, labels := newNarrowedSite(t), narrowed.ServiceAccountOwnsPod(), narrowed.ManagerCache().Labels()
-	below(t, oldChild(s, narrowed.ServiceAccountOwnsDeployment(), labelledDeployment(s.other, "old")), nil)
-	replicaSet, pod := below(t, child(s, narrowed.ServiceAccountOwnsDeployment(), labelledDeployment(s.namespace, "new")), labels)
-	below(t, create(t, labelledDeployment(s.namespace, "foreign")), nil)
+	s := newNarrowedSite(t)
+	quiet := child(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(s.namespace, "quiet")})
+	last := child(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(s.namespace, "last")})
 	s.build().run(nil)
-
-	found, err := pods.List(t.Context(), s.client, s.owner)
-	must(t, err)
-	if len(found) != 2 || found[0].UID == "" {
-		t.Errorf("got %+v, want the metadata of the old Pod and of the new", found)
+	for i := range 100 {
+		patch(t, quiet, fmt.Sprintf(`{"metadata":{"annotations":{"round":"%d"}}}`, i))
 	}
-
-	// The ReplicaSet's controller does not put back a label that is not in its selector.
-	patch(t, replicaSet, dropsCacheLabel)
-	s.seen.await(t, "owner", "delete ReplicaSet")
-	patchStatus(t, pod, `{"phase":"Running"}`)
-	s.seen.await(t, "owner", "update Pod "+s.namespace+"/new")
-	wantEqual(t, "Pods", slices.Sorted(slices.Values(childNames(s, pods))), []string{"new", "old"})
-
-	remove(t, replicaSet)
-	wantEqual(t, "Pods below a deleted ReplicaSet", childNames(s, pods), []string{"old"})
+	patch(t, last, `{"data":{"a":"b"}}`)
+	s.seen.await(t, "owner", "update ConfigMap "+s.namespace+"/last")
+	// An update passes if its body is a second late, as it may be on a busy machine.
+	if passed := slices.DeleteFunc(s.seen.take("owner"), func(line string) bool { return !strings.HasPrefix(line, "update ConfigMap "+s.namespace+"/quiet") }); len(passed) > 1 {
+		t.Errorf("these passed: %q", passed)
+	}
 }
 
-func TestAForeignPodWithTheLabelCostsNoRequest(t *testing.T) {
+func TestViaReadsNoObjectToFindAnOwner(t *testing.T) {
 	t.Parallel()
-	s, labels := newNarrowedSite(t), narrowed.ManagerCache().Labels()
-	_, ours := below(t, child(s, narrowed.ServiceAccountOwnsDeployment(), labelledDeployment(s.namespace, "ours")), labels)
+	s := newNarrowedSite(t)
+	ours := oldChild(s, narrowed.ServiceAccountOwnsDeployment(), labelledDeployment(s.namespace, "ours"))
+	_, pod := below(t, ours, nil)
 	_, foreign := below(t, create(t, labelledDeployment(s.namespace, "foreign")), nil)
 	s.build().run(nil)
-	wantEqual(t, "Pods", childNames(s, narrowed.ServiceAccountOwnsPod()), []string{"ours"})
 	s.requests.take("")
+	patchStatus(t, foreign, `{"phase":"Running"}`)
+	patchStatus(t, pod, `{"phase":"Running"}`)
+	s.seen.await(t, "owner", "update Pod "+s.namespace+"/ours")
+	wantEqual(t, "Pods", childNames(s, narrowed.ServiceAccountOwnsPod()), []string{"ours"})
+	wantEqual(t, "requests", s.requests.take(""), []string{"GET /api/v1/namespaces/" + s.namespace + "/pods"})
+}
 
-	patch(t, foreign, `{"metadata":{"labels":{"`+cacheLabelKey+`":"widget-operator"}}}`)
-	patchStatus(t, ours, `{"phase":"Running"}`)
-	s.seen.await(t, "owner", "update Pod")
+func TestLostChildrenCostNoDownloadOfForeignObjects(t *testing.T) {
+	t.Parallel()
+	s, configMaps := newNarrowedSite(t), narrowed.ServiceAccountOwnsConfigMap()
+	createMany(t, 1000, func(i int) client.Object {
+		return &corev1.ConfigMap{ObjectMeta: named(s.namespace, fmt.Sprint("foreign-", i))}
+	})
+	var children []*corev1.ConfigMap
+	for i := range 34 {
+		children = append(children, child(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.namespace, fmt.Sprint("child-", i))}))
+	}
+	s.build().run(nil)
+	s.requests.take("")
+	last := create(t, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "last")})
+	settle := func() {
+		patch(t, last, fmt.Sprintf(`{"data":{"at":"%s"}}`, last.ResourceVersion))
+		s.awaitCached(last)
+	}
+
+	for _, deleted := range children[:17] {
+		remove(t, deleted)
+	}
+	settle()
+	wantEqual(t, "children", len(childNames(s, configMaps)), 17)
+	wantEqual(t, "requests after 17 deletions", s.requests.take(""), nil)
+
+	for _, unlabelled := range children[17:] {
+		patch(t, unlabelled, dropsCacheLabel)
+	}
+	settle()
+	before := s.downloaded.Load()
+	for range 2 {
+		wantEqual(t, "children", len(childNames(s, configMaps)), 17)
+	}
+	wantEqual(t, "requests after 17 lost labels", len(s.requests.take("")), 17)
+	if bytes := s.downloaded.Load() - before; bytes > 17*2048 {
+		t.Errorf("downloaded %d bytes for 17 empty ConfigMaps", bytes)
+	}
+}
+
+// This test is not parallel, so that no watch starts or fails in the middle of another test that counts requests.
+func TestANarrowedKindWhoseCRDComesAndGoes(t *testing.T) {
+	s, addons := newNarrowedSite(t).build().run(nil), narrowed.ServiceAccountOwnsAddon()
+	wantEqual(t, "Addons", childNames(s, addons), nil)
+
+	crd := envtest.CRDInstallOptions{Paths: []string{"../managers/crd/plant.example.com_addons.yaml"}, ErrorIfPathMissing: true, MaxTime: time.Minute}
+	_, err := envtest.InstallCRDs(kube.Config, crd)
+	must(t, err)
+	ours := &plantv1.Addon{ObjectMeta: named(s.namespace, "ours")}
+	must(t, ctrl.SetControllerReference(s.owner, ours, s.options.Scheme))
+	cluster.Eventually(t, func() error { return s.client.Create(t.Context(), ours) })
+	s.seen.await(t, "owner", "create Addon")
+
+	// The watch hears nothing of this, so the cache still has the child's metadata, and no body.
+	s.breaker.Break()
+	definition := &metav1.PartialObjectMetadata{ObjectMeta: named("", "addons.plant.example.com")}
+	definition.TypeMeta = metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}
+	remove(t, definition)
+	awaitGone(t, definition)
+	wantEqual(t, "Addons after the CRD is gone", childNames(s, addons), nil)
+}
+
+func TestStrictIsASelector(t *testing.T) {
+	t.Parallel()
+	s, configMaps := newNarrowedSite(t), strict.ServiceAccountOwnsConfigMap()
+	child(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "new")})
+	old := oldChild(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "old")})
+	secret := create(t, &corev1.Secret{ObjectMeta: named(s.namespace, "named")})
+	s.plan = strict.ManagerCache().Apply
+	s.build().follow(configMaps).await(t, "owner", "")
+
+	s.requests.take("")
+	wantEqual(t, "children", childNames(s, configMaps), []string{"new"})
+	wantEqual(t, "NotFound", apierrors.IsNotFound(s.client.Get(t.Context(), client.ObjectKeyFromObject(old), old)), true)
 	wantEqual(t, "requests", s.requests.take(""), nil)
-}
+	// Nobody gives the label to an object that is only named.
+	must(t, s.client.Get(t.Context(), client.ObjectKeyFromObject(secret), secret))
 
-func TestManyChildrenThatLeaveCostOneRequest(t *testing.T) {
-	t.Parallel()
-	s, relation := newNarrowedSite(t), narrowed.ServiceAccountOwnsConfigMap()
-	for i := range 20 {
-		oldChild(s, relation, &corev1.ConfigMap{ObjectMeta: named(s.namespace, fmt.Sprint("old-", i))})
-	}
-	s.build().run(nil)
-	wantEqual(t, "children", len(childNames(s, relation)), 20)
-	must(t, kube.Client.DeleteAllOf(t.Context(), &corev1.ConfigMap{}, client.InNamespace(s.namespace)))
-
-	for _, want := range []int{1, 0} {
-		s.requests.take("")
-		wantEqual(t, "children", childNames(s, relation), nil)
-		wantEqual(t, "requests", len(s.requests.take("")), want)
-	}
-}
-
-func TestAdopt(t *testing.T) {
-	t.Parallel()
-	s, plan := newNarrowedSite(t), narrowed.ManagerCache()
-	deployment := oldChild(s, narrowed.ServiceAccountOwnsDeployment(), labelledDeployment(s.other, "old"))
-	replicaSet, pod := below(t, deployment, map[string]string{"app": "old"})
-	secret := oldChild(s, narrowed.ServiceAccountOwnsSecret(), &corev1.Secret{ObjectMeta: named(s.other, "old"), Data: map[string][]byte{"key": {1}}})
-	child(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(s.other, "new")})
-	_, foreign := below(t, create(t, labelledDeployment(s.other, "foreign")), nil)
-	s.build().run(nil)
-
-	_, err := plan.Adopt(t.Context(), s.client, s.client)
-	wantMention(t, err, "pass mgr.GetAPIReader()")
-
-	live := client.NewNamespacedClient(s.mgr.GetAPIReader().(client.Client), s.other)
-	for _, want := range []int{4, 0} {
-		labelled, err := plan.Adopt(t.Context(), live, s.client)
-		must(t, err)
-		wantEqual(t, "labelled", labelled, want)
-	}
-	wantEqual(t, "the Deployment's generation", await(t, deployment, hasCacheLabel).Generation, deployment.Generation)
-	await(t, replicaSet, hasCacheLabel)
-	wantEqual(t, "the Pod's own label", await(t, pod, hasCacheLabel).Labels["app"], "old")
-	wantEqual(t, "the Secret's data", await(t, secret, hasCacheLabel).Data, secret.Data)
-	wantEqual(t, "a foreign Pod's labels", await(t, foreign, exists).Labels, nil)
-
-	s.seen.await(t, "owner", "create Pod")
+	excluding := newNarrowedSite(t)
+	excluding.options.Cache.DefaultLabelSelector = labels.SelectorFromSet(labels.Set{cacheLabelKey: "Helm"})
+	must(t, strict.ManagerCache().Apply(&excluding.options))
+	_, err := ctrl.NewManager(excluding.config, excluding.options)
+	wantMention(t, err, cacheLabelKey+"=Helm", "except=core/v1.ConfigMap")
 }
 
 func TestCleanupUnderThePlan(t *testing.T) {
 	t.Parallel()
-	s, configMaps, secrets := newNarrowedSite(t), narrowed.ServiceAccountOwnsConfigMap(), narrowed.ServiceAccountOwnsSecret()
+	s, configMaps := newNarrowedSite(t), narrowed.ServiceAccountOwnsConfigMap()
 	children := []client.Object{
 		oldChild(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.other, "old")}), child(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.other, "new")}),
-		oldChild(s, secrets, &corev1.Secret{ObjectMeta: named(s.other, "old")}), child(s, secrets, &corev1.Secret{ObjectMeta: named(s.other, "new")}),
 	}
 	s.build().run(nil)
-	wantEqual(t, "Secrets", childNames(s, secrets), []string{"new", "old"})
 	remove(t, s.owner)
-
-	for _, cleanup := range []func(context.Context, client.Reader, client.Writer, *corev1.ServiceAccount) (bool, error){configMaps.Cleanup, secrets.Cleanup} {
-		for _, cached := range []client.Reader{s.client, s.mgr.GetClient(), s.mgr.GetCache()} {
-			_, err := cleanup(t.Context(), cached, s.client, s.owner)
-			wantMention(t, err, "pass mgr.GetAPIReader()")
-		}
-		done, err := cleanup(t.Context(), s.mgr.GetAPIReader(), s.client, s.owner)
-		must(t, err)
-		wantEqual(t, "done", done, true)
+	for _, cached := range []client.Reader{s.client, s.mgr.GetClient(), s.mgr.GetCache()} {
+		_, err := configMaps.Cleanup(t.Context(), cached, s.client, s.owner)
+		wantMention(t, err, "pass mgr.GetAPIReader()")
 	}
+	done, err := configMaps.Cleanup(t.Context(), s.mgr.GetAPIReader(), s.client, s.owner)
+	must(t, err)
+	wantEqual(t, "done", done, true)
 	for _, obj := range children {
 		awaitGone(t, obj)
 	}

@@ -8,7 +8,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	widgetv1 "example.com/widget-operator/api/v1"
@@ -100,8 +99,7 @@ func TestThePlansOfTwoPackages(t *testing.T) {
 	oldChild(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(s.namespace, "owners-old")})
 	must(t, watches.ManagerCache().Apply(&s.options))
 	s.build()
-	// The other plan caches Secrets by label, so this package cannot watch those that a Widget names.
-	must(t, watches.WidgetController().Without(watches.WidgetRefsSecret()).Complete(t.Context(), s.mgr, noteCauses(&s.seen, watches.Causes)))
+	must(t, watches.WidgetController().Complete(t.Context(), s.mgr, noteCauses(&s.seen, watches.Causes)))
 	s.run(nil)
 
 	s.seen.await(t, "widget", "create ConfigMap "+s.namespace+"/widgets-new")
@@ -110,22 +108,4 @@ func TestThePlansOfTwoPackages(t *testing.T) {
 	wantEqual(t, "the Widget's children", len(children), 2)
 	wantEqual(t, "the ServiceAccount's children", childNames(s, narrowed.ServiceAccountOwnsConfigMap()), []string{"owners-old"})
 	wantEqual(t, "all ConfigMaps", listNames(t, s.client, &corev1.ConfigMapList{}), []string{"owners-old", "widgets-new", "widgets-old"})
-}
-
-func TestThePlansOfTwoPackagesThatDisagree(t *testing.T) {
-	t.Parallel()
-	for _, first := range []string{"widgets", "narrowed"} {
-		s := newNarrowedSite(t)
-		plans := []func(*ctrl.Options) error{watches.ManagerCache().Apply, narrowed.ManagerCache().Apply}
-		if first == "narrowed" {
-			slices.Reverse(plans)
-		}
-		for _, apply := range plans {
-			must(t, apply(&s.options))
-		}
-		mgr, err := ctrl.NewManager(s.config, s.options)
-		must(t, err)
-		must(t, watches.WidgetController().Complete(t.Context(), mgr, &s.seen))
-		wantStartError(t, mgr, "except=core/v1.Secret", "test/narrowed/watches")
-	}
 }

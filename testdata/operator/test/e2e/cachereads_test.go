@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"net/http"
+	"os"
+	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -13,10 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -25,298 +25,323 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"example.com/widget-operator/test/cluster"
+	unlabelled "example.com/widget-operator/test/narrowed/unlabelled/watches"
 	narrowed "example.com/widget-operator/test/narrowed/watches"
 )
 
-// TestReadsAnswerAsWithoutThePlan holds each read against a manager that has the same options and no plan.
-func TestReadsAnswerAsWithoutThePlan(t *testing.T) {
-	t.Parallel()
-	s := newNarrowedSite(t)
-	outside := kube.Namespace(t)
-	namespaces := []string{s.namespace, s.other, outside}
-	// A label that only this test's objects have keeps a cache of all namespaces away from those of other tests.
-	mine := func(rest string) labels.Selector {
-		selector, err := labels.Parse("test=" + s.namespace + rest)
-		must(t, err)
-		return selector
-	}
-	var names []string
-	for i := range 4 {
-		names = append(names, fmt.Sprint("object-", i))
-		for _, namespace := range namespaces {
-			meta := metav1.ObjectMeta{Namespace: namespace, Name: names[i], Labels: map[string]string{"test": s.namespace, "shard": fmt.Sprint(i / 2)}}
-			if i%2 == 0 {
-				meta.Labels[cacheLabelKey] = "widget-operator"
-			}
-			create(t, &corev1.ConfigMap{ObjectMeta: meta})
-			create(t, &corev1.Secret{ObjectMeta: meta})
-		}
-	}
-	stamp := func(by string) func(any) (any, error) {
-		return func(in any) (any, error) {
-			in.(client.Object).SetGenerateName(by)
-			return in, nil
-		}
-	}
-	forBoth := func(entry func() cache.ByObject) map[client.Object]cache.ByObject {
-		return map[client.Object]cache.ByObject{&corev1.ConfigMap{}: entry(), &corev1.Secret{}: entry()}
-	}
-	// A role that can fill a cache needs no get.
-	user := kube.User(t, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"configmaps", "secrets"}, Verbs: []string{"list", "watch"}})
+// wantsMetadata reports whether a request is for PartialObjectMetadata.
+func wantsMetadata(request *http.Request) bool {
+	return strings.Contains(request.Header.Get("Accept"), "PartialObjectMetadata")
+}
 
-	for name, options := range map[string]func() cache.Options{
-		"DefaultNamespaces": func() cache.Options { return within(s.namespace, s.other) },
-		"default selectors and transform": func() cache.Options {
-			return cache.Options{DefaultLabelSelector: mine(""), DefaultFieldSelector: fields.OneTermNotEqualSelector("metadata.name", "object-1"), DefaultTransform: stamp("default")}
-		},
-		"ByObject": func() cache.Options {
-			return cache.Options{DefaultTransform: stamp("default"), ByObject: forBoth(func() cache.ByObject { return cache.ByObject{Label: mine(",shard=1"), Transform: stamp("own")} })}
-		},
-		"a default namespace's settings beat ByObject's": func() cache.Options {
-			return cache.Options{
-				DefaultNamespaces: map[string]cache.Config{s.namespace: {LabelSelector: mine(",shard=0"), Transform: stamp("namespace")}, s.other: {}},
-				ByObject:          forBoth(func() cache.ByObject { return cache.ByObject{Label: mine(",shard=1")} }),
-			}
-		},
-		"ByObject's namespaces, and all others": func() cache.Options {
-			options := within(outside)
-			options.ByObject = forBoth(func() cache.ByObject {
-				return cache.ByObject{Label: mine(""), Namespaces: map[string]cache.Config{
-					s.namespace: {LabelSelector: mine(",shard=0")}, cache.AllNamespaces: {Transform: stamp("others")},
-				}}
-			})
-			return options
-		},
+// A read at the moment of the event is the earliest that a reconcile can make.
+func TestNoReadIsOlderThanTheEventOfARotation(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		plan              func(*ctrl.Options) error
+		isOwned, isBroken bool
+	}{
+		"named":                          {plan: narrowed.ManagerCache().Apply},
+		"owned":                          {plan: narrowed.ManagerCache().Apply, isOwned: true},
+		"owned, and its watch is broken": {plan: narrowed.ManagerCache().Apply, isOwned: true, isBroken: true},
+		"in except":                      {plan: unlabelled.ManagerCache().Apply},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var clients []client.Client
-			for _, planned := range []bool{false, true} {
-				options := ctrl.Options{Cache: options(), Client: client.Options{Cache: &client.CacheOptions{Unstructured: true}}}
-				if planned {
-					must(t, narrowed.ManagerCache().Apply(&options))
+			s, secrets := newNarrowedSite(t), narrowed.ServiceAccountRefsSecret()
+			secret := &corev1.Secret{ObjectMeta: named(s.namespace, "tls"), StringData: map[string]string{"key": "start"}}
+			if test.isOwned {
+				must(t, narrowed.ServiceAccountOwnsSecret().SetOwner(s.owner, secret))
+			}
+			create(t, secret)
+			patch(t, s.owner, `{"imagePullSecrets":[{"name":"tls"}]}`)
+			bodies := s.breakOnly(func(request *http.Request) bool { return !wantsMetadata(request) })
+			s.plan = test.plan
+			s.build().onWake = func() string {
+				got := &corev1.Secret{}
+				err := s.client.Get(t.Context(), client.ObjectKeyFromObject(secret), got)
+				all, allErr := secrets.Get(t.Context(), s.client, s.owner)
+				if err = errors.Join(err, allErr); err != nil || len(all) != 1 {
+					return fmt.Sprint(all, err)
 				}
-				mgr := kube.NewManager(t, user, options)
-				for _, form := range formsOfConfigMapAndSecret() {
-					must(t, mgr.GetFieldIndexer().IndexField(t.Context(), form.object(), "byShard", func(obj client.Object) []string {
-						return []string{obj.GetLabels()["shard"]}
-					}))
-				}
-				cluster.Run(t, mgr)
-				mgr.GetCache().WaitForCacheSync(t.Context())
-				clients = append(clients, mgr.GetClient())
+				return string(got.Data["key"]) + " " + string(all[0].Data["key"])
+			}
+			woken := s.follow(secrets)
+			woken.await(t, "owner", "start start")
+			if s.requests.take(""); test.isBroken {
+				bodies.Break()
 			}
 
-			for _, form := range formsOfConfigMapAndSecret() {
-				for _, namespace := range append(namespaces, "") {
-					for _, name := range append(names, "missing", "", "a/b") {
-						key := client.ObjectKey{Namespace: namespace, Name: name}
-						wantEqual(t, fmt.Sprintf("Get of %s %s", form.name, key), form.get(t, clients[1], key), form.get(t, clients[0], key))
-					}
-					for _, option := range []client.ListOption{
-						client.MatchingLabels{}, client.MatchingLabels{"shard": "1"}, client.HasLabels{cacheLabelKey}, client.MatchingLabels(narrowed.ManagerCache().Labels()),
-						client.MatchingLabelsSelector{Selector: labels.Nothing()}, client.MatchingFields{"byShard": "0"},
-					} {
-						opts := []client.ListOption{client.InNamespace(namespace), option}
-						wantEqual(t, fmt.Sprintf("List of %s with %v", form.name, opts), form.all(t, clients[1], opts...), form.all(t, clients[0], opts...))
-					}
-				}
+			const rotations = 60
+			for i := range rotations {
+				patch(t, secret, fmt.Sprintf(`{"stringData":{"key":"%d"}}`, i))
+				woken.await(t, "owner", fmt.Sprint(i, " ", i))
 			}
-
-			form := formsOfConfigMapAndSecret()[0]
-			whole := form.all(t, clients[0])
-			var paged []string
-			for page, first := (&corev1.ConfigMapList{}), true; first || page.Continue != ""; first = false {
-				must(t, clients[1].List(t.Context(), page, client.Limit(3), client.Continue(page.Continue)))
-				if paged = append(paged, describeList(t, page)...); len(page.Items) > 3 {
-					t.Errorf("a page has %d objects", len(page.Items))
-				}
+			if requests := s.requests.take(""); len(requests) > rotations || test.isOwned && !test.isBroken && len(requests) > rotations/10 {
+				t.Errorf("%d rotations took %d requests", rotations, len(requests))
 			}
-			slices.Sort(paged)
-			if wantEqual(t, "all pages", paged, whole); len(whole) < 4 {
-				t.Errorf("the peer holds only %v", whole)
-			}
-			wantEqual(t, "a List by index with a limit", len(form.all(t, clients[1], client.MatchingFields{"byShard": "1"}, client.Limit(1))), 1)
 		})
 	}
 }
 
-// readForm is one way to read one kind.
-type readForm struct {
-	name   string
-	object func() client.Object
-	list   func() client.ObjectList
-}
-
-func formsOfConfigMapAndSecret() []readForm {
-	forms := []readForm{
-		{"ConfigMap", func() client.Object { return &corev1.ConfigMap{} }, func() client.ObjectList { return &corev1.ConfigMapList{} }},
-		{"Secret", func() client.Object { return &corev1.Secret{} }, func() client.ObjectList { return &corev1.SecretList{} }},
-	}
-	for _, kind := range []string{"ConfigMap", "Secret"} {
-		forms = append(forms, readForm{
-			"the metadata of " + kind,
-			func() client.Object {
-				return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
-			},
-			func() client.ObjectList {
-				return &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind + "List"}}
-			},
-		}, readForm{
-			"an unstructured " + kind,
-			func() client.Object {
-				return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": kind}}
-			},
-			func() client.ObjectList {
-				return &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": kind + "List"}}
-			},
-		})
-	}
-	return forms
-}
-
-func (f readForm) get(t testing.TB, reader client.Reader, key client.ObjectKey) string {
-	obj := f.object()
-	if err := reader.Get(t.Context(), key, obj); err != nil {
-		return describeFailure(err)
-	}
-	return describeObject(obj)
-}
-
-func (f readForm) all(t testing.TB, reader client.Reader, opts ...client.ListOption) []string {
-	list := f.list()
-	if err := reader.List(t.Context(), list, opts...); err != nil {
-		return []string{describeFailure(err)}
-	}
-	return describeList(t, list)
-}
-
-func describeFailure(err error) string {
-	if strings.Contains(err.Error(), "unknown namespace for the cache") {
-		return "outside the cache"
-	}
-	return err.Error()
-}
-
-func describeList(t testing.TB, list client.ObjectList) (lines []string) {
-	items, err := apimeta.ExtractList(list)
-	must(t, err)
-	for _, item := range items {
-		lines = append(lines, describeObject(item.(client.Object)))
-	}
-	slices.Sort(lines)
-	return lines
-}
-
-func describeObject(obj client.Object) string {
-	return fmt.Sprintf("%s %s, transformed by %q", obj.GetObjectKind().GroupVersionKind().Kind, client.ObjectKeyFromObject(obj), obj.GetGenerateName())
-}
-
-func TestThePlanKeepsNewCacheNewClientAndDisableFor(t *testing.T) {
+func TestAThousandOwnersStartWithFewReads(t *testing.T) {
 	t.Parallel()
-	s := newNarrowedSite(t)
-	ours := child(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(s.namespace, "ours")})
-	create(t, &corev1.Pod{ObjectMeta: named(s.namespace, "foreign"), Spec: labelledDeployment("", "x").Spec.Template.Spec})
-	var inner cache.Cache
-	s.options.NewCache = func(config *rest.Config, options cache.Options) (_ cache.Cache, err error) {
-		inner, err = cache.New(config, options)
-		return inner, err
+	s := newOwnersSite(t, 1000)
+	for _, indexed := range []bool{false, true} {
+		if reads := startOwners(s, 1000, narrowed.ManagerCache().Apply, indexed); reads > 50 {
+			t.Errorf("with an index of their own: %v: %d reads", indexed, reads)
+		}
 	}
-	s.options.NewClient = func(config *rest.Config, options client.Options) (client.Client, error) {
-		made, err := client.New(config, options)
-		return client.NewDryRunClient(made), err
-	}
-	s.options.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.ConfigMap{}}}
-	s.build().run(nil)
-
-	pods := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PodList"}}
-	wantEqual(t, "Pods in our own cache", listNames(t, inner, pods), nil)
-	wantEqual(t, "Pods through the client", listNames(t, s.client, pods), []string{"foreign"})
-
-	must(t, s.client.Delete(t.Context(), ours))
-	s.requests.take("")
-	must(t, s.client.Get(t.Context(), client.ObjectKeyFromObject(ours), ours))
-	wantEqual(t, "requests", s.requests.take(""), []string{"GET /api/v1/namespaces/" + s.namespace + "/configmaps/ours"})
 }
 
-func TestEachRotationOfAMetadataOnlySecretIsReconciledWithItsData(t *testing.T) {
-	t.Parallel()
+// newOwnersSite has so many owners more, each with a labelled ConfigMap.
+func newOwnersSite(t testing.TB, owners int) *narrowedSite {
 	s := newNarrowedSite(t)
-	secret := child(s, narrowed.ServiceAccountOwnsSecret(), &corev1.Secret{ObjectMeta: named(s.namespace, "tls")})
-	// A typed read that started an informer would fail.
-	s.options.Cache.ReaderFailOnMissingInformer = true
-	var read journal
-	key := client.ObjectKeyFromObject(secret)
+	createMany(t, owners, func(i int) client.Object {
+		return &corev1.ServiceAccount{ObjectMeta: named(s.namespace, fmt.Sprint("owner-", i))}
+	})
+	var all corev1.ServiceAccountList
+	must(t, kube.Client.List(t.Context(), &all, client.InNamespace(s.namespace)))
+	createMany(t, len(all.Items), func(i int) client.Object {
+		configMap := &corev1.ConfigMap{ObjectMeta: named(s.namespace, all.Items[i].Name)}
+		if err := narrowed.ServiceAccountOwnsConfigMap().SetOwner(&all.Items[i], configMap); err != nil {
+			t.Error(err)
+		}
+		return configMap
+	})
+	return s
+}
+
+// startOwners returns the reads of a new manager until each owner has listed its child and looked for a missing one.
+func startOwners(site *narrowedSite, owners int, plan func(*ctrl.Options) error, ownIndex bool) int {
+	s := site.again()
+	s.plan = plan
+	s.build()
+	if ownIndex {
+		must(s, s.mgr.GetFieldIndexer().IndexField(s.Context(), &corev1.ConfigMap{}, "owner", controllerName))
+	}
+	var done sync.Map
+	var count atomic.Int32
+	controller := narrowed.ServiceAccountController().Without(narrowed.ServiceAccountReadsLimitRange())
+	must(s, controller.Complete(s.Context(), s.mgr, reconcile.Func(func(ctx context.Context, request reconcile.Request) (_ reconcile.Result, err error) {
+		owner, listed := &corev1.ServiceAccount{}, &corev1.ConfigMapList{}
+		err = s.client.Get(ctx, request.NamespacedName, owner)
+		children, listErr := narrowed.ServiceAccountOwnsConfigMap().List(ctx, s.client, owner)
+		missing := s.client.Get(ctx, request.NamespacedName, &corev1.Secret{})
+		if ownIndex {
+			err = errors.Join(err, s.client.List(ctx, listed, client.MatchingFields{"owner": owner.Name}))
+		}
+		if err = errors.Join(err, listErr); err != nil || len(children) != 1 || !apierrors.IsNotFound(missing) || ownIndex && len(listed.Items) != 1 {
+			s.Errorf("%s: %d and %d children, %v and %v", request.Name, len(children), len(listed.Items), missing, err)
+		}
+		if _, again := done.LoadOrStore(request, true); !again {
+			count.Add(1)
+		}
+		return reconcile.Result{}, nil
+	})))
+	defer cluster.Run(s, s.mgr)()
+	cluster.Eventually(s, func() error {
+		if got := int(count.Load()); got <= owners {
+			return fmt.Errorf("%d owners were reconciled", got)
+		}
+		return nil
+	})
+	return len(s.requests.take(""))
+}
+
+func controllerName(obj client.Object) []string {
+	if ref := metav1.GetControllerOf(obj); ref != nil {
+		return []string{ref.Name}
+	}
+	return nil
+}
+
+func TestAReadThatTimesOutLeavesItsResultForTheRetry(t *testing.T) {
+	t.Parallel()
+	s, configMaps := newNarrowedSite(t), narrowed.ServiceAccountOwnsConfigMap()
+	for i := range 10 {
+		oldChild(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.namespace, fmt.Sprint("old-", i))})
+	}
+	s.options.Controller.ReconciliationTimeout = 100 * time.Millisecond
+	s.config.Wrap(spy(func(request *http.Request, _ *http.Response) {
+		if strings.HasSuffix(request.URL.Path, "/configmaps") {
+			time.Sleep(3 * s.options.Controller.ReconciliationTimeout)
+		}
+	}))
 	s.build().run(func(ctx context.Context) error {
-		var current corev1.Secret
-		err := s.client.Get(ctx, key, &current)
-		read.add("tls", string(current.Data["key"])+".")
+		children, err := configMaps.List(ctx, s.client, s.owner)
+		s.seen.add("children", fmt.Sprint(len(children), err))
 		return err
 	})
-	for i := range 40 {
-		patch(t, secret, fmt.Sprintf(`{"stringData":{"key":"%d"}}`, i))
-		read.await(t, "tls", fmt.Sprint(i, "."))
+	s.seen.await(t, "children", "10 <nil>")
+}
+
+func TestAKindThatNothingWatchesStartsNoInformer(t *testing.T) {
+	t.Parallel()
+	s := newNarrowedSite(t)
+	for _, name := range []string{"web", "db", "hidden"} {
+		pod := &corev1.Pod{ObjectMeta: named(s.namespace, name), Spec: labelledDeployment("", name).Spec.Template.Spec}
+		pod.Labels = map[string]string{"app": name, "shown": fmt.Sprint(name != "hidden")}
+		create(t, pod)
 	}
+	s.options.Cache.ByObject = map[client.Object]cache.ByObject{&corev1.Pod{}: {Label: labels.SelectorFromSet(labels.Set{"shown": "true"}), Transform: cache.TransformStripManagedFields()}}
+	var all journal
+	s.config.Wrap(spy(func(request *http.Request, _ *http.Response) {
+		if strings.HasSuffix(request.URL.Path, "/pods") {
+			all.add("", request.URL.Query().Get("labelSelector"))
+		}
+	}))
+	s.plan = unlabelled.ManagerCache().Apply
+	s.build().follow()
+
+	var pods corev1.PodList
+	wantEqual(t, "Pods", listNames(t, s.client, &pods, client.InNamespace(s.namespace), client.MatchingLabels{"app": "web"}), []string{"web"})
+	wantEqual(t, "managedFields", pods.Items[0].ManagedFields, nil)
+	wantEqual(t, "requests and watches", all.take(""), []string{"app=web,shown=true"})
+	wantEqual(t, "NotFound", apierrors.IsNotFound(s.client.Get(t.Context(), client.ObjectKey{Namespace: s.namespace, Name: "hidden"}, &corev1.Pod{})), true)
+}
+
+func TestManyReadersOfOneObjectMakeOneRequest(t *testing.T) {
+	t.Parallel()
+	s, secrets := newNarrowedSite(t), narrowed.ServiceAccountRefsSecret()
+	secret := create(t, &corev1.Secret{ObjectMeta: named(s.namespace, "tls")})
+	patch(t, s.owner, `{"imagePullSecrets":[{"name":"tls"}]}`)
+	s.build().follow(secrets).await(t, "owner", "")
+	for round := range 2 {
+		patch(t, secret, fmt.Sprintf(`{"stringData":{"key":"%d"}}`, round))
+		s.awaitCached(secret)
+		s.requests.take("")
+		var workers sync.WaitGroup
+		for range 50 {
+			workers.Go(func() {
+				if found, err := secrets.Get(t.Context(), s.client, s.owner); err != nil || len(found) != 1 || string(found[0].Data["key"]) != fmt.Sprint(round) {
+					t.Errorf("got %v and %v", found, err)
+				} else {
+					clear(found[0].Data) // Each has a copy of its own.
+				}
+			})
+		}
+		workers.Wait()
+		wantEqual(t, "requests", s.requests.take(""), []string{"GET /api/v1/namespaces/" + s.namespace + "/secrets"})
+	}
+}
+
+func TestTheStoreForgetsWhatExceedsItsLimit(t *testing.T) {
+	t.Parallel()
+	const count, fitting, size = 40, 10, 64 << 10
+	s := newSecretsSite(t, count, size)
+	s.plan = narrowed.ManagerCache().StoreLimit(fitting*size + size).Apply
+	s.build().follow()
+	for i := range count {
+		must(t, s.readSecret(i))
+	}
+	s.requests.take("")
+	for i := range fitting {
+		must(t, s.readSecret(count-1-i))
+	}
+	wantEqual(t, "requests for the last few", s.requests.take(""), nil)
+	must(t, s.readSecret(count-1-fitting))
+	wantEqual(t, "requests for the one before those", len(s.requests.take("")), 1)
+}
+
+func newSecretsSite(t testing.TB, count, size int) *narrowedSite {
+	s := newNarrowedSite(t)
+	createMany(t, count, func(i int) client.Object {
+		return &corev1.Secret{ObjectMeta: named(s.namespace, fmt.Sprint("large-", i)), Data: map[string][]byte{"key": make([]byte, size)}}
+	})
+	return s
+}
+
+func (s *narrowedSite) readSecret(i int) error {
+	return s.client.Get(s.Context(), client.ObjectKey{Namespace: s.namespace, Name: fmt.Sprint("large-", i)}, &corev1.Secret{})
 }
 
 func TestCachedMetadataHoldsNoCopyOfTheData(t *testing.T) {
 	t.Parallel()
 	s := newNarrowedSite(t)
-	meta := named(s.namespace, "tls")
-	meta.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: `{"data":"hunter2"}`, "kept": "yes"}
-	secret := child(s, narrowed.ServiceAccountOwnsSecret(), &corev1.Secret{ObjectMeta: meta})
+	secret := &corev1.Secret{ObjectMeta: named(s.namespace, "tls")}
+	secret.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: `{"data":"hunter2"}`, "kept": "yes"}
+	create(t, secret)
 	s.build().run(nil)
 
 	s.requests.take("")
-	cached := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
-	must(t, s.client.Get(t.Context(), client.ObjectKeyFromObject(secret), cached))
+	cached := s.awaitCached(secret)
 	wantEqual(t, "requests", s.requests.take(""), nil)
 	wantEqual(t, "annotations", cached.Annotations, map[string]string{"kept": "yes"})
 	wantEqual(t, "managedFields", cached.ManagedFields, nil)
-
 	typed := &corev1.Secret{}
 	must(t, s.client.Get(t.Context(), client.ObjectKeyFromObject(secret), typed))
-	wantEqual(t, "the annotations of a typed read", typed.Annotations, secret.Annotations)
+	wantEqual(t, "the metadata of a typed read", typed.ObjectMeta, secret.ObjectMeta)
 }
 
-func TestReadsAndAuditUnderThePlan(t *testing.T) {
+func TestThePlanKeepsNewCacheAndDisableFor(t *testing.T) {
 	t.Parallel()
 	s := newNarrowedSite(t)
-	foreign := create(t, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "foreign")})
 	ours := child(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(s.namespace, "ours")})
-	limits := &corev1.LimitRange{ObjectMeta: named(s.namespace, "limits")}
-	var findings journal
-	var found atomic.Bool
-	owners := narrowed.ServiceAccountController().Audit(func(finding narrowed.AuditFinding) { findings.add("", finding.Kind+" "+finding.Key.Name) })
-	s.build().runController(owners, func(ctx context.Context) error {
-		for _, configMap := range []*corev1.ConfigMap{ours, foreign} {
-			if err := s.client.Get(ctx, client.ObjectKeyFromObject(configMap), &corev1.ConfigMap{}); err != nil {
-				return err
-			}
-		}
-		err := s.client.Get(ctx, client.ObjectKey{Namespace: s.namespace, Name: "limits"}, &corev1.LimitRange{})
-		found.Store(!apierrors.IsNotFound(err))
-		return client.IgnoreNotFound(err)
-	})
+	for _, namespace := range []string{s.namespace, s.other} {
+		create(t, &corev1.Secret{ObjectMeta: named(namespace, namespace)})
+		create(t, &corev1.ResourceQuota{ObjectMeta: named(namespace, namespace)})
+	}
+	s.options.Cache = cache.Options{}
+	s.options.NewCache = func(config *rest.Config, options cache.Options) (cache.Cache, error) {
+		options.DefaultNamespaces = within(s.namespace).DefaultNamespaces
+		return cache.New(config, options)
+	}
+	s.options.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.ConfigMap{}}}
+	s.build().run(nil)
 
-	create(t, limits)
-	s.seen.await(t, "owner", "create LimitRange")
-	wantEqual(t, "the reconcile found what woke it", found.Load(), true)
-	findings.await(t, "", "ConfigMap foreign")
-	wantEqual(t, "findings", slices.Compact(findings.take("")), []string{"ConfigMap foreign"})
+	wantEqual(t, "Secrets", listNames(t, s.client, &corev1.SecretList{}), []string{s.namespace})
+	wantEqual(t, "objects of an unwatched kind", listNames(t, s.client, &corev1.ResourceQuotaList{}), []string{s.namespace})
+	s.requests.take("")
+	must(t, s.client.Get(t.Context(), client.ObjectKeyFromObject(ours), ours))
+	wantEqual(t, "requests", s.requests.take(""), []string{"GET /api/v1/namespaces/" + s.namespace + "/configmaps/ours"})
+}
+
+func TestApplyRefusesAClientThatWaitsForItsWrites(t *testing.T) {
+	options := ctrl.Options{Client: client.Options{Cache: &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}}}
+	wantMention(t, narrowed.ManagerCache().Apply(&options), "EnableReadYourWritesConsistency")
+}
+
+// generatedRules returns the role that rbac=true wrote in test/narrowed, but for one resource.
+func generatedRules(t *testing.T, without string) (rules []rbacv1.PolicyRule) {
+	source, err := os.ReadFile("../narrowed/watches/zz_generated.watches.go")
+	must(t, err)
+	for _, rule := range regexp.MustCompile(`rbac:groups="?([\w.]*)"?,resources=(\w+),verbs=(.+)`).FindAllStringSubmatch(string(source), -1) {
+		if rule[2] != without {
+			rules = append(rules, rbacv1.PolicyRule{APIGroups: rule[1:2], Resources: rule[2:3], Verbs: strings.Split(rule[3], ";")})
+		}
+	}
+	return rules
+}
+
+func TestTheGeneratedRoleIsEnoughForThePlan(t *testing.T) {
+	t.Parallel()
+	s, configMaps := newNarrowedSite(t), narrowed.ServiceAccountOwnsConfigMap()
+	child(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "new")})
+	oldChild(s, configMaps, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "old")})
+	s.config = kube.User(t, generatedRules(t, "")...)
+	s.build().run(nil)
+	wantEqual(t, "children", childNames(s, configMaps), []string{"new", "old"})
+	wantMention(t, s.client.List(t.Context(), &corev1.ResourceQuotaList{}), "nothing watches ResourceQuota", `cannot list resource "resourcequotas"`)
+}
+
+func TestAMissingPermissionIsNamed(t *testing.T) {
+	t.Parallel()
+	s := newNarrowedSite(t)
+	s.config, s.options.Controller.CacheSyncTimeout = kube.User(t, generatedRules(t, "configmaps")...), 3*time.Second
+	must(t, ctrl.NewControllerManagedBy(s.build().mgr).Named("children").WatchesRawSource(narrowed.ServiceAccountOwnsConfigMap().Source(s.mgr.GetCache())).Complete(&s.seen))
+	wantMention(t, s.mgr.Start(t.Context()), "cache of ConfigMap", "role may list and watch")
 }
 
 func TestAListUnderThePlanWaitsForItsIndex(t *testing.T) {
 	t.Parallel()
 	s := newNarrowedSite(t).build()
-	owners := narrowed.ServiceAccountController()
-	owners.Client(s.mgr.GetClient())
-	must(t, owners.Complete(t.Context(), s.mgr, reconcile.Func(func(context.Context, reconcile.Request) (_ reconcile.Result, _ error) { return })))
+	must(t, narrowed.ServiceAccountController().Without(narrowed.ServiceAccountReadsLimitRange()).Complete(t.Context(), s.mgr, &s.seen))
 	// An informer from before Start holds back the runnable that registers the indexes. A webhook runs meanwhile.
-	must(t, s.mgr.GetFieldIndexer().IndexField(t.Context(), &corev1.Service{}, "early", func(client.Object) []string { return nil }))
+	must(t, s.mgr.GetFieldIndexer().IndexField(t.Context(), &corev1.PodTemplate{}, "early", controllerName))
 	listed := make(chan error, 1)
 	go func() {
-		for errors.As(s.mgr.GetCache().List(t.Context(), &corev1.ServiceList{}), new(*cache.ErrCacheNotStarted)) && t.Context().Err() == nil {
+		for errors.As(s.mgr.GetCache().List(t.Context(), &corev1.PodTemplateList{}), new(*cache.ErrCacheNotStarted)) && t.Context().Err() == nil {
 			time.Sleep(time.Millisecond)
 		}
 		_, err := narrowed.ServiceAccountOwnsConfigMap().List(t.Context(), s.mgr.GetClient(), s.owner)

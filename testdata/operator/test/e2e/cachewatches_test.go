@@ -1,93 +1,108 @@
 package e2e
 
 import (
-	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
 	"testing"
-	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"example.com/widget-operator/test/cluster"
-	gadgets "example.com/widget-operator/test/e2e/api/v1/watches"
-	plantv1 "example.com/widget-operator/test/managers/api/v1"
 	narrowed "example.com/widget-operator/test/narrowed/watches"
 )
 
-// wantStartError requires that a manager fails well before its controllers would give up waiting for the cache.
-func wantStartError(t *testing.T, mgr ctrl.Manager, texts ...string) {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	wantMention(t, mgr.Start(ctx), texts...)
-}
-
-func TestABlindWatchStopsTheManager(t *testing.T) {
+func TestAStockWatchOnANarrowedKindMissesNothing(t *testing.T) {
 	t.Parallel()
-	stock := func(s *narrowedSite) *builder.Builder {
-		return ctrl.NewControllerManagedBy(s.mgr).For(&corev1.ServiceAccount{})
-	}
-	for name, test := range map[string]struct {
-		kind  string
-		setUp func(*narrowedSite) error
-	}{
-		"NewMapping": {"ConfigMap", func(s *narrowedSite) error {
-			owners := narrowed.ServiceAccountController()
-			owners.Client(s.client)
-			return owners.Watch(narrowed.NewMapping(&corev1.ConfigMap{}, func(context.Context, client.Reader, *corev1.ConfigMap) ([]types.NamespacedName, error) {
-				return nil, nil
-			})).Complete(s.Context(), s.mgr, &s.seen)
-		}},
-		"another package's controller": {"Secret", func(s *narrowedSite) error { return gadgets.GadgetController().Complete(s.Context(), s.mgr, &s.seen) }},
-		"For": {"Pod", func(s *narrowedSite) error {
-			return ctrl.NewControllerManagedBy(s.mgr).For(&corev1.Pod{}).Complete(&s.seen)
-		}},
-		"Owns": {"ConfigMap", func(s *narrowedSite) error { return stock(s).Owns(&corev1.ConfigMap{}).Complete(&s.seen) }},
-		"WatchesMetadata": {"Secret", func(s *narrowedSite) error {
-			return stock(s).WatchesMetadata(&corev1.Secret{}, &handler.EnqueueRequestForObject{}).Complete(&s.seen)
-		}},
-	} {
+	for name, options := range map[string][]builder.OwnsOption{"typed": nil, "metadata": {builder.OnlyMetadata}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newNarrowedSite(t).build()
-			must(t, test.setUp(s))
-			wantStartError(t, s.mgr, "except=core/v1."+test.kind, "test/narrowed/watches")
+			s := newNarrowedSite(t)
+			var bodies journal
+			s.config.Wrap(spy(func(request *http.Request, _ *http.Response) {
+				if strings.HasSuffix(request.URL.Path, "/configmaps") && !wantsMetadata(request) {
+					bodies.add("", request.URL.String())
+				}
+			}))
+			must(t, ctrl.NewControllerManagedBy(s.build().mgr).For(&corev1.ServiceAccount{}).Owns(&corev1.ConfigMap{}, options...).Complete(&s.seen))
+			cluster.Run(t, s.mgr)
+			configMap := &corev1.ConfigMap{ObjectMeta: named(s.namespace, "stock")}
+			must(t, ctrl.SetControllerReference(s.owner, configMap, kube.Scheme))
+			for _, write := range []func(){func() { create(t, configMap) }, func() { patch(t, configMap, `{"data":{"a":"b"}}`) }, func() { remove(t, configMap) }, func() {}} {
+				s.seen.await(t, "owner", "reconciled")
+				s.seen.take("owner")
+				write()
+			}
+			wantEqual(t, "whole ConfigMaps were asked for", bodies.take("") != nil, name == "typed")
 		})
 	}
 }
 
-func TestAStockWatchThatAsksForLabelledObjects(t *testing.T) {
+func TestAFilterGetsWholeObjects(t *testing.T) {
 	t.Parallel()
-	s := newNarrowedSite(t).build()
-	children := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Labels: narrowed.ManagerCache().Labels()}}
-	must(t, ctrl.NewControllerManagedBy(s.mgr).For(&corev1.LimitRange{}).Watches(children, &handler.EnqueueRequestForObject{}).Complete(&s.seen))
-	cluster.Run(t, s.mgr)
-	child(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(s.namespace, "ours")})
-	s.seen.await(t, "ours", "reconciled")
+	s := newNarrowedSite(t)
+	configMap := oldChild(s, narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(s.namespace, "old")})
+	woken := s.build().follow(narrowed.ServiceAccountOwnsConfigMap().Filter(predicate.Funcs{
+		CreateFunc: func(event.CreateEvent) bool { return false },
+		UpdateFunc: func(e event.UpdateEvent) bool { return e.ObjectNew.(*corev1.ConfigMap).Data["ready"] == "yes" },
+	}))
+	patch(t, configMap, `{"data":{"ready":"yes"}}`)
+	woken.await(t, "owner", "")
 }
 
-// This test is not parallel, so that no watch starts in the middle of another test that counts requests.
-func TestANarrowedKindWhoseCRDComesLate(t *testing.T) {
-	s, addons := newNarrowedSite(t).build().run(nil), narrowed.ServiceAccountOwnsAddon()
-	wantEqual(t, "Addons", childNames(s, addons), nil)
+func TestAFieldIndexKeepsItsKindWholeAndSaysSoOnce(t *testing.T) {
+	t.Parallel()
+	s := newNarrowedSite(t).build()
+	create(t, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "foreign"), Data: map[string]string{"value": "7"}})
+	ctx := logr.NewContext(t.Context(), s.options.Logger)
+	for _, field := range []string{"value", "again"} {
+		must(t, s.mgr.GetFieldIndexer().IndexField(ctx, &corev1.ConfigMap{}, field, valueOf))
+	}
+	s.run(nil)
+	s.requests.take("")
+	wantEqual(t, "found", listNames(t, s.client, &corev1.ConfigMapList{}, client.MatchingFields{"value": "7"}), []string{"foreign"})
+	wantEqual(t, "requests", s.requests.take(""), nil)
+	lines := slices.DeleteFunc(s.logs.take(""), func(line string) bool { return !strings.Contains(line, "cached whole") })
+	wantEqual(t, "lines in the log", len(lines), 1)
+	wantMention(t, fmt.Errorf("%s", lines), "Every ConfigMap", "+kube:owns", "except=core/v1.ConfigMap")
+}
 
-	crd := envtest.CRDInstallOptions{Paths: []string{"../managers/crd/plant.example.com_addons.yaml"}, ErrorIfPathMissing: true, MaxTime: time.Minute}
-	_, err := envtest.InstallCRDs(kube.Config, crd)
+// The metadata watch is behind, so the informer that takes over has no event for these writes.
+func TestWideningLosesNoEventThatWasUnderWay(t *testing.T) {
+	t.Parallel()
+	s, configMaps := newNarrowedSite(t), narrowed.ServiceAccountOwnsConfigMap()
+	children := map[string]*corev1.ConfigMap{}
+	for _, name := range []string{"changed", "deleted", "created", "later"} {
+		children[name] = &corev1.ConfigMap{ObjectMeta: named(s.namespace, name)}
+		must(t, configMaps.SetOwner(create(t, &corev1.ServiceAccount{ObjectMeta: named(s.namespace, name)}), children[name]))
+		if name != "created" {
+			create(t, children[name])
+		}
+	}
+	metadata := s.breakOnly(wantsMetadata)
+	woken := s.build().follow(configMaps)
+	for _, name := range []string{"changed", "deleted", "later"} {
+		woken.await(t, name, "")
+		woken.take(name)
+	}
+
+	metadata.Break()
+	patch(t, children["changed"], `{"data":{"a":"b"}}`)
+	remove(t, children["deleted"])
+	create(t, children["created"])
+	_, err := s.mgr.GetCache().GetInformer(t.Context(), &corev1.ConfigMap{})
 	must(t, err)
-
-	ours := &plantv1.Addon{ObjectMeta: named(s.namespace, "ours")}
-	must(t, addons.SetOwner(s.owner, ours))
-	cluster.Eventually(t, func() error {
-		return s.client.Create(t.Context(), &plantv1.Addon{ObjectMeta: named(s.namespace, "foreign")})
-	})
-	must(t, s.client.Create(t.Context(), ours))
-	s.seen.await(t, "owner", "create Addon")
-	wantEqual(t, "children", childNames(s, addons), []string{"ours"})
-	wantEqual(t, "all Addons", listNames(t, s.client, &plantv1.AddonList{}), []string{"foreign", "ours"})
+	patch(t, children["later"], `{"data":{"a":"b"}}`)
+	woken.await(t, "later", "")
+	metadata.Restore()
+	for name := range children {
+		woken.await(t, name, "")
+	}
 }

@@ -32,6 +32,8 @@ type operator struct {
 	breaker               cluster.Breaker
 	// unaudited is for a test that counts reconciles or requests, which Audit adds to.
 	unaudited bool
+	// plan takes the place of the operator's own, if it is set.
+	plan func(*ctrl.Options) error
 
 	reconciles atomic.Int64
 	causes     journal
@@ -60,7 +62,7 @@ func startUnauditedOperator(t testing.TB) *operator {
 	return o.start((*controller.WidgetReconciler).SetupWithManager, true)
 }
 
-// startOperatorWith leaves the cache whole, as a stock watch needs it.
+// startOperatorWith applies no cache plan.
 func startOperatorWith(t testing.TB, setup wiring) *operator {
 	o := newOperator(t)
 	o.unaudited = true
@@ -69,7 +71,9 @@ func startOperatorWith(t testing.TB, setup wiring) *operator {
 
 func (o *operator) start(setup wiring, narrowCache bool) *operator {
 	options := ctrl.Options{Cache: within(o.namespace, o.dashboards)}
-	if narrowCache {
+	if o.plan != nil {
+		must(o, o.plan(&options))
+	} else if narrowCache {
 		must(o, watches.ManagerCache().Apply(&options))
 	}
 	o.mgr = kube.NewManager(o, o.breaker.Wrap(o.user), options)

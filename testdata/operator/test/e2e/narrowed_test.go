@@ -2,9 +2,12 @@ package e2e
 
 import (
 	"context"
+	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/go-logr/logr/funcr"
@@ -15,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -38,24 +42,41 @@ type narrowedSite struct {
 	owner            *corev1.ServiceAccount
 	config           *rest.Config
 	options          ctrl.Options
+	plan             func(*ctrl.Options) error
 	mgr              ctrl.Manager
+	stop             func()
 	client           client.Client
 	breaker          cluster.Breaker
 	// requests holds all but watches, under "". logs holds errors, under "".
 	requests, logs, seen journal
+	// downloaded counts the bytes of the answers to requests.
+	downloaded atomic.Int64
+	// onWake, which may be nil, says what follow notes for a request.
+	onWake func() string
 }
 
 func newNarrowedSite(t testing.TB) *narrowedSite {
 	s := &narrowedSite{TB: t, namespace: kube.Namespace(t), other: kube.Namespace(t)}
 	s.owner = create(t, &corev1.ServiceAccount{ObjectMeta: named(s.namespace, "owner")})
+	return s.again()
+}
+
+// again returns a site for another manager of the same objects.
+func (s *narrowedSite) again() *narrowedSite {
+	s = &narrowedSite{TB: s.TB, namespace: s.namespace, other: s.other, owner: s.owner, plan: narrowed.ManagerCache().Apply}
 	s.config = s.breaker.Wrap(kube.Config)
 	s.config.Wrap(noteRequests(&s.requests))
+	s.config.Wrap(spy(func(request *http.Request, response *http.Response) {
+		if !request.URL.Query().Has("watch") {
+			response.Body = countedBody{response.Body, &s.downloaded}
+		}
+	}))
 
 	s.options = ctrl.Options{Scheme: runtime.NewScheme(), Cache: within(s.namespace, s.other)}
 	s.options.Metrics.BindAddress, s.options.Controller.SkipNameValidation = "0", new(true)
 	s.options.Logger = funcr.New(func(_, line string) { s.logs.add("", line) }, funcr.Options{})
 	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, widgetv1.AddToScheme, gadgetv1.AddToScheme, plantv1.AddToScheme)
-	must(t, types.AddToScheme(s.options.Scheme))
+	must(s, types.AddToScheme(s.options.Scheme))
 	return s
 }
 
@@ -68,10 +89,36 @@ func noteRequests(j *journal) func(http.RoundTripper) http.RoundTripper {
 	})
 }
 
+type countedBody struct {
+	io.ReadCloser
+	count *atomic.Int64
+}
+
+func (b countedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.count.Add(int64(n))
+	return n, err
+}
+
+// breakOnly returns a breaker for some of the manager's watches.
+func (s *narrowedSite) breakOnly(chosen func(*http.Request) bool) *cluster.Breaker {
+	breaker := &cluster.Breaker{}
+	s.config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		breakable := breaker.Wrap(&rest.Config{}).WrapTransport(next)
+		return roundTripperFunc(func(request *http.Request) (*http.Response, error) {
+			if chosen(request) {
+				return breakable.RoundTrip(request)
+			}
+			return next.RoundTrip(request)
+		})
+	})
+	return breaker
+}
+
 // build applies the plan and makes the manager.
 func (s *narrowedSite) build() *narrowedSite {
 	s.Helper()
-	must(s, narrowed.ManagerCache().Apply(&s.options))
+	must(s, s.plan(&s.options))
 	var err error
 	s.mgr, err = ctrl.NewManager(s.config, s.options)
 	must(s, err)
@@ -98,6 +145,64 @@ func (s *narrowedSite) runController(owners *narrowed.Controller[*corev1.Service
 	cluster.Run(s, s.mgr)
 	s.seen.await(s, s.owner.Name, "create ServiceAccount")
 	return s
+}
+
+// follow runs the manager with no controller, and returns where each request of some relations is noted at once, under its name.
+func (s *narrowedSite) follow(relations ...narrowed.Relation) *journal {
+	s.Helper()
+	ctx, cancel := context.WithCancel(s.Context())
+	stop := cluster.Run(s, s.mgr)
+	s.stop = func() {
+		cancel()
+		stop()
+	}
+	s.mgr.GetCache().WaitForCacheSync(ctx)
+	queue := &wakeQueue{site: s}
+	for _, relation := range relations {
+		source := relation.Source(s.mgr.GetCache())
+		must(s, source.Start(ctx, queue))
+		must(s, source.WaitForSync(ctx))
+	}
+	return &queue.woken
+}
+
+type wakeQueue struct {
+	workqueue.TypedRateLimitingInterface[reconcile.Request]
+	site  *narrowedSite
+	woken journal
+}
+
+func (q *wakeQueue) Add(request reconcile.Request) {
+	line := "woken"
+	if q.site.onWake != nil {
+		line = q.site.onWake()
+	}
+	q.woken.add(request.Name, line)
+}
+
+// awaitCached returns the cached metadata of an object once it has the same version.
+func (s *narrowedSite) awaitCached(obj client.Object) *metav1.PartialObjectMetadata {
+	s.Helper()
+	gvk, err := s.client.GroupVersionKindFor(obj)
+	must(s, err)
+	cached := &metav1.PartialObjectMetadata{}
+	cached.SetGroupVersionKind(gvk)
+	cluster.Eventually(s, func() error {
+		if err := s.client.Get(s.Context(), client.ObjectKeyFromObject(obj), cached); err != nil || cached.ResourceVersion == obj.GetResourceVersion() {
+			return err
+		}
+		return errors.New("the cache is behind")
+	})
+	return cached
+}
+
+// createMany creates an object for each number below count, several at a time.
+func createMany(t testing.TB, count int, newObject func(i int) client.Object) {
+	workqueue.ParallelizeUntil(t.Context(), 16, count, func(i int) {
+		if err := kube.Client.Create(t.Context(), newObject(i)); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 // child creates an object of the owner's.

@@ -6,30 +6,20 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"example.com/widget-operator/test/cluster"
 	narrowed "example.com/widget-operator/test/narrowed/watches"
 )
 
-// awaitCached waits until a manager under the plan holds one object of a kind in a namespace.
-func awaitCached(t *testing.T, mgr manager.Manager, namespace, apiVersion, kind string) {
-	t.Helper()
-	cluster.Eventually(t, func() error {
-		list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: kind + "List"}}
-		if err := mgr.GetCache().List(t.Context(), list, client.InNamespace(namespace), client.MatchingLabels(narrowed.ManagerCache().Labels())); err != nil || len(list.Items) != 1 {
-			return errors.Join(err, fmt.Errorf("%d of %s", len(list.Items), kind))
-		}
-		return nil
-	})
-}
-
-func TestKubernetesPassesTheCachesLabelDown(t *testing.T) {
+func TestTheCachePlanRestartsAndAddsNoPod(t *testing.T) {
 	env.RequireControllerManager(t)
 	t.Parallel()
 	plan, options := narrowed.ManagerCache(), manager.Options{}
@@ -37,51 +27,61 @@ func TestKubernetesPassesTheCachesLabelDown(t *testing.T) {
 	mgr := env.NewManager(t, env.Config, options)
 	must(t, narrowed.ServiceAccountOwnsPod().Register(t.Context(), mgr.GetFieldIndexer()))
 	cluster.Run(t, mgr)
-	newOwner := func(t *testing.T) *corev1.ServiceAccount {
-		return create(t, &corev1.ServiceAccount{ObjectMeta: meta(env.Namespace(t), "owner")})
-	}
 
-	t.Run("from a Deployment's template", func(t *testing.T) {
-		owner := newOwner(t)
-		deployment := newDeployment(owner.Namespace)
-		deployment.Spec.Template.Labels = labels.Merge(deployment.Spec.Template.Labels, plan.Labels())
-		must(t, narrowed.ServiceAccountOwnsDeployment().SetOwner(owner, deployment))
-		create(t, deployment)
-		awaitCached(t, mgr, owner.Namespace, "apps/v1", "ReplicaSet")
-		awaitCached(t, mgr, owner.Namespace, "v1", "Pod")
-		if pods, err := narrowed.ServiceAccountOwnsPod().List(t.Context(), mgr.GetClient(), owner); err != nil || len(pods) != 1 {
-			t.Errorf("List gives %v and %v", pods, err)
-		}
-	})
+	helm := labels.Set{"app.kubernetes.io/managed-by": "Helm"}
+	for name, test := range map[string]struct {
+		own, template, selector labels.Set
+		adopted                 int
+	}{
+		"from before the marker":                 {adopted: 1},
+		"with the label in its template":         {own: plan.Labels(), template: plan.Labels()},
+		"with the label's key in its selector":   {template: helm, selector: helm, adopted: 1},
+		"with another value for the label's key": {own: helm, template: helm, selector: helm},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			owner := create(t, &corev1.ServiceAccount{ObjectMeta: meta(env.Namespace(t), "owner")})
+			deployment := newDeployment(owner.Namespace)
+			deployment.Labels, deployment.Spec.Replicas = test.own, new(int32(3))
+			deployment.Spec.Template.Labels = labels.Merge(deployment.Spec.Template.Labels, test.template)
+			deployment.Spec.Selector.MatchLabels = labels.Merge(deployment.Spec.Selector.MatchLabels, test.selector)
+			must(t, controllerutil.SetControllerReference(owner, deployment, env.Scheme))
+			create(t, deployment)
+			before := sets.New[types.UID]()
+			cluster.Eventually(t, func() error {
+				pods, err := narrowed.ServiceAccountOwnsPod().List(t.Context(), mgr.GetClient(), owner)
+				if err != nil || len(pods) != 3 {
+					return errors.Join(err, fmt.Errorf("%d Pods", len(pods)))
+				}
+				before.Insert(pods[0].UID, pods[1].UID, pods[2].UID)
+				return nil
+			})
 
-	t.Run("from a Job's template", func(t *testing.T) {
-		job := &batchv1.Job{ObjectMeta: meta(env.Namespace(t), "job"), Spec: batchv1.JobSpec{Template: newDeployment("").Spec.Template}}
-		job.Spec.Template.Labels, job.Spec.Template.Spec.RestartPolicy = plan.Labels(), corev1.RestartPolicyNever
-		awaitCached(t, mgr, create(t, job).Namespace, "v1", "Pod")
-	})
-
-	t.Run("not from the Deployment itself, and Adopt makes up for it without a restart", func(t *testing.T) {
-		owner := newOwner(t)
-		deployment := newDeployment(owner.Namespace)
-		deployment.Labels = plan.Labels()
-		deployment.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(owner, corev1.SchemeGroupVersion.WithKind("ServiceAccount"))}
-		create(t, deployment)
-		pod := awaitPod(t, owner.Namespace)
-
-		labelled, err := plan.Adopt(t.Context(), client.NewNamespacedClient(env.Client, owner.Namespace), env.Client)
-		if err != nil || labelled != 2 {
-			t.Errorf("Adopt gives %d and %v, want the ReplicaSet and the Pod", labelled, err)
-		}
-		// The Deployment's controller writes the ReplicaSet, and must keep the label.
-		edit(t, deployment, func() { deployment.Spec.MinReadySeconds = 5 })
-		cluster.Eventually(t, func() error {
-			replicaSet, err := reread(t, &appsv1.ReplicaSet{ObjectMeta: meta(owner.Namespace, metav1.GetControllerOf(pod).Name)})
-			if err != nil || replicaSet.Spec.MinReadySeconds != 5 || !labels.SelectorFromSet(plan.Labels()).Matches(labels.Set(replicaSet.Labels)) {
-				return errors.Join(err, fmt.Errorf("the ReplicaSet is %+v", replicaSet))
+			adopted, err := plan.Adopt(t.Context(), client.NewNamespacedClient(env.Client, owner.Namespace), env.Client)
+			if err != nil || adopted != test.adopted {
+				t.Errorf("Adopt gives %d and %v, want %d", adopted, err, test.adopted)
 			}
-			return nil
+			// One more Pod shows that Kubernetes' controllers have seen these writes.
+			must(t, retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+				_, err := controllerutil.CreateOrPatch(t.Context(), mgr.GetClient(), deployment, func() error {
+					deployment.Spec.Replicas = new(int32(4))
+					return narrowed.ServiceAccountOwnsDeployment().SetOwner(owner, deployment)
+				})
+				return err
+			}))
+			cluster.Eventually(t, func() error {
+				var pods corev1.PodList
+				var replicaSets appsv1.ReplicaSetList
+				err := errors.Join(env.Client.List(t.Context(), &pods, client.InNamespace(owner.Namespace)), env.Client.List(t.Context(), &replicaSets, client.InNamespace(owner.Namespace)))
+				after := sets.New[types.UID]()
+				for _, pod := range pods.Items {
+					after.Insert(pod.UID)
+				}
+				if err != nil || after.Len() != 4 || !after.IsSuperset(before) || len(replicaSets.Items) != 1 {
+					return errors.Join(err, fmt.Errorf("the Pods %v became %v, in %d ReplicaSets", before, after, len(replicaSets.Items)))
+				}
+				return nil
+			})
 		})
-		awaitCached(t, mgr, owner.Namespace, "v1", "Pod")
-		wantAlive(t, pod)
-	})
+	}
 }

@@ -41,30 +41,44 @@ func (p Planner) Plan(all []*load.Marker, subjects []*plan.Subject) *plan.Cache 
 	if c.readLabel(marker); p.Log.Lacks(markers.Names()...) {
 		return c.cache // The plan follows from all other markers.
 	}
+	isStrict := marker.Args.(markers.Cache).Strict
 	for _, s := range subjects {
 		// A controller stands first among its subject's features, and is the best reason to give.
 		if at := slices.IndexFunc(s.Features, c.needsSubject); at >= 0 {
-			c.keepWhole(c.watch(s.Kind, false), s.Features[at].Function(), "")
+			by := s.Features[at].Function()
+			c.entry(s.Kind, false).WholeFor = &plan.WholeReason{Marker: markers.Prefix + c.Functions.MarkerOf(by).Name, Func: by}
 		}
 	}
+	c.readExceptions(marker)
 	for _, s := range subjects {
 		for _, related := range plan.FeaturesOf[plan.Related](s) {
-			c.needRelated(related)
+			c.watch(s, related, isStrict)
+		}
+		if c.cache.Key != "" {
+			c.planChildren(s)
 		}
 	}
-	c.followLabel()
-	c.readExceptions(marker)
-	c.requireTemplates()
 
 	slices.SortStableFunc(c.cache.Kinds, func(x, y *plan.CachedKind) int { return cmp.Compare(x.Name, y.Name) })
-	if !marker.Has("except") && !slices.ContainsFunc(c.cache.Kinds, func(k *plan.CachedKind) bool { return k.Whole == nil || k.MetadataOnly }) {
-		p.Log.Warnf(marker.Pos, "this marker narrows nothing: no kind is only owned, or only watched as metadata; see the comment of ManagerCache for the marker that needs all objects of each kind")
+	switch {
+	case marker.Has("except"):
+	case !slices.ContainsFunc(c.cache.Kinds, func(k *plan.CachedKind) bool { return k.WholeFor == nil }):
+		p.Log.Warnf(marker.Pos, "this marker narrows no kind, because no relation watches one that is not a subject too; see the comment of ManagerCache for the marker that needs each kind whole")
+	case isStrict && !slices.ContainsFunc(c.cache.Kinds, func(k *plan.CachedKind) bool { return k.Strict }):
+		p.Log.Warnf(marker.At("strict", 0, 0), "strict has no effect, because no kind is only owned; remove it")
 	}
 	return c.cache
 }
 
 func (c cachePlanner) readLabel(marker *load.Marker) {
-	key, value, _ := strings.Cut(marker.Args.(markers.Cache).Label, "=")
+	args := marker.Args.(markers.Cache)
+	if !marker.Has("label") {
+		if args.Strict {
+			c.Log.Errorf(marker.At("strict", 0, 0), `strict=true caches only the objects with a label; add label="app.kubernetes.io/managed-by=NAME", with your operator's name`)
+		}
+		return
+	}
+	key, value, _ := strings.Cut(args.Label, "=")
 	c.cache.Key, c.cache.Value = key, value
 	switch {
 	case key == "" || value == "" || strings.Contains(value, ","):
@@ -77,30 +91,13 @@ func (c cachePlanner) readLabel(marker *load.Marker) {
 	}
 }
 
-// cached returns a kind's entry, or nil if nothing watches it.
-func (c cachePlanner) cached(k *plan.Kind) *plan.CachedKind {
-	if at := slices.IndexFunc(c.cache.Kinds, func(cached *plan.CachedKind) bool { return cached.Kind == k }); at >= 0 {
-		return c.cache.Kinds[at]
+// entry returns a kind's entry. A new one starts with isStrict.
+func (c cachePlanner) entry(k *plan.Kind, isStrict bool) *plan.CachedKind {
+	at := slices.IndexFunc(c.cache.Kinds, func(cached *plan.CachedKind) bool { return cached.Kind == k })
+	if at < 0 {
+		at, c.cache.Kinds = len(c.cache.Kinds), append(c.cache.Kinds, &plan.CachedKind{Kind: k, Strict: isStrict})
 	}
-	return nil
-}
-
-// watch notes a watch on a kind.
-func (c cachePlanner) watch(k *plan.Kind, metadataOnly bool) *plan.CachedKind {
-	cached := c.cached(k)
-	if cached == nil {
-		cached = &plan.CachedKind{Kind: k, MetadataOnly: true}
-		c.cache.Kinds = append(c.cache.Kinds, cached)
-	}
-	cached.MetadataOnly = cached.MetadataOnly && metadataOnly
-	return cached
-}
-
-// keepWhole notes that a function needs each object of a kind. The first reason stands.
-func (c cachePlanner) keepWhole(cached *plan.CachedKind, by *plan.Func, note string) {
-	if cached.Whole == nil {
-		cached.Whole = &plan.WholeReason{Marker: markers.Prefix + c.Functions.MarkerOf(by).Name, Func: by, Note: note}
-	}
+	return c.cache.Kinds[at]
 }
 
 // needsSubject reports whether a feature serves a watch on its subject, or reads that from the cache.
@@ -120,34 +117,29 @@ func (c cachePlanner) needsSubject(feature plan.Feature) bool {
 	}
 }
 
-func (c cachePlanner) needRelated(related plan.Related) {
-	relation := related.Shared()
-	// The plan drops these from a kind that it caches as metadata.
-	needsBulk := slices.ContainsFunc(relation.Rules.Watched, func(path string) bool {
-		return strings.HasPrefix(path, "metadata.managedFields") || strings.Contains(path, "kubectl.kubernetes.io/")
-	})
-	cached := c.watch(relation.Rules.Kind, relation.MetadataOnly && !needsBulk)
-	ownership, owns := related.(*plan.Ownership)
-	if !owns {
-		c.keepWhole(cached, &relation.Func, "")
-		return
+// watch notes the kinds that a relation watches. One stays strict only if the label reaches it in every relation.
+func (c cachePlanner) watch(s *plan.Subject, related plan.Related, isStrict bool) {
+	relation, reach := related.Shared(), labelReach(s, related)
+	for level, k := range append(slices.Clone(relation.Via), relation.Rules.Kind) {
+		cached := c.entry(k, isStrict)
+		cached.Strict, cached.Inherited = cached.Strict && level < reach, cached.Inherited || level > 0
+		cached.AsMetadata, cached.AsObjects = cached.AsMetadata || relation.MetadataOnly, cached.AsObjects || !relation.MetadataOnly
 	}
-	for _, k := range relation.Via {
-		c.watch(k, relation.MetadataOnly)
+	if cached := c.entry(relation.Rules.Kind, isStrict); relation.MetadataOnly && cached.WholeFor == nil && slices.ContainsFunc(relation.Rules.Watched, namesBulk) {
+		cached.AllMetadata = true
 	}
-	ownership.Cache, c.cache.Ownerships = c.cache, append(c.cache.Ownerships, ownership)
+}
+
+// namesBulk reports whether a path names what the plan drops from cached metadata.
+func namesBulk(path string) bool {
+	return strings.HasPrefix(path, "metadata.managedFields") || strings.Contains(path, "kubectl.kubernetes.io/")
 }
 
 func (c cachePlanner) readExceptions(marker *load.Marker) {
 	for i, text := range marker.Args.(markers.Cache).Except {
-		k := c.Kinds.InArgument(marker, "except", i, text)
-		if k == nil {
-			continue
-		}
-		if cached := c.cached(k.Kind); cached == nil {
-			c.Log.Warnf(marker.At("except", i, 0), "no marker of this output watches %s, so it is cached whole anyway; remove it from except", text)
-		} else if cached.Whole == nil || cached.MetadataOnly {
-			cached.Whole, cached.MetadataOnly = &plan.WholeReason{Marker: "except=", Func: &c.cache.Func}, false
+		if k := c.Kinds.InArgument(marker, "except", i, text); k != nil {
+			cached := c.entry(k.Kind, false)
+			cached.WholeFor = cmp.Or(cached.WholeFor, &plan.WholeReason{Marker: "except"})
 		}
 	}
 }

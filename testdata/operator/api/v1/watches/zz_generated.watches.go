@@ -38,39 +38,42 @@ import (
 //
 //	+kube:cache:label="app.kubernetes.io/managed-by=widget-operator"
 //
-// A read of what the cache leaves out goes to the API server. A kind that is
-// not listed here is cached whole.
-//   - ConfigMap: those with the label.
-//   - Deployment: those with the label.
-//   - Pod: those with the label.
-//   - PodDisruptionBudget: those with the label.
-//   - ReplicaSet: those with the label.
-//   - Secret: all, as metadata only, for the +kube:ref of WidgetRefsSecret.
-//   - Widget: all, for the +kube:controller of WidgetController.
+// An object that is cached as metadata is read from the API server when it is
+// asked for, and so is a kind that nothing watches. The cache holds:
+//   - ConfigMap: the metadata of every object, and the whole of those with the
+//     label.
+//   - Deployment: the metadata of every object, and the whole of those with the
+//     label.
+//   - Pod: the metadata of every object, and the whole of those with the label.
+//   - PodDisruptionBudget: the metadata of every object, and the whole of those
+//     with the label.
+//   - ReplicaSet: the metadata of every object, and the whole of those with the
+//     label.
+//   - Secret: the metadata of every object, and the whole of those with the label
+//     once one of them is read.
+//   - Widget: every object, for the +kube:controller of WidgetController.
 func ManagerCache() CachePlan {
-	return cacheplan.New(
-		managerCacheLabel,
-		[]*object.Kind{secretKind},
-		owns.ChainOf(WidgetOwnsDeployment()),
-		owns.ChainOf(WidgetOwnsPodDisruptionBudget()),
-		owns.ChainOf(WidgetOwnsConfigMap()),
-		owns.ChainOf(WidgetOwnsPod()),
-	)
+	return cacheplan.New(cacheplan.Rules{
+		Labels: managerCacheLabels,
+		Kinds: []cacheplan.Kind{
+			{Kind: configMapKind},
+			{Kind: deploymentKind},
+			{Kind: podKind},
+			{Kind: podDisruptionBudgetKind},
+			{Kind: replicaSetKind},
+			{Kind: secretKind, AsMetadata: true},
+			{Kind: widgetKind, Whole: true},
+		},
+		Children: []owns.Chain{
+			owns.ChainOf(WidgetOwnsDeployment()),
+			owns.ChainOf(WidgetOwnsPodDisruptionBudget()),
+			owns.ChainOf(WidgetOwnsConfigMap()),
+		},
+	})
 }
 
-// managerCacheLabel is the label that SetOwner gives each child, the kinds that
-// are cached by it, and the templates that must have it.
-var managerCacheLabel = &cacheplan.Label{
-	Key:     "app.kubernetes.io/managed-by",
-	Value:   "widget-operator",
-	Package: "example.com/widget-operator/api/v1/watches",
-	Kinds:   []*object.Kind{configMapKind, deploymentKind, podKind, podDisruptionBudgetKind, replicaSetKind},
-	Templates: []cacheplan.Template{
-		cacheplan.NewTemplate(widgetKind, podKind, "spec.template", func(obj *appsv1.Deployment) map[string]string {
-			return obj.Spec.Template.Labels
-		}),
-	},
-}
+// managerCacheLabels holds the label that SetOwner gives each child.
+var managerCacheLabels = map[string]string{"app.kubernetes.io/managed-by": "widget-operator"}
 
 // SecretHash hashes data of a Secret. It covers a Secret's data, so it needs a
 // key: call Keyed, and then Sum.
@@ -160,9 +163,9 @@ func WidgetNormalizer() Normalizer[*apiv1.Widget] {
 //	+kube:owns:type=apps/v1.Deployment,fields=spec
 func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*apiv1.Widget, *appsv1.Deployment]{
-		Name:  "WidgetOwnsDeployment",
-		Owner: widgetKind,
-		Label: managerCacheLabel,
+		Name:   "WidgetOwnsDeployment",
+		Owner:  widgetKind,
+		Labels: managerCacheLabels,
 		Child: filter.Rules[*appsv1.Deployment]{
 			Marker: "+kube:owns:type=apps/v1.Deployment,fields=spec",
 			Kind:   deploymentKind,
@@ -189,9 +192,9 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 //	+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec
 func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisruptionBudget] {
 	return owns.New(owns.Rules[*apiv1.Widget, *policyv1.PodDisruptionBudget]{
-		Name:  "WidgetOwnsPodDisruptionBudget",
-		Owner: widgetKind,
-		Label: managerCacheLabel,
+		Name:   "WidgetOwnsPodDisruptionBudget",
+		Owner:  widgetKind,
+		Labels: managerCacheLabels,
 		Child: filter.Rules[*policyv1.PodDisruptionBudget]{
 			Marker: "+kube:owns:type=policy/v1.PodDisruptionBudget,fields=spec",
 			Kind:   podDisruptionBudgetKind,
@@ -219,7 +222,7 @@ func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 		Name:     "WidgetOwnsConfigMap",
 		Owner:    widgetKind,
 		Recorded: true,
-		Label:    managerCacheLabel,
+		Labels:   managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Marker: "+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
 			Kind:   configMapKind,
@@ -240,10 +243,10 @@ func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 //	+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase
 func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 	return owns.New(owns.Rules[*apiv1.Widget, *corev1.Pod]{
-		Name:  "WidgetOwnsPod",
-		Owner: widgetKind,
-		Via:   []*object.Kind{deploymentKind, replicaSetKind},
-		Label: managerCacheLabel,
+		Name:   "WidgetOwnsPod",
+		Owner:  widgetKind,
+		Via:    []*object.Kind{deploymentKind, replicaSetKind},
+		Labels: managerCacheLabels,
 		Child: filter.Rules[*corev1.Pod]{
 			Marker: "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase",
 			Kind:   podKind,

@@ -18,6 +18,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/reads"
+	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/relation"
 )
 
@@ -69,9 +70,8 @@ type Relation = relation.Relation
 // Ownership connects each O with the Cs that it owns.
 type Ownership[O, C client.Object] = owns.Ownership[O, C]
 
-// MetadataOwnership is an Ownership that lists children as
-// PartialObjectMetadata.
-type MetadataOwnership[O, C client.Object] = owns.MetadataOwnership[O, C]
+// Reference connects each R with the Ts that it names.
+type Reference[R, T client.Object] = ref.Reference[R, T]
 
 // Reading connects each R with the Ts that its last reconcile read.
 type Reading[R, T client.Object] = reads.Reading[R, T]

@@ -8,11 +8,13 @@ package watches
 //lint:file-ignore SA1019 A deprecated field can still change.
 
 import (
+	"bytes"
 	"maps"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	managersv1 "example.com/widget-operator/test/managers/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
@@ -24,6 +26,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/reads"
+	"github.com/predicategen/predicate-gen/runtime/ref"
 )
 
 // ManagerCache narrows a manager's cache to what this package's markers need.
@@ -31,48 +34,68 @@ import (
 //
 //	+kube:cache:label="app.kubernetes.io/managed-by=widget-operator"
 //
-// A read of what the cache leaves out goes to the API server. A kind that is
-// not listed here is cached whole.
-//   - Addon: those with the label.
-//   - ConfigMap: those with the label.
-//   - Deployment: those with the label.
-//   - LimitRange: all, as metadata only, for the +kube:reads of
-//     ServiceAccountReadsLimitRange.
-//   - Pod: those with the label, as metadata only.
-//   - ReplicaSet: those with the label, as metadata only.
-//   - Secret: those with the label, as metadata only.
-//   - ServiceAccount: all, for the +kube:controller of ServiceAccountController.
+// An object that is cached as metadata is read from the API server when it is
+// asked for, and so is a kind that nothing watches. The cache holds:
+//   - Addon: the metadata of every object, and the whole of those with the label.
+//   - ConfigMap: the metadata of every object, and the whole of those with the
+//     label.
+//   - Deployment: the metadata of every object, and the whole of those with the
+//     label.
+//   - LimitRange: the metadata of every object, and the whole of those with the
+//     label once one of them is read.
+//   - Pod: the metadata of every object, and the whole of those with the label.
+//   - ReplicaSet: the metadata of every object, and the whole of those with the
+//     label.
+//   - Secret: the metadata of every object, and the whole of those with the label.
+//   - Service: the metadata of every object, and the whole of those with the label.
+//   - ServiceAccount: every object, for the +kube:controller of
+//     ServiceAccountController.
+//   - StatefulSet: every object, for the +kube:owns of StatefulSetOwnsPod.
 func ManagerCache() CachePlan {
-	return cacheplan.New(
-		managerCacheLabel,
-		[]*object.Kind{limitRangeKind, podKind, replicaSetKind, secretKind},
-		owns.ChainOf(ServiceAccountOwnsConfigMap()),
-		owns.ChainOf(ServiceAccountOwnsSecret()),
-		owns.ChainOf(ServiceAccountOwnsDeployment()),
-		owns.ChainOf(ServiceAccountOwnsPod()),
-		owns.ChainOf(ServiceAccountOwnsAddon()),
-	)
+	return cacheplan.New(cacheplan.Rules{
+		Labels: managerCacheLabels,
+		Kinds: []cacheplan.Kind{
+			{Kind: addonKind},
+			{Kind: configMapKind},
+			{Kind: deploymentKind},
+			{Kind: limitRangeKind, AsMetadata: true},
+			{Kind: podKind},
+			{Kind: replicaSetKind},
+			{Kind: secretKind, AsMetadata: true},
+			{Kind: serviceKind},
+			{Kind: serviceAccountKind, Whole: true},
+			{Kind: statefulSetKind, Whole: true},
+		},
+		Children: []owns.Chain{
+			owns.ChainOf(ServiceAccountOwnsConfigMap()),
+			owns.ChainOf(ServiceAccountOwnsSecret()),
+			owns.ChainOf(ServiceAccountOwnsService()),
+			owns.ChainOf(ServiceAccountOwnsDeployment()),
+			owns.ChainOf(ServiceAccountOwnsStatefulSet()),
+			owns.ChainOf(ServiceAccountOwnsAddon()),
+		},
+	})
 }
 
-// managerCacheLabel is the label that SetOwner gives each child, the kinds that
-// are cached by it, and the templates that must have it.
-var managerCacheLabel = &cacheplan.Label{
-	Key:     "app.kubernetes.io/managed-by",
-	Value:   "widget-operator",
-	Package: "example.com/widget-operator/test/narrowed/watches",
-	Kinds:   []*object.Kind{addonKind, configMapKind, deploymentKind, podKind, replicaSetKind, secretKind},
-	Templates: []cacheplan.Template{
-		cacheplan.NewTemplate(serviceAccountKind, podKind, "spec.template", func(obj *appsv1.Deployment) map[string]string {
-			return obj.Spec.Template.Labels
-		}),
-	},
-}
+// managerCacheLabels holds the label that SetOwner gives each child.
+var managerCacheLabels = map[string]string{"app.kubernetes.io/managed-by": "widget-operator"}
+
+// +kubebuilder:rbac:groups="",resources=serviceaccounts,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch
+// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch
+// +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
+// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch
+// +kubebuilder:rbac:groups=plant.example.com,resources=addons,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=limitranges,verbs=get;list;watch
 
 // ServiceAccountController sets up a controller that reconciles a
 // ServiceAccount when ServiceAccountPredicate, or one of the relations below,
 // passes an event.
 //
-//	+kube:controller:for=core/v1.ServiceAccount,audit=true
+//	+kube:controller:for=core/v1.ServiceAccount,audit=true,rbac=true
 func ServiceAccountController() *Controller[*corev1.ServiceAccount] {
 	return audit.NewController(controller.Rules[*corev1.ServiceAccount]{
 		Kind:    serviceAccountKind,
@@ -80,9 +103,13 @@ func ServiceAccountController() *Controller[*corev1.ServiceAccount] {
 		Relations: []Relation{
 			ServiceAccountOwnsConfigMap(),
 			ServiceAccountOwnsSecret(),
+			ServiceAccountOwnsService(),
 			ServiceAccountOwnsDeployment(),
 			ServiceAccountOwnsPod(),
+			ServiceAccountOwnsStatefulSet(),
+			ServiceAccountOwnsStatefulPod(),
 			ServiceAccountOwnsAddon(),
+			ServiceAccountRefsSecret(),
 			ServiceAccountReadsLimitRange(),
 		},
 		Observers: []controller.Observer{reads.Observe()},
@@ -94,7 +121,7 @@ func ServiceAccountController() *Controller[*corev1.ServiceAccount] {
 // metadata.annotations, secrets, imagePullSecrets,
 // automountServiceAccountToken, its finalizers or its owners.
 //
-//	+kube:controller:for=core/v1.ServiceAccount,audit=true
+//	+kube:controller:for=core/v1.ServiceAccount,audit=true,rbac=true
 func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 	return filter.New(filter.Rules[*corev1.ServiceAccount]{
 		Marker: "+kube:predicate",
@@ -112,62 +139,80 @@ func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 }
 
 // ServiceAccountOwnsConfigMap enqueues a ServiceAccount when a ConfigMap that
-// it controls is created, updated or deleted. Every update passes, whatever it
-// changes. A ConfigMap outside the namespace of its ServiceAccount names it in
-// a label and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// it controls is created or deleted, or changes data, binaryData, its
+// finalizers or its owners. A ConfigMap outside the namespace of its
+// ServiceAccount names it in a label and an annotation. The garbage collector
+// does not follow those, so a finalizer has to call Cleanup.
 //
-//	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,everyUpdate=true
+//	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
 func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.ConfigMap]{
 		Name:     "ServiceAccountOwnsConfigMap",
 		Owner:    serviceAccountKind,
 		Recorded: true,
-		Label:    managerCacheLabel,
+		Labels:   managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
-			Kind:        configMapKind,
-			EveryUpdate: true,
+			Marker: "+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
+			Kind:   configMapKind,
+			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
+				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
+				changes.Check("data", maps.Equal(a.Data, b.Data))
+				return changes
+			},
 		},
 	})
 }
 
 // ServiceAccountOwnsSecret enqueues a ServiceAccount when a Secret that it
 // controls is created, updated or deleted. Every update passes, whatever it
-// changes. A Secret outside the namespace of its ServiceAccount names it in a
-// label and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup. Only metadata is watched. List returns
-// PartialObjectMetadata.
+// changes.
 //
-//	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Secret,crossNamespace=true,metadataOnly=true,everyUpdate=true
-func ServiceAccountOwnsSecret() MetadataOwnership[*corev1.ServiceAccount, *corev1.Secret] {
-	return owns.NewMetadata(owns.Rules[*corev1.ServiceAccount, *corev1.Secret]{
-		Name:     "ServiceAccountOwnsSecret",
-		Owner:    serviceAccountKind,
-		Recorded: true,
-		Label:    managerCacheLabel,
+//	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Secret
+func ServiceAccountOwnsSecret() Ownership[*corev1.ServiceAccount, *corev1.Secret] {
+	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Secret]{
+		Name:   "ServiceAccountOwnsSecret",
+		Owner:  serviceAccountKind,
+		Labels: managerCacheLabels,
 		Child: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,
 			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Secret],
+		},
+	})
+}
+
+// ServiceAccountOwnsService enqueues a ServiceAccount when a Service that it
+// controls is created, updated or deleted. Every update passes, whatever it
+// changes.
+//
+//	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Service
+func ServiceAccountOwnsService() Ownership[*corev1.ServiceAccount, *corev1.Service] {
+	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Service]{
+		Name:   "ServiceAccountOwnsService",
+		Owner:  serviceAccountKind,
+		Labels: managerCacheLabels,
+		Child: filter.Rules[*corev1.Service]{
+			Kind:        serviceKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Service],
 		},
 	})
 }
 
 // ServiceAccountOwnsDeployment enqueues a ServiceAccount when a Deployment that
 // it controls is created, updated or deleted. Every update passes, whatever it
-// changes. A Deployment outside the namespace of its ServiceAccount names it in
-// a label and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// changes.
 //
-//	+kube:owns:for=core/v1.ServiceAccount,type=apps/v1.Deployment,crossNamespace=true,everyUpdate=true
+//	+kube:owns:for=core/v1.ServiceAccount,type=apps/v1.Deployment
 func ServiceAccountOwnsDeployment() Ownership[*corev1.ServiceAccount, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *appsv1.Deployment]{
-		Name:     "ServiceAccountOwnsDeployment",
-		Owner:    serviceAccountKind,
-		Recorded: true,
-		Label:    managerCacheLabel,
+		Name:   "ServiceAccountOwnsDeployment",
+		Owner:  serviceAccountKind,
+		Labels: managerCacheLabels,
 		Child: filter.Rules[*appsv1.Deployment]{
 			Kind:        deploymentKind,
 			EveryUpdate: true,
+			Fields:      filter.ByReflection[*appsv1.Deployment],
 		},
 	})
 }
@@ -175,22 +220,57 @@ func ServiceAccountOwnsDeployment() Ownership[*corev1.ServiceAccount, *appsv1.De
 // ServiceAccountOwnsPod enqueues a ServiceAccount when a Pod that it controls
 // through a Deployment and a ReplicaSet is created, updated or deleted. Every
 // update passes, whatever it changes. It also does when an object in between is
-// created, is deleted or gets another owner. A Deployment outside the namespace
-// of its ServiceAccount names it in a label and an annotation. The garbage
-// collector does not follow those, so a finalizer has to call Cleanup. Only
-// metadata is watched. List returns PartialObjectMetadata.
+// created, is deleted or gets another owner.
 //
-//	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,metadataOnly=true,everyUpdate=true
-func ServiceAccountOwnsPod() MetadataOwnership[*corev1.ServiceAccount, *corev1.Pod] {
-	return owns.NewMetadata(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
-		Name:     "ServiceAccountOwnsPod",
-		Owner:    serviceAccountKind,
-		Via:      []*object.Kind{deploymentKind, replicaSetKind},
-		Recorded: true,
-		Label:    managerCacheLabel,
+//	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet}
+func ServiceAccountOwnsPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
+	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
+		Name:   "ServiceAccountOwnsPod",
+		Owner:  serviceAccountKind,
+		Via:    []*object.Kind{deploymentKind, replicaSetKind},
+		Labels: managerCacheLabels,
 		Child: filter.Rules[*corev1.Pod]{
 			Kind:        podKind,
 			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Pod],
+		},
+	})
+}
+
+// ServiceAccountOwnsStatefulSet enqueues a ServiceAccount when a StatefulSet
+// that it controls is created, updated or deleted. Every update passes,
+// whatever it changes.
+//
+//	+kube:owns:for=core/v1.ServiceAccount,type=apps/v1.StatefulSet
+func ServiceAccountOwnsStatefulSet() Ownership[*corev1.ServiceAccount, *appsv1.StatefulSet] {
+	return owns.New(owns.Rules[*corev1.ServiceAccount, *appsv1.StatefulSet]{
+		Name:   "ServiceAccountOwnsStatefulSet",
+		Owner:  serviceAccountKind,
+		Labels: managerCacheLabels,
+		Child: filter.Rules[*appsv1.StatefulSet]{
+			Kind:        statefulSetKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*appsv1.StatefulSet],
+		},
+	})
+}
+
+// ServiceAccountOwnsStatefulPod enqueues a ServiceAccount when a Pod that it
+// controls through a StatefulSet is created, updated or deleted. Every update
+// passes, whatever it changes. It also does when an object in between is
+// created, is deleted or gets another owner.
+//
+//	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,name=StatefulPod,via=apps/v1.StatefulSet
+func ServiceAccountOwnsStatefulPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
+	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
+		Name:   "ServiceAccountOwnsStatefulPod",
+		Owner:  serviceAccountKind,
+		Via:    []*object.Kind{statefulSetKind},
+		Labels: managerCacheLabels,
+		Child: filter.Rules[*corev1.Pod]{
+			Kind:        podKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Pod],
 		},
 	})
 }
@@ -200,16 +280,44 @@ func ServiceAccountOwnsPod() MetadataOwnership[*corev1.ServiceAccount, *corev1.P
 // changes. If the CRD of Addon is missing, the watch starts once it is
 // installed.
 //
-//	+kube:owns:for=core/v1.ServiceAccount,type=example.com/widget-operator/test/managers/api/v1.Addon,optional=true,everyUpdate=true
+//	+kube:owns:for=core/v1.ServiceAccount,type=example.com/widget-operator/test/managers/api/v1.Addon,optional=true
 func ServiceAccountOwnsAddon() Ownership[*corev1.ServiceAccount, *managersv1.Addon] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *managersv1.Addon]{
 		Name:     "ServiceAccountOwnsAddon",
 		Owner:    serviceAccountKind,
-		Label:    managerCacheLabel,
+		Labels:   managerCacheLabels,
 		Optional: true,
 		Child: filter.Rules[*managersv1.Addon]{
 			Kind:        addonKind,
 			EveryUpdate: true,
+			Fields:      filter.ByReflection[*managersv1.Addon],
+		},
+	})
+}
+
+// ServiceAccountRefsSecret enqueues a ServiceAccount when a Secret that it
+// names in imagePullSecrets[*] is created, updated or deleted. Every update
+// passes, whatever it changes. Its TargetHandler works the other way: any event
+// of a ServiceAccount enqueues each Secret that it names. Only metadata is
+// watched. Its Get reads the whole Secret from the API server.
+//
+//	+kube:ref:for=core/v1.ServiceAccount,type=core/v1.Secret,path=imagePullSecrets,metadataOnly=true
+func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret] {
+	return ref.New(ref.Rules[*corev1.ServiceAccount, *corev1.Secret]{
+		Name:     "ServiceAccountRefsSecret",
+		Referrer: serviceAccountKind,
+		Index:    "predicate-gen/ref/Secret/5054d261c111",
+		Names: func(obj *corev1.ServiceAccount) (names []types.NamespacedName) {
+			for _, imagePullSecret := range obj.ImagePullSecrets {
+				names = append(names, types.NamespacedName{Name: imagePullSecret.Name})
+			}
+			return names
+		},
+		MetadataOnly: true,
+		Target: filter.Rules[*corev1.Secret]{
+			Kind:        secretKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Secret],
 		},
 	})
 }
@@ -220,7 +328,7 @@ func ServiceAccountOwnsAddon() Ownership[*corev1.ServiceAccount, *managersv1.Add
 // controller's Client or Reader counts. Only metadata is watched. A whole
 // LimitRange is read from the API server.
 //
-//	+kube:reads:for=core/v1.ServiceAccount,type=core/v1.LimitRange,metadataOnly=true,everyUpdate=true
+//	+kube:reads:for=core/v1.ServiceAccount,type=core/v1.LimitRange,metadataOnly=true
 func ServiceAccountReadsLimitRange() Reading[*corev1.ServiceAccount, *corev1.LimitRange] {
 	return reads.New(reads.Rules[*corev1.ServiceAccount, *corev1.LimitRange]{
 		Name:         "ServiceAccountReadsLimitRange",
@@ -229,6 +337,24 @@ func ServiceAccountReadsLimitRange() Reading[*corev1.ServiceAccount, *corev1.Lim
 		Target: filter.Rules[*corev1.LimitRange]{
 			Kind:        limitRangeKind,
 			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.LimitRange],
+		},
+	})
+}
+
+// StatefulSetOwnsPod enqueues a StatefulSet when a Pod that it controls is
+// created, updated or deleted. Every update passes, whatever it changes.
+//
+//	+kube:owns:for=apps/v1.StatefulSet,type=core/v1.Pod
+func StatefulSetOwnsPod() Ownership[*appsv1.StatefulSet, *corev1.Pod] {
+	return owns.New(owns.Rules[*appsv1.StatefulSet, *corev1.Pod]{
+		Name:   "StatefulSetOwnsPod",
+		Owner:  statefulSetKind,
+		Labels: managerCacheLabels,
+		Child: filter.Rules[*corev1.Pod]{
+			Kind:        podKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Pod],
 		},
 	})
 }
@@ -281,8 +407,23 @@ var secretKind = &object.Kind{
 	List:       &corev1.SecretList{},
 }
 
+var serviceKind = &object.Kind{
+	GVK:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "Service"},
+	Namespaced: true,
+	Object:     &corev1.Service{},
+	List:       &corev1.ServiceList{},
+}
+
 var serviceAccountKind = &object.Kind{
 	GVK:        schema.GroupVersionKind{Group: "", Version: "v1", Kind: "ServiceAccount"},
 	Namespaced: true,
 	Object:     &corev1.ServiceAccount{},
+	List:       &corev1.ServiceAccountList{},
+}
+
+var statefulSetKind = &object.Kind{
+	GVK:        schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "StatefulSet"},
+	Namespaced: true,
+	Object:     &appsv1.StatefulSet{},
+	List:       &appsv1.StatefulSetList{},
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
+	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/relation"
 )
 
@@ -63,9 +64,11 @@ type Relation = relation.Relation
 // Ownership connects each O with the Cs that it owns.
 type Ownership[O, C client.Object] = owns.Ownership[O, C]
 
-// MetadataOwnership is an Ownership that lists children as
-// PartialObjectMetadata.
-type MetadataOwnership[O, C client.Object] = owns.MetadataOwnership[O, C]
+// Reference connects each R with the Ts that it names.
+type Reference[R, T client.Object] = ref.Reference[R, T]
+
+// Mapping is a Relation in which a function says whom each T wakes.
+type Mapping[T client.Object] = relation.Mapping[T]
 
 // CachePlan narrows a manager's cache to what the markers need.
 type CachePlan = cacheplan.Plan
