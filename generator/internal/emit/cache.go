@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
@@ -46,9 +47,9 @@ func cacheDoc(cache *plan.Cache) []string {
 	// The marker stands first, because gofmt would make it a part of the list.
 	doc := wrap(cache.Name + " narrows a manager's cache to what this package's markers need. Call its Apply before ctrl.NewManager.")
 	doc = append(append(doc, quoteLines(cache.Quotes)...), "//")
-	doc = append(doc, wrap("An object that is cached as metadata is read from the API server when it is asked for, and so is a kind that nothing watches. The cache holds:")...)
+	doc = append(doc, wrap(describe.CacheReads+" The cache holds:")...)
 	for _, kind := range cache.Kinds {
-		for i, line := range wrap(kind.Name + ": " + kind.Words(cache)) {
+		for i, line := range wrap(kind.Name + ": " + describe.CachedKind(cache, kind)) {
 			indent := "//     "
 			if i == 0 {
 				indent = "//   - "

@@ -31,28 +31,3 @@ type WholeReason struct {
 	Marker string
 	Func   *Func
 }
-
-// Words says in plain text what the cache holds of the kind.
-func (k *CachedKind) Words(c *Cache) string {
-	switch {
-	case k.WholeFor != nil && k.WholeFor.Func == nil:
-		return "every object, because except names it."
-	case k.WholeFor != nil:
-		return "every object, for the " + k.WholeFor.Marker + " of " + k.WholeFor.Func.Name + "."
-	case k.Strict:
-		text := "only the objects with the label. Any other is NotFound, and wakes nothing."
-		if !k.AsObjects {
-			text = "the metadata of " + text
-		}
-		if k.Inherited {
-			text += " Put Labels() in the template that they are made from."
-		}
-		return text
-	case c.Key == "":
-		return "the metadata of every object."
-	case k.AsObjects:
-		return "the metadata of every object, and the whole of those with the label."
-	default:
-		return "the metadata of every object, and the whole of those with the label once one of them is read."
-	}
-}

@@ -4,17 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
-
-func init() { register((*section).cache) }
 
 func (s *section) cache(cache *plan.Cache) {
 	rows := []string{"| Kind | The cache holds |", "|---|---|"}
 	for _, kind := range cache.Kinds {
-		rows = append(rows, fmt.Sprintf("| %s | %s |", prose(kindName(kind.Kind)), prose(kind.Words(cache))))
+		rows = append(rows, fmt.Sprintf("| %s | %s |", prose(kindName(kind.Kind)), prose(describe.CachedKind(cache, kind))))
 	}
-	text := call(cache.Func) + " narrows the manager's cache. An object that is cached as metadata is read from the API server when it is asked for, and so is a kind that nothing watches."
+	text := call(cache.Func) + " narrows the manager's cache. " + describe.CacheReads
 	if cache.Key != "" {
 		text += " The label is " + code(cache.Key+"="+cache.Value) + "."
 	}

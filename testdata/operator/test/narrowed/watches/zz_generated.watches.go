@@ -92,10 +92,13 @@ var managerCacheLabels = map[string]string{"app.kubernetes.io/managed-by": "widg
 // +kubebuilder:rbac:groups="",resources=limitranges,verbs=get;list;watch
 
 // ServiceAccountController sets up a controller that reconciles a
-// ServiceAccount when ServiceAccountPredicate, or one of the relations below,
-// passes an event.
+// ServiceAccount when ServiceAccountPredicate or one of the ServiceAccount's
+// relations passes an event.
 //
 //	+kube:controller:for=core/v1.ServiceAccount,audit=true,rbac=true
+//
+// If a reconcile may have read a stale ServiceAccount from the cache, one more
+// follows.
 func ServiceAccountController() *Controller[*corev1.ServiceAccount] {
 	return audit.NewController(controller.Rules[*corev1.ServiceAccount]{
 		Kind:    serviceAccountKind,
@@ -116,16 +119,28 @@ func ServiceAccountController() *Controller[*corev1.ServiceAccount] {
 	})
 }
 
-// ServiceAccountPredicate passes every step in the deletion of a
-// ServiceAccount, its creation, and each update that changes metadata.labels,
-// metadata.annotations, secrets, imagePullSecrets,
-// automountServiceAccountToken, its finalizers or its owners.
+// ServiceAccountPredicate decides which events of a ServiceAccount lead to a
+// reconcile.
 //
 //	+kube:controller:for=core/v1.ServiceAccount,audit=true,rbac=true
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to secrets
+//   - a change to imagePullSecrets
+//   - a change to automountServiceAccountToken
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 	return filter.New(filter.Rules[*corev1.ServiceAccount]{
-		Marker: "+kube:predicate",
-		Kind:   serviceAccountKind,
+		Marker:       "+kube:predicate",
+		Kind:         serviceAccountKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.ServiceAccount, changes filter.Changes) filter.Changes {
 			changes.Check("automountServiceAccountToken", equal.Pointer(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken))
 			changes.Check("imagePullSecrets", equal.List(a.ImagePullSecrets, b.ImagePullSecrets, deep.Equal))
@@ -138,13 +153,24 @@ func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 	})
 }
 
-// ServiceAccountOwnsConfigMap enqueues a ServiceAccount when a ConfigMap that
-// it controls is created or deleted, or changes data, binaryData, its
-// finalizers or its owners. A ConfigMap outside the namespace of its
-// ServiceAccount names it in a label and an annotation. The garbage collector
-// does not follow those, so a finalizer has to call Cleanup.
+// ServiceAccountOwnsConfigMap enqueues a ServiceAccount for the events of each
+// ConfigMap that it controls.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change to binaryData
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each ConfigMap outside the namespace of its ServiceAccount names it in a
+// label and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.ConfigMap]{
 		Name:     "ServiceAccountOwnsConfigMap",
@@ -152,8 +178,9 @@ func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.Con
 		Recorded: true,
 		Labels:   managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
-			Marker: "+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
-			Kind:   configMapKind,
+			Marker:       "+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
+			Kind:         configMapKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
@@ -163,9 +190,8 @@ func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.Con
 	})
 }
 
-// ServiceAccountOwnsSecret enqueues a ServiceAccount when a Secret that it
-// controls is created, updated or deleted. Every update passes, whatever it
-// changes.
+// ServiceAccountOwnsSecret enqueues a ServiceAccount for the events of each
+// Secret that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Secret
 func ServiceAccountOwnsSecret() Ownership[*corev1.ServiceAccount, *corev1.Secret] {
@@ -181,9 +207,8 @@ func ServiceAccountOwnsSecret() Ownership[*corev1.ServiceAccount, *corev1.Secret
 	})
 }
 
-// ServiceAccountOwnsService enqueues a ServiceAccount when a Service that it
-// controls is created, updated or deleted. Every update passes, whatever it
-// changes.
+// ServiceAccountOwnsService enqueues a ServiceAccount for the events of each
+// Service that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Service
 func ServiceAccountOwnsService() Ownership[*corev1.ServiceAccount, *corev1.Service] {
@@ -199,9 +224,8 @@ func ServiceAccountOwnsService() Ownership[*corev1.ServiceAccount, *corev1.Servi
 	})
 }
 
-// ServiceAccountOwnsDeployment enqueues a ServiceAccount when a Deployment that
-// it controls is created, updated or deleted. Every update passes, whatever it
-// changes.
+// ServiceAccountOwnsDeployment enqueues a ServiceAccount for the events of each
+// Deployment that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=apps/v1.Deployment
 func ServiceAccountOwnsDeployment() Ownership[*corev1.ServiceAccount, *appsv1.Deployment] {
@@ -217,12 +241,13 @@ func ServiceAccountOwnsDeployment() Ownership[*corev1.ServiceAccount, *appsv1.De
 	})
 }
 
-// ServiceAccountOwnsPod enqueues a ServiceAccount when a Pod that it controls
-// through a Deployment and a ReplicaSet is created, updated or deleted. Every
-// update passes, whatever it changes. It also does when an object in between is
-// created, is deleted or gets another owner.
+// ServiceAccountOwnsPod enqueues a ServiceAccount for the events of each Pod
+// that it controls, through a Deployment and a ReplicaSet. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet}
+//
+// It also enqueues the ServiceAccount when an object in between is created, is
+// deleted or gets another owner.
 func ServiceAccountOwnsPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
 		Name:   "ServiceAccountOwnsPod",
@@ -237,9 +262,8 @@ func ServiceAccountOwnsPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
 	})
 }
 
-// ServiceAccountOwnsStatefulSet enqueues a ServiceAccount when a StatefulSet
-// that it controls is created, updated or deleted. Every update passes,
-// whatever it changes.
+// ServiceAccountOwnsStatefulSet enqueues a ServiceAccount for the events of
+// each StatefulSet that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=apps/v1.StatefulSet
 func ServiceAccountOwnsStatefulSet() Ownership[*corev1.ServiceAccount, *appsv1.StatefulSet] {
@@ -255,12 +279,13 @@ func ServiceAccountOwnsStatefulSet() Ownership[*corev1.ServiceAccount, *appsv1.S
 	})
 }
 
-// ServiceAccountOwnsStatefulPod enqueues a ServiceAccount when a Pod that it
-// controls through a StatefulSet is created, updated or deleted. Every update
-// passes, whatever it changes. It also does when an object in between is
-// created, is deleted or gets another owner.
+// ServiceAccountOwnsStatefulPod enqueues a ServiceAccount for the events of
+// each Pod that it controls, through a StatefulSet. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,name=StatefulPod,via=apps/v1.StatefulSet
+//
+// It also enqueues the ServiceAccount when an object in between is created, is
+// deleted or gets another owner.
 func ServiceAccountOwnsStatefulPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
 		Name:   "ServiceAccountOwnsStatefulPod",
@@ -275,12 +300,12 @@ func ServiceAccountOwnsStatefulPod() Ownership[*corev1.ServiceAccount, *corev1.P
 	})
 }
 
-// ServiceAccountOwnsAddon enqueues a ServiceAccount when an Addon that it
-// controls is created, updated or deleted. Every update passes, whatever it
-// changes. If the CRD of Addon is missing, the watch starts once it is
-// installed.
+// ServiceAccountOwnsAddon enqueues a ServiceAccount for the events of each
+// Addon that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=example.com/widget-operator/test/managers/api/v1.Addon,optional=true
+//
+// If the CRD of Addon is missing, the watch starts once it is installed.
 func ServiceAccountOwnsAddon() Ownership[*corev1.ServiceAccount, *managersv1.Addon] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *managersv1.Addon]{
 		Name:     "ServiceAccountOwnsAddon",
@@ -295,13 +320,12 @@ func ServiceAccountOwnsAddon() Ownership[*corev1.ServiceAccount, *managersv1.Add
 	})
 }
 
-// ServiceAccountRefsSecret enqueues a ServiceAccount when a Secret that it
-// names in imagePullSecrets[*] is created, updated or deleted. Every update
-// passes, whatever it changes. Its TargetHandler works the other way: any event
-// of a ServiceAccount enqueues each Secret that it names. Only metadata is
-// watched. Its Get reads the whole Secret from the API server.
+// ServiceAccountRefsSecret enqueues a ServiceAccount for the events of each
+// Secret that it names in imagePullSecrets[*]. Every event passes.
 //
 //	+kube:ref:for=core/v1.ServiceAccount,type=core/v1.Secret,path=imagePullSecrets,metadataOnly=true
+//
+// Only metadata is watched. Get reads the whole Secret from the API server.
 func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret] {
 	return ref.New(ref.Rules[*corev1.ServiceAccount, *corev1.Secret]{
 		Name:     "ServiceAccountRefsSecret",
@@ -322,13 +346,13 @@ func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret
 	})
 }
 
-// ServiceAccountReadsLimitRange enqueues a ServiceAccount when a LimitRange
-// that its last reconcile asked for is created, updated or deleted. Every
-// update passes, whatever it changes. Only a Get or List through the
-// controller's Client or Reader counts. Only metadata is watched. A whole
-// LimitRange is read from the API server.
+// ServiceAccountReadsLimitRange enqueues a ServiceAccount for the events of
+// each LimitRange that its last reconcile asked for. Every event passes.
 //
 //	+kube:reads:for=core/v1.ServiceAccount,type=core/v1.LimitRange,metadataOnly=true
+//
+// Only a Get or List through the controller's Client or Reader counts. Only
+// metadata is watched. A whole LimitRange is read from the API server.
 func ServiceAccountReadsLimitRange() Reading[*corev1.ServiceAccount, *corev1.LimitRange] {
 	return reads.New(reads.Rules[*corev1.ServiceAccount, *corev1.LimitRange]{
 		Name:         "ServiceAccountReadsLimitRange",
@@ -342,8 +366,8 @@ func ServiceAccountReadsLimitRange() Reading[*corev1.ServiceAccount, *corev1.Lim
 	})
 }
 
-// StatefulSetOwnsPod enqueues a StatefulSet when a Pod that it controls is
-// created, updated or deleted. Every update passes, whatever it changes.
+// StatefulSetOwnsPod enqueues a StatefulSet for the events of each Pod that it
+// controls. Every event passes.
 //
 //	+kube:owns:for=apps/v1.StatefulSet,type=core/v1.Pod
 func StatefulSetOwnsPod() Ownership[*appsv1.StatefulSet, *corev1.Pod] {

@@ -56,9 +56,8 @@ func ManagerCache() CachePlan {
 // managerCacheLabels holds the label that SetOwner gives each child.
 var managerCacheLabels = map[string]string{"app.kubernetes.io/managed-by": "widget-operator"}
 
-// ServiceAccountOwnsConfigMap enqueues a ServiceAccount when a ConfigMap that
-// it controls is created, updated or deleted. Every update passes, whatever it
-// changes.
+// ServiceAccountOwnsConfigMap enqueues a ServiceAccount for the events of each
+// ConfigMap that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap
 func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.ConfigMap] {
@@ -74,12 +73,13 @@ func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.Con
 	})
 }
 
-// ServiceAccountOwnsPod enqueues a ServiceAccount when a Pod that it controls
-// through a Deployment and a ReplicaSet is created, updated or deleted. Every
-// update passes, whatever it changes. It also does when an object in between is
-// created, is deleted or gets another owner.
+// ServiceAccountOwnsPod enqueues a ServiceAccount for the events of each Pod
+// that it controls, through a Deployment and a ReplicaSet. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet}
+//
+// It also enqueues the ServiceAccount when an object in between is created, is
+// deleted or gets another owner.
 func ServiceAccountOwnsPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
 		Name:   "ServiceAccountOwnsPod",
@@ -94,13 +94,12 @@ func ServiceAccountOwnsPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
 	})
 }
 
-// ServiceAccountRefsSecret enqueues a ServiceAccount when a Secret that it
-// names in imagePullSecrets[*] is created, updated or deleted. Every update
-// passes, whatever it changes. Its TargetHandler works the other way: any event
-// of a ServiceAccount enqueues each Secret that it names. Only metadata is
-// watched. Its Get reads the whole Secret from the API server.
+// ServiceAccountRefsSecret enqueues a ServiceAccount for the events of each
+// Secret that it names in imagePullSecrets[*]. Every event passes.
 //
 //	+kube:ref:for=core/v1.ServiceAccount,type=core/v1.Secret,path=imagePullSecrets,metadataOnly=true
+//
+// Only metadata is watched. Get reads the whole Secret from the API server.
 func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret] {
 	return ref.New(ref.Rules[*corev1.ServiceAccount, *corev1.Secret]{
 		Name:     "ServiceAccountRefsSecret",

@@ -40,13 +40,14 @@ func ManagerCache() CachePlan {
 	})
 }
 
-// ServiceAccountOwnsConfigMap enqueues a ServiceAccount when a ConfigMap that
-// it controls is created, updated or deleted. Every update passes, whatever it
-// changes. A ConfigMap outside the namespace of its ServiceAccount names it in
-// a label and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// ServiceAccountOwnsConfigMap enqueues a ServiceAccount for the events of each
+// ConfigMap that it controls. Every event passes.
 //
 //	+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true
+//
+// Each ConfigMap outside the namespace of its ServiceAccount names it in a
+// label and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.ConfigMap]{
 		Name:     "ServiceAccountOwnsConfigMap",
@@ -60,13 +61,12 @@ func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.Con
 	})
 }
 
-// ServiceAccountRefsSecret enqueues a ServiceAccount when a Secret that it
-// names in imagePullSecrets[*] is created, updated or deleted. Every update
-// passes, whatever it changes. Its TargetHandler works the other way: any event
-// of a ServiceAccount enqueues each Secret that it names. Only metadata is
-// watched. Its Get reads the whole Secret from the API server.
+// ServiceAccountRefsSecret enqueues a ServiceAccount for the events of each
+// Secret that it names in imagePullSecrets[*]. Every event passes.
 //
 //	+kube:ref:for=core/v1.ServiceAccount,type=core/v1.Secret,path=imagePullSecrets,metadataOnly=true
+//
+// Only metadata is watched. Get reads the whole Secret from the API server.
 func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret] {
 	return ref.New(ref.Rules[*corev1.ServiceAccount, *corev1.Secret]{
 		Name:     "ServiceAccountRefsSecret",
