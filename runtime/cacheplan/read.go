@@ -9,7 +9,6 @@ import (
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/utils/ptr"
@@ -38,7 +37,7 @@ func (t *tiers) Get(ctx context.Context, key client.ObjectKey, obj client.Object
 	} else if err != nil {
 		return err
 	}
-	switch found, err := t.inForm(ctx, f, []client.Object{held}, nil); {
+	switch found, err := t.inForm(ctx, f, []client.Object{unpack(held)}, nil); {
 	case err != nil:
 		return err
 	case found[0] == nil:
@@ -72,6 +71,9 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 	if err != nil {
 		return err
 	}
+	for i := range held {
+		held[i] = unpack(held[i])
+	}
 	found, err := t.inForm(ctx, f, held, &query)
 	if err != nil {
 		return err
@@ -82,7 +84,7 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 	for _, obj := range found {
 		switch {
 		case obj == nil, options.Limit > 0 && int64(len(items)) == options.Limit:
-		case options.LabelSelector != nil && !options.LabelSelector.Matches(labels.Set(obj.GetLabels())):
+		case !matches(options.LabelSelector, obj):
 		case slices.ContainsFunc(terms, func(term term) bool { return !slices.Contains(term.keys(obj), term.key) }):
 		case ptr.Deref(options.UnsafeDisableDeepCopy, false):
 			items = append(items, obj)
@@ -94,17 +96,23 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 	return apimeta.SetList(list, items)
 }
 
-// listHeld returns the shared objects that one of main's informers has for a query, and the list's continue token.
+// listHeld returns the shared, and perhaps packed, objects that one of main's informers has for a query, and the list's continue token.
 func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.ListOptions) (held []client.Object, next string, _ error) {
 	list, err := formOf(source.Object).newList(t.cache.live.Scheme(), source.GVK)
 	if err != nil {
 		return nil, "", err
 	}
+	selector, limit := query.LabelSelector, query.Limit
+	if source == t.partial && selector != nil { // The informer cannot see packed labels.
+		query.LabelSelector, query.Limit = nil, 0
+	}
 	if err := t.cache.main.List(ctx, list, &query); err != nil {
 		return nil, "", err
 	}
 	err = apimeta.EachListItem(list, func(item runtime.Object) error {
-		held = append(held, item.(client.Object))
+		if obj := item.(client.Object); matches(selector, obj) && (limit <= 0 || int64(len(held)) < limit) {
+			held = append(held, obj)
+		}
 		return nil
 	})
 	return held, list.GetContinue(), err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -71,6 +72,8 @@ func (t *tiers) stripMetadata(config *cache.Config) {
 			return in, nil
 		case !ok:
 			return users.Transform(in)
+		case strings.HasPrefix(partial.SelfLink, packMark):
+			return in, nil // Older informers transform an object again, while others read it.
 		case !t.kind.AllMetadata:
 			dropBulk(partial)
 		}
@@ -78,6 +81,7 @@ func (t *tiers) stripMetadata(config *cache.Config) {
 		if users.Transform != nil && !t.relabels.Load() && relabels(users, t.sampleOf(partial)) {
 			t.relabels.Store(true)
 		}
+		pack(partial)
 		return partial, nil
 	}
 }
@@ -91,7 +95,7 @@ func (t *tiers) sampleOf(partial *metav1.PartialObjectMetadata) client.Object {
 }
 
 // dropBulk drops managedFields, and kubectl's copy of the whole object, which holds a Secret's data.
-// An informer may transform an object that others read already, so only a real change is written.
+// An object that cannot be packed may be transformed again, so only a real change is written.
 func dropBulk(partial *metav1.PartialObjectMetadata) {
 	const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 	if partial.ManagedFields != nil {
@@ -114,7 +118,7 @@ func (t *tiers) transformed(obj client.Object) (client.Object, error) {
 	return obj, err
 }
 
-// metadataOf returns the metadata form of an object from either informer of main. The result is shared.
+// metadataOf returns the metadata form of an object from either informer of main, once it is unpacked. The result is shared.
 func (t *tiers) metadataOf(held client.Object) (client.Object, error) {
 	if formOf(held) != metadataForm {
 		partial, _ := object.MetadataAs[*metav1.PartialObjectMetadata](held)
@@ -128,7 +132,7 @@ func (t *tiers) metadataOf(held client.Object) (client.Object, error) {
 }
 
 func (t *tiers) indexField(ctx context.Context, f form, field string, keys client.IndexerFunc) error {
-	added := &fieldIndex{keys: keys, held: keys}
+	added := &fieldIndex{keys: keys, held: func(held client.Object) []string { return keys(unpack(held)) }}
 	switch {
 	case object.MetadataSuffices(ctx):
 	case f == typedForm:
@@ -137,7 +141,7 @@ func (t *tiers) indexField(ctx context.Context, f form, field string, keys clien
 		}
 	default:
 		added.held = func(held client.Object) []string {
-			if partial, err := t.metadataOf(held); err == nil {
+			if partial, err := t.metadataOf(unpack(held)); err == nil {
 				return keys(partial)
 			}
 			return nil
@@ -212,7 +216,7 @@ func (t *tiers) startWarm(ctx context.Context) (*warmBodies, error) {
 	if err != nil {
 		return nil, err
 	}
-	warm, err := newWarmBodies(labelled, t.cache.store)
+	warm, err := newWarmBodies(labelled, t.view, t.cache.store)
 	if err == nil {
 		t.warm.Store(warm)
 	}

@@ -128,6 +128,14 @@ func (v view) configOf(namespace string) (config cache.Config, covered bool) {
 	return config, covered
 }
 
+// watchOf returns the namespace of the watch that reports an object.
+func (v view) watchOf(obj client.Object) string {
+	if _, hasOwn := v.namespaces[obj.GetNamespace()]; hasOwn {
+		return obj.GetNamespace()
+	}
+	return cache.AllNamespaces
+}
+
 // covers returns an error, in a cache's words, for a namespace that the cache leaves out.
 func (v view) covers(namespace string) error {
 	if _, covered := v.configOf(namespace); !covered {
@@ -167,7 +175,7 @@ func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectL
 			// An item that was not copied would keep its whole page alive.
 			err = apimeta.EachListItemWithAlloc(page, func(item runtime.Object) error {
 				obj := item.(client.Object)
-				if _, hasOwn := v.namespaces[obj.GetNamespace()]; hasOwn && obj.GetNamespace() != namespace {
+				if namespace == cache.AllNamespaces && v.watchOf(obj) != namespace {
 					return nil // Its namespace has a turn of its own.
 				}
 				obj.GetObjectKind().SetGroupVersionKind(v.gvk)

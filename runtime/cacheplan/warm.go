@@ -23,11 +23,12 @@ const (
 // versions in tier 1. The two watches get the same writes at about the same time, in either order.
 type warmBodies struct {
 	store     *store
+	view      view
 	hasSynced func() bool
 
 	mu      sync.Mutex
 	current map[types.UID]client.Object
-	// reached holds the newest version that was seen in each namespace. Nothing older is worth waiting for.
+	// reached holds the newest version that was seen on each watch. Nothing older is worth waiting for.
 	reached map[string]string
 	// isStuck is set from a wait that timed out until the next event, so a broken watch holds up only one.
 	isStuck bool
@@ -35,8 +36,8 @@ type warmBodies struct {
 	moved chan struct{}
 }
 
-func newWarmBodies(labelled cache.Informer, s *store) (*warmBodies, error) {
-	w := &warmBodies{store: s, current: map[types.UID]client.Object{}, reached: map[string]string{}}
+func newWarmBodies(labelled cache.Informer, v view, s *store) (*warmBodies, error) {
+	w := &warmBodies{store: s, view: v, current: map[types.UID]client.Object{}, reached: map[string]string{}}
 	registration, err := labelled.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 		AddFunc:    func(obj any) { w.note(objectOf(obj), objectOf(obj)) },
 		UpdateFunc: func(before, after any) { w.note(objectOf(before), objectOf(after)) },
@@ -54,7 +55,7 @@ func objectOf(obj any) client.Object {
 	if tombstone, ok := obj.(toolscache.DeletedFinalStateUnknown); ok {
 		obj = tombstone.Obj
 	}
-	return obj.(client.Object)
+	return unpack(obj.(client.Object))
 }
 
 // note takes one event. after is nil for an object that was deleted, or lost the label.
@@ -71,8 +72,8 @@ func (w *warmBodies) note(before, after client.Object) {
 	if after != nil {
 		w.current[after.GetUID()], latest = after, after
 	}
-	if !isCurrent(w.reached[latest.GetNamespace()], latest.GetResourceVersion()) {
-		w.reached[latest.GetNamespace()] = latest.GetResourceVersion()
+	if watch := w.view.watchOf(latest); !isCurrent(w.reached[watch], latest.GetResourceVersion()) {
+		w.reached[watch] = latest.GetResourceVersion()
 	}
 	if w.isStuck = false; w.moved != nil {
 		close(w.moved)
@@ -122,7 +123,7 @@ func (w *warmBodies) lookUp(partial client.Object) (client.Object, <-chan struct
 		return replaced.body, nil
 	case body != nil && isCurrent(body.GetResourceVersion(), version):
 		return body, nil
-	case w.isStuck || isCurrent(w.reached[partial.GetNamespace()], version):
+	case w.isStuck || isCurrent(w.reached[w.view.watchOf(partial)], version):
 		return nil, nil
 	case w.moved == nil:
 		w.moved = make(chan struct{})

@@ -93,7 +93,7 @@ func BenchmarkCache(b *testing.B) {
 			for name, target := range map[string]float64{"hand": 0, "plan": 8, "strict": 20} {
 				ratio := costs["none"].heap / costs[name].heap
 				if b.ReportMetric(ratio, "x-less-heap-"+name); ratio < target {
-					b.Errorf("%s: the heap is %.1f times smaller than with no plan, want %.0f", name, ratio, target)
+					b.Errorf("%s: the heap is %.1f times smaller than with no plan, want %.0f; the costs are %v", name, ratio, target, costs)
 				}
 			}
 		})

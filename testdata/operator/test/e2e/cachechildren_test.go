@@ -86,6 +86,7 @@ func TestAdoptLabelsOnlyChildrenThatLackTheKey(t *testing.T) {
 	helm.Labels = map[string]string{cacheLabelKey: "Helm"}
 	untouched := []*corev1.ConfigMap{child(s, configMaps, helm), create(t, &corev1.ConfigMap{ObjectMeta: named(s.namespace, "foreign")})}
 
+	wantEqual(t, "the other value", helm.Labels[cacheLabelKey], "Helm")
 	wantEqual(t, "labelled", s.adopt(), 1)
 	wantEqual(t, "the data", await(t, old, hasCacheLabel).Data, old.Data)
 	for _, obj := range untouched {

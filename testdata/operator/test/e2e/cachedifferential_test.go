@@ -100,9 +100,9 @@ type differential struct {
 	random *rand.Rand
 	owners []*corev1.ServiceAccount
 	// sides holds the manager without the plan, and the one with it.
-	sides [2]*narrowedSite
-	woken [2]*journal
-	marks int
+	sides           [2]*narrowedSite
+	woken           [2]*journal
+	marks, compared int
 }
 
 func newDifferential(t *testing.T, v variant, random *rand.Rand) *differential {
@@ -113,20 +113,17 @@ func newDifferential(t *testing.T, v variant, random *rand.Rand) *differential {
 				ObjectMeta: named(namespace, fmt.Sprintf("owner-%d-%d", n, i)), ImagePullSecrets: []corev1.LocalObjectReference{{Name: fmt.Sprint("object-", i)}},
 			}))
 		}
-		// Each of the three relations wakes an owner of its own for the marks of settle.
-		create(t, &corev1.ServiceAccount{ObjectMeta: named(namespace, fmt.Sprintf("mark-%d-%d", n, 0)), ImagePullSecrets: []corev1.LocalObjectReference{{Name: "mark"}}})
-		child(d.withOwner(namespace, fmt.Sprintf("mark-%d-%d", n, 1)), narrowed.ServiceAccountOwnsSecret(), &corev1.Secret{ObjectMeta: named(namespace, "mark")})
-		child(d.withOwner(namespace, fmt.Sprintf("mark-%d-%d", n, 2)), narrowed.ServiceAccountOwnsConfigMap(), &corev1.ConfigMap{ObjectMeta: named(namespace, "mark")})
+		for mark := range 2 * rounds {
+			create(t, &corev1.ServiceAccount{
+				ObjectMeta: named(namespace, fmt.Sprint(namespace, "-names-", mark)), ImagePullSecrets: []corev1.LocalObjectReference{{Name: fmt.Sprint("mark-", mark)}},
+			})
+		}
 	}
 	return d
 }
 
 func (d *differential) namespaces() []string {
 	return []string{d.namespace, d.other}
-}
-
-func (d *differential) withOwner(namespace, name string) *narrowedSite {
-	return &narrowedSite{TB: d.TB, owner: create(d, &corev1.ServiceAccount{ObjectMeta: named(namespace, name)})}
 }
 
 func (d *differential) run() {
@@ -148,13 +145,16 @@ func (d *differential) run() {
 		if round == d.indexAt {
 			d.eachSide(d.addIndex)
 		}
-		d.compareRequests(round)
+		d.compareRequests()
 		cluster.Eventually(d, func() error {
 			if diff := cmp.Diff(d.answers(d.sides[0]), d.answers(d.sides[1])); diff != "" {
 				return fmt.Errorf("round %d (-without +with the plan):\n%s", round, diff)
 			}
 			return nil
 		})
+	}
+	if d.compared < rounds {
+		d.Errorf("the writes woke only %d owners", d.compared)
 	}
 }
 
@@ -227,28 +227,35 @@ func (d *differential) change(obj client.Object, namespace int) {
 	}
 }
 
-// settle returns once each watch has delivered all earlier writes. The first mark may be a part of a new list, in any order.
+// settle returns once each watch has delivered all earlier writes. It creates marks, for which each
+// relation wakes a name of its own. The first marks may be a part of a new list, in any order.
 func (d *differential) settle() {
 	for range 2 {
-		d.marks++
+		var names []string
 		for _, namespace := range d.namespaces() {
-			patch(d, &corev1.Secret{ObjectMeta: named(namespace, "mark")}, fmt.Sprintf(`{"stringData":{"mark":"%d"}}`, d.marks))
-			patch(d, &corev1.ConfigMap{ObjectMeta: named(namespace, "mark")}, fmt.Sprintf(`{"data":{"mark":"%d"}}`, d.marks))
-		}
-		for _, woken := range d.woken {
-			for i := range 6 {
-				woken.await(d, fmt.Sprintf("mark-%d-%d", i/3, i%3), "")
-				woken.take(fmt.Sprintf("mark-%d-%d", i/3, i%3))
+			names = append(names, fmt.Sprint(namespace, "-names-", d.marks))
+			for kind, mark := range map[string]client.Object{"secret": &corev1.Secret{}, "config": &corev1.ConfigMap{}} {
+				owner := &corev1.ServiceAccount{ObjectMeta: named(namespace, fmt.Sprint(namespace, "-owns-", kind, d.marks))}
+				owner.UID, names = "mark", append(names, owner.Name)
+				mark.SetNamespace(namespace)
+				mark.SetName(fmt.Sprint("mark-", d.marks))
+				must(d, ctrl.SetControllerReference(owner, mark, kube.Scheme))
+				defer remove(d, create(d, mark))
 			}
+		}
+		d.marks++
+		for _, name := range names {
+			d.woken[0].await(d, name, "")
+			d.woken[1].await(d, name, "")
 		}
 	}
 }
 
-func (d *differential) compareRequests(round int) {
+func (d *differential) compareRequests() {
 	d.settle()
 	for _, owner := range d.owners {
 		if d.woken[0].take(owner.Name) != nil {
-			d.Logf("round %d wakes %s", round, owner.Name)
+			d.compared++
 			d.woken[1].await(d, owner.Name, "")
 		}
 		d.woken[1].take(owner.Name)
