@@ -139,7 +139,7 @@ func measureStart(o *operator, widget *widgetv1.Widget) (cost startCost) {
 	return cost
 }
 
-// BenchmarkCacheOwners counts the reads, besides the informers' own, with which many owners start.
+// BenchmarkCacheOwners counts the reads, the informers' first lists among them, with which many owners start.
 func BenchmarkCacheOwners(b *testing.B) {
 	for _, owners := range []int{1000, 10000} {
 		b.Run(fmt.Sprint(owners, "Owners"), func(b *testing.B) {
