@@ -111,7 +111,7 @@ func (t *tiers) fetchPages(ctx context.Context, f form, held []client.Object, mi
 	if query.FieldSelector != nil || query.Limit > 0 {
 		var err error
 		query.FieldSelector, query.Limit = nil, 0
-		if all, _, err = t.listHeld(ctx, t.partial, query); err != nil {
+		if all, _, err = t.listHeld(ctx, t.partial, query, nil); err != nil {
 			return nil, err
 		}
 	}

@@ -17,7 +17,7 @@ import (
 const packMark = "\x00"
 
 // pack changes an object that nobody else has yet. It leaves one that is packed, or cannot be, as it is.
-func pack(partial *metav1.PartialObjectMetadata) {
+func pack(partial *metav1.PartialObjectMetadata, typeMeta metav1.TypeMeta) {
 	if strings.HasPrefix(partial.SelfLink, packMark) {
 		return
 	}
@@ -31,7 +31,16 @@ func pack(partial *metav1.PartialObjectMetadata) {
 	var rest metav1.ObjectMeta
 	swapPacked(&rest, &partial.ObjectMeta)
 	encoded, _ := rest.Marshal() // It cannot fail.
-	partial.Labels, partial.SelfLink = nil, packMark+text.String()+packMark+string(encoded)
+	if len(encoded) == new(metav1.ObjectMeta).Size() {
+		encoded = nil
+	}
+	partial.TypeMeta, partial.Labels, partial.SelfLink = typeMeta, nil, packMark+text.String()+packMark+string(encoded)
+
+	// One allocation for all the strings wastes less than one for each.
+	all := partial.SelfLink + string(partial.UID) + partial.Namespace + partial.Name + partial.ResourceVersion
+	for _, part := range [...]*string{&partial.SelfLink, (*string)(&partial.UID), &partial.Namespace, &partial.Name, &partial.ResourceVersion} {
+		*part, all = all[:len(*part)], all[len(*part):]
+	}
 }
 
 func swapPacked(a, b *metav1.ObjectMeta) {

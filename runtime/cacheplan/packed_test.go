@@ -17,8 +17,8 @@ func TestPackingLosesNothing(t *testing.T) {
 		for _, want := range []*metav1.PartialObjectMetadata{full, MetadataOf(Secret("ns/bare"))} {
 			want.Labels = set
 			held := want.DeepCopy()
-			pack(held)
-			pack(held)
+			pack(held, want.TypeMeta)
+			pack(held, want.TypeMeta)
 			WantSame(t, unpack(held), want)
 			for _, text := range []string{"", "app", "!app", "app=web", "app=", "app!=web", "example.com/app in (web,db)"} {
 				selector, err := labels.Parse(text)

@@ -61,13 +61,11 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 	if f == typedForm && isWhole {
 		return t.cache.main.List(ctx, list, opts...)
 	}
-	for _, term := range terms {
-		query.FieldSelector = bothFieldSelectors(query.FieldSelector, fields.OneTermEqualSelector(term.name, term.key))
-	}
+	query.FieldSelector = options.FieldSelector
 	if !isWhole && t.relabels.Load() {
 		query.LabelSelector, query.Limit = nil, 0
 	}
-	held, next, err := t.listHeld(ctx, source, query)
+	held, next, err := t.listHeld(ctx, source, query, terms)
 	if err != nil {
 		return err
 	}
@@ -97,20 +95,30 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 }
 
 // listHeld returns the shared, and perhaps packed, objects that one of main's informers has for a query, and the list's continue token.
-func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.ListOptions) (held []client.Object, next string, _ error) {
+// terms takes the place of the query's field selector.
+func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.ListOptions, terms []term) (held []client.Object, next string, _ error) {
 	list, err := formOf(source.Object).newList(t.cache.live.Scheme(), source.GVK)
 	if err != nil {
 		return nil, "", err
 	}
 	selector, limit := query.LabelSelector, query.Limit
-	if source == t.partial && selector != nil { // The informer cannot see packed labels.
+	query.FieldSelector = nil
+	for _, term := range terms {
+		if source == t.partial {
+			term.key = bucketOf(term.key)
+		}
+		query.FieldSelector = bothFieldSelectors(query.FieldSelector, fields.OneTermEqualSelector(term.name, term.key))
+	}
+	if source == t.partial && (selector != nil || terms != nil) { // The informer sees neither packed labels nor exact keys.
 		query.LabelSelector, query.Limit = nil, 0
 	}
 	if err := t.cache.main.List(ctx, list, &query); err != nil {
 		return nil, "", err
 	}
 	err = apimeta.EachListItem(list, func(item runtime.Object) error {
-		if obj := item.(client.Object); matches(selector, obj) && (limit <= 0 || int64(len(held)) < limit) {
+		obj := item.(client.Object)
+		lacks := func(term term) bool { return !slices.Contains(term.held(obj), term.key) }
+		if (limit <= 0 || int64(len(held)) < limit) && matches(selector, obj) && !slices.ContainsFunc(terms, lacks) {
 			held = append(held, obj)
 		}
 		return nil

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"reflect"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -50,6 +52,22 @@ type fieldIndex struct {
 	isOnWhole  atomic.Bool
 }
 
+// bucketOf returns what stands for an index's key in tier 1. An informer spends more on each
+// distinct key than on an object, and most owners in a cluster are nothing to the operator.
+func bucketOf(key string) string {
+	const buckets = 128
+	return strconv.Itoa(int(crc32.ChecksumIEEE([]byte(key)) % buckets))
+}
+
+func inBuckets(keys client.IndexerFunc) client.IndexerFunc {
+	return func(held client.Object) (buckets []string) {
+		for _, key := range keys(held) {
+			buckets = append(buckets, bucketOf(key))
+		}
+		return buckets
+	}
+}
+
 // indexName keeps apart the indexes of forms that share an informer.
 func indexName(f form, field string) string {
 	return [...]string{typedForm: "", metadataForm: "metadata:", unstructuredForm: "unstructured:"}[f] + field
@@ -64,7 +82,7 @@ func newTiers(c *plannedCache, kind Kind, v view) *tiers {
 // stripMetadata gives main the transform for tier 1. The user's may know only whole objects,
 // so it is left for what leaves tier 1, and for the informer of a kind that was widened.
 func (t *tiers) stripMetadata(config *cache.Config) {
-	users := *config
+	users, typeMeta := *config, t.partial.Object.(*metav1.PartialObjectMetadata).TypeMeta // All objects share its strings.
 	config.Transform = func(in any) (any, error) {
 		partial, ok := in.(*metav1.PartialObjectMetadata)
 		switch {
@@ -81,7 +99,7 @@ func (t *tiers) stripMetadata(config *cache.Config) {
 		if users.Transform != nil && !t.relabels.Load() && relabels(users, t.sampleOf(partial)) {
 			t.relabels.Store(true)
 		}
-		pack(partial)
+		pack(partial, typeMeta)
 		return partial, nil
 	}
 }
@@ -147,15 +165,15 @@ func (t *tiers) indexField(ctx context.Context, f form, field string, keys clien
 			return nil
 		}
 	}
-	on := t.partial
+	on, stored := t.partial, inBuckets(added.held)
 	if added.isOnWhole.Store(t.isWhole.Load()); added.isOnWhole.Load() {
-		on = t.kind.Kind
+		on, stored = t.kind.Kind, added.held
 	}
 	name := indexName(f, field)
 	if _, exists := t.indexes.Load(name); exists {
 		return fmt.Errorf("indexer conflict: the cache of %s has an index %q already", t.kind.GVK.Kind, field)
 	}
-	if err := t.cache.main.IndexField(object.WithMetadataSufficing(ctx, false), on.New(), name, added.held); err != nil {
+	if err := t.cache.main.IndexField(object.WithMetadataSufficing(ctx, false), on.New(), name, stored); err != nil {
 		return err
 	}
 	t.indexes.Store(name, added)
