@@ -101,7 +101,7 @@ func (s *Setup) adopt(watch *relation.Watch) {
 			s.Passed(watch, after, keys)
 		}
 	}
-	watch.Gate.Users = filter.Both(s.narrow, gate.Users)
+	watch.Gate.Users, watch.InMetadata = filter.Both(s.narrow, gate.Users), watch.InMetadata && s.narrow == nil
 	watch.Gate.Predicate = filter.Both(s.narrow, predicate.Funcs{
 		CreateFunc: gate.Create, DeleteFunc: gate.Delete, GenericFunc: gate.Generic,
 		UpdateFunc: func(e event.UpdateEvent) bool {

@@ -6,6 +6,7 @@ package filter
 import (
 	"cmp"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -47,6 +48,24 @@ func GateOf[T client.Object](p Predicate[T]) Gate {
 	if gate.Marker = p.rules.Marker; len(p.rules.Only)+len(p.rules.When)+len(p.where) > 0 {
 		gate.Matches = func(obj client.Object) bool { return p.Matches(obj.(T)) }
 	}
+	return gate
+}
+
+// PassingMetadata returns the Gate of a watch on whole objects that may get only their
+// metadata. Such an update passes, unless the metadata fails only= or when=.
+func PassingMetadata(gate Gate) Gate {
+	judge := gate.Judge
+	gate.Judge = func(e event.UpdateEvent) (bool, Reason) {
+		passed, reason := judge(e)
+		if _, isMetadata := e.ObjectNew.(*metav1.PartialObjectMetadata); isMetadata && (reason == ReasonUnchanged || reason == ReasonSkipped) {
+			return true, ReasonUnknownObject
+		}
+		return passed, reason
+	}
+	gate.Predicate = predicate.Funcs{CreateFunc: gate.Create, DeleteFunc: gate.Delete, GenericFunc: gate.Generic, UpdateFunc: func(e event.UpdateEvent) bool {
+		passed, _ := gate.Judge(e)
+		return passed
+	}}
 	return gate
 }
 

@@ -56,7 +56,7 @@ func (d Definition) Register(ctx context.Context, indexer client.FieldIndexer) e
 	defer turns.Delete(turn)
 
 	// client-go has no error type for this.
-	if err := indexer.IndexField(ctx, d.Kind.New(), d.Name, d.Keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
+	if err := indexer.IndexField(object.WithMetadataSufficing(ctx, d.InMetadata), d.Kind.New(), d.Name, d.Keys); err != nil && !strings.Contains(err.Error(), "indexer conflict") {
 		return fmt.Errorf("registering index %q on %s: %w", d.Name, d.Kind.GVK.Kind, err)
 	}
 	return nil

@@ -118,7 +118,25 @@ func probe(ctx context.Context, reader client.Reader, kind *object.Kind, namespa
 // ReadsFromCache reports whether a reader answers for a kind from a cache. The
 // manager's client may do so for some kinds and not for others, and only its answers tell.
 func ReadsFromCache(ctx context.Context, reader client.Reader, kind *object.Kind, namespace string) bool {
-	err := probe(ctx, reader, kind, namespace)
+	return isFromCache(probe(ctx, reader, kind, namespace), kind)
+}
+
+// currentCause is in the NotFound for ImpossibleName of a cache whose whole objects are never behind its metadata.
+const currentCause metav1.CauseType = "predicate-gen/current"
+
+// MarkCurrent returns the NotFound by which such a cache is known.
+func MarkCurrent(notFound *apierrors.StatusError) error {
+	notFound.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: currentCause}}
+	return notFound
+}
+
+// MayLagMetadata reports whether a reader's whole objects of a kind may be older than its metadata.
+func MayLagMetadata(ctx context.Context, reader client.Reader, kind *object.Kind, namespace string) bool {
+	err := probe(ctx, reader, kind.AsMetadata(), namespace)
+	return isFromCache(err, kind) && !apierrors.HasStatusCause(err, currentCause)
+}
+
+func isFromCache(err error, kind *object.Kind) bool {
 	// A cache names the kind that it lacks. The API server and a fake client name the resource.
 	if details := NotFoundDetails(err); details != nil {
 		return details.Kind == kind.GVK.Kind

@@ -101,6 +101,7 @@ func (c Chain) router(reader client.Reader) *relation.Router {
 // climb follows objects of the chain's last kind up to the owners at its top.
 // It takes one step for each link, so a cycle of owners cannot hold it.
 func (c Chain) climb(ctx context.Context, reader client.Reader, objects []OwnerID) (owners []OwnerID, failure error) {
+	ctx = object.WithMetadataSufficing(ctx, true)
 	for level := len(c) - 1; level >= 0; level-- {
 		link := &c[level]
 		if reader == nil {
@@ -128,6 +129,7 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 	var descendants []C
 	for level := range chain {
 		link := &chain[level]
+		ctx := object.WithMetadataSufficing(ctx, level < len(chain)-1)
 		var next []OwnerID
 		seen := map[types.NamespacedName]bool{}
 		for _, parent := range parents {
@@ -168,7 +170,7 @@ func (c Chain) wire(reader client.Reader, gate filter.Gate, optional bool) *rela
 		Subject:     owner,
 		Stated:      []*object.Kind{owner},
 		Optional:    optional,
-		Watches:     []*relation.Watch{{Object: last.Watched.New(), Router: c.router(reader), Gate: gate}},
+		Watches:     []*relation.Watch{{Object: last.Watched.New(), Router: c.router(reader), Gate: gate, InMetadata: true}},
 	}
 	for i := range c {
 		link := &c[i]
@@ -183,10 +185,11 @@ func (c Chain) wire(reader client.Reader, gate filter.Gate, optional bool) *rela
 			return object.IsDeletion(object.UpdateKind(before, after), before, after) || !link.sameOwners(before, after)
 		}}
 		wiring.Watches = append(wiring.Watches, &relation.Watch{
-			Object:  link.Watched.New(),
-			Router:  c[:i+1].router(reader),
-			Gate:    filter.PlainGate(relinked, filter.LifecyclePaths),
-			Between: true,
+			Object:     link.Watched.New(),
+			Router:     c[:i+1].router(reader),
+			Gate:       filter.PlainGate(relinked, filter.LifecyclePaths),
+			Between:    true,
+			InMetadata: true,
 		})
 	}
 	if last.recordKey != "" {

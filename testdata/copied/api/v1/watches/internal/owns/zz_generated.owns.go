@@ -13,6 +13,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -33,18 +34,9 @@ type Rules[O, C client.Object] struct {
 	// Recorded says that the owner's own children may be beyond the reach of an ownerReference.
 	Recorded bool
 	Optional bool
-	// Label is nil unless the package has a +kube:cache marker.
-	Label Labeller
-	Child filter.Rules[C]
-}
-
-// Labeller is the label by which the manager's cache holds children.
-type Labeller interface {
-	// Request returns the form in which to ask the cache for the children that an owner index holds.
-	Request(watched *object.Kind, index string) *object.Kind
-	// Check returns an error if child would not pass the label on to the objects that it makes.
-	Check(owner *object.Kind, child client.Object) error
-	Set(child client.Object)
+	// Labels holds the label of the package's +kube:cache marker, if there is one.
+	Labels map[string]string
+	Child  filter.Rules[C]
 }
 
 // Ownership connects each O with the Cs that it owns. It is immutable and safe for concurrent use.
@@ -62,7 +54,7 @@ type MetadataOwnership[O, C client.Object] struct {
 type ownership[O, C, W client.Object] struct {
 	relation.Indexed[C]
 	chain    Chain
-	label    Labeller
+	labels   map[string]string
 	optional bool
 }
 
@@ -89,9 +81,6 @@ func newOwnership[W, O, C client.Object](rules Rules[O, C], metadataOnly bool) o
 			rules.Child.SameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
 		}
 	}
-	for i := 0; i < len(chain) && rules.Label != nil; i++ {
-		chain[i].Watched = rules.Label.Request(chain[i].Watched, chain.IndexName())
-	}
 	// Only the rules of another kind's predicate could drop a change of owners.
 	if child := &rules.Child; child.Only != nil || child.When != nil || child.Skip != nil || child.IgnoreOwnerReferences {
 		child.Relinked = func(a, b client.Object) bool { return !chain[len(chain)-1].sameOwners(a, b) }
@@ -99,7 +88,7 @@ func newOwnership[W, O, C client.Object](rules Rules[O, C], metadataOnly bool) o
 	base := relation.NewBase(relation.ID{Function: rules.Name, Kind: rules.Owner}, rules.Child, func(reader client.Reader, p filter.Predicate[C]) *relation.Wiring {
 		return chain.wire(reader, filter.GateOf(p), rules.Optional)
 	})
-	return ownership[O, C, W]{relation.Indexed[C]{Base: base}, chain, rules.Label, rules.Optional}
+	return ownership[O, C, W]{relation.Indexed[C]{Base: base}, chain, rules.Labels, rules.Optional}
 }
 
 // Filter returns a copy whose predicate also asks p about each event of a C, deletions too.
@@ -161,8 +150,7 @@ func (o ownership[O, C, W]) list(ctx context.Context, reader client.Reader, owne
 // namespace first. SetOwner refuses a child that another controller has, and
 // takes one over from a predecessor of the same name.
 //
-// With a +kube:cache marker it also sets that marker's label, and refuses a
-// workload whose template lacks the label, if a via= needs what it makes.
+// It also adds the label of a +kube:cache marker, unless child has that key already.
 func (o ownership[O, C, W]) SetOwner(owner O, child C) error {
 	link, err := o.directLink("SetOwner", owner)
 	if err != nil {
@@ -171,26 +159,23 @@ func (o ownership[O, C, W]) SetOwner(owner O, child C) error {
 	if object.IsNil(child) {
 		return errors.New("SetOwner: the child is nil")
 	}
-	if err := o.setOwner(link, owner, child); err != nil {
+	if err := link.setOwner(owner, child); err != nil {
 		return fmt.Errorf("%s %s cannot own %s %s: %w", link.Owner.GVK.Kind, object.KeyText(client.ObjectKeyFromObject(owner)),
 			link.Child.GVK.Kind, object.KeyText(client.ObjectKeyFromObject(child)), err)
 	}
+	AddLabels(child, o.labels)
 	return nil
 }
 
-// setOwner changes nothing if it fails.
-func (o ownership[O, C, W]) setOwner(link *Link, owner O, child C) error {
-	if o.label == nil {
-		return link.setOwner(owner, child)
+// AddLabels gives obj each label whose key it lacks, and reports whether there was one.
+// It replaces the map, because callers often share one with a selector.
+func AddLabels(obj client.Object, added map[string]string) bool {
+	merged := labels.Merge(added, obj.GetLabels())
+	if len(merged) == len(obj.GetLabels()) {
+		return false
 	}
-	if err := o.label.Check(link.Owner, child); err != nil {
-		return err
-	}
-	if err := link.setOwner(owner, child); err != nil {
-		return err
-	}
-	o.label.Set(child)
-	return nil
+	obj.SetLabels(merged)
+	return true
 }
 
 // Cleanup deletes the children of an owner that is terminating or gone, and

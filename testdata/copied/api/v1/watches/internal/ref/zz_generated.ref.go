@@ -220,7 +220,7 @@ func (r *Rules[R, T]) wire(reader client.Reader, p filter.Predicate[T]) *relatio
 		Optional:    r.Optional,
 		Indexes:     []index.Definition{r.definition()},
 		Reads:       []client.Object{r.Referrer.New()},
-		Watches:     []*relation.Watch{{Object: r.target().Watched().New(), Router: toReferrers, Gate: filter.GateOf(p)}},
+		Watches:     []*relation.Watch{{Object: r.target().Watched().New(), Router: toReferrers, Gate: filter.GateOf(p), InMetadata: true}},
 		Targets:     r.targetsOf,
 		Redirected:  func(before, after client.Object) bool { return !slices.Equal(r.targetsOf(before), r.targetsOf(after)) },
 	}

@@ -68,11 +68,11 @@ func IfInstalled[T client.Object](t Target, reader client.Reader, read func() ([
 //
 // If only metadata is watched, a typed read from the cache would start a second informer,
 // which may lag. So the cached metadata says what there is, and the rest is read as
-// unstructured, for which the manager's client asks the API server.
+// unstructured, for which the manager's client asks the API server. A cache plan sees to this itself.
 func Read[T client.Object](ctx context.Context, t Target, reader client.Reader, namespace string, read func(*object.Kind) ([]client.Object, error)) ([]T, error) {
 	return IfInstalled(t, reader, func() (whole []T, err error) {
 		var found []client.Object
-		if t.MetadataOnly && reader != nil && index.ReadsFromCache(ctx, reader, t.AsMetadata(), namespace) {
+		if t.MetadataOnly && reader != nil && index.MayLagMetadata(ctx, reader, t.Kind, namespace) {
 			found, err = t.readCurrent(ctx, reader, namespace, read)
 		} else {
 			found, err = read(t.Kind)

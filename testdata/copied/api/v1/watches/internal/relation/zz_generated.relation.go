@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -85,6 +86,9 @@ type Watch struct {
 	Gate   filter.Gate
 	// Between is set for a kind that is watched only as a link to another.
 	Between bool
+	// InMetadata says that Router and Gate also take a PartialObjectMetadata in place of a whole
+	// object. Without it, the watch keeps a cache plan from narrowing its kind.
+	InMetadata bool
 }
 
 // Base is the part of a marker's relation that does not depend on the marker. T is the watched kind.
@@ -130,6 +134,9 @@ func (b Base[T]) wire(reader client.Reader) *Wiring {
 	wiring := b.describe(reader, b.predicate)
 	for _, watch := range wiring.Watches {
 		watch.Router.Delay = b.delay
+		if _, isMetadata := watch.Object.(*metav1.PartialObjectMetadata); watch.InMetadata && !watch.Between && !isMetadata {
+			watch.Gate, watch.InMetadata = filter.PassingMetadata(watch.Gate), watch.Gate.Users == nil
+		}
 	}
 	return wiring
 }

@@ -174,7 +174,7 @@ func (s *Source) sync(ctx context.Context, queue object.Queue) error {
 	var started []source.SyncingSource
 	for _, watch := range s.Watches {
 		watch.Router.retries = &s.retries
-		kind := source.Kind[client.Object](syncedCache{s.Cache}, watch.Object, NewHandler[client.Object](watch.Router), watch.Gate.Predicate)
+		kind := source.Kind[client.Object](syncedCache{s.Cache, watch.InMetadata}, watch.Object, NewHandler[client.Object](watch.Router), watch.Gate.Predicate)
 		if err := kind.Start(ctx, queue); err != nil {
 			errs = append(errs, err)
 			continue
@@ -223,7 +223,8 @@ func (s *Source) prepareCache(ctx context.Context) error {
 	informers := make([]cache.Informer, len(objects))
 	for i, obj := range objects {
 		var err error
-		if informers[i], err = s.Cache.GetInformer(ctx, obj, cache.BlockUntilSynced(false)); err != nil {
+		inMetadata := i >= len(s.Reads) && s.Watches[i-len(s.Reads)].InMetadata
+		if informers[i], err = s.Cache.GetInformer(object.WithMetadataSufficing(ctx, inMetadata), obj, cache.BlockUntilSynced(false)); err != nil {
 			missing = fmt.Errorf("watching %s: %w", object.KindNameOf(obj), err)
 		}
 	}
@@ -263,6 +264,11 @@ func (s *Source) wholeCacheSyncsSoon(ctx context.Context) bool {
 // syncedCache keeps a source.Kind from waiting for informers that are none of its business.
 type syncedCache struct {
 	cache.Cache
+	inMetadata bool
+}
+
+func (c syncedCache) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
+	return c.Cache.GetInformer(object.WithMetadataSufficing(ctx, c.inMetadata), obj, opts...)
 }
 
 func (syncedCache) WaitForCacheSync(context.Context) bool {
@@ -279,7 +285,7 @@ func (s *Source) wakeAll(ctx context.Context, queue object.Queue) bool {
 // mapAll routes each watched object again.
 func (s *Source) mapAll(ctx context.Context, queue object.Queue) {
 	for _, watch := range s.Watches {
-		eachCached(ctx, s.Cache, watch.Object, func(obj client.Object) { watch.Router.route(ctx, object.EventResync, obj, obj, queue) })
+		eachCached(ctx, syncedCache{s.Cache, watch.InMetadata}, watch.Object, func(obj client.Object) { watch.Router.route(ctx, object.EventResync, obj, obj, queue) })
 	}
 }
 
