@@ -36,6 +36,8 @@ type ledger struct {
 	// lists says of each sort of List whether one ever had a member.
 	lists    map[listKey]bool
 	accepted map[string]bool
+	// childNames holds the patterns by which children are named, so that a missing one is known as a child.
+	childNames map[kindPath]bool
 	// failures says why a kind is not being watched.
 	failures map[string]error
 	// strayCalls says that Audit could not tell which reconcile made a call.
@@ -79,7 +81,7 @@ type tally struct {
 func newLedger() ledger {
 	return ledger{
 		groups: map[groupKey]*group{}, lists: map[listKey]bool{}, accepted: map[string]bool{}, failures: map[string]error{},
-		stamps: pathSet{}, loops: pathSet{}, logged: map[string]bool{},
+		stamps: pathSet{}, loops: pathSet{}, logged: map[string]bool{}, childNames: map[kindPath]bool{},
 	}
 }
 
@@ -100,6 +102,9 @@ func (l *ledger) count(groups map[groupKey]*group, read *reading) {
 		return
 	}
 	key := groupKey{read.object.id.kind, read.role}
+	if key.role.relation == isOther && read.noted.missing && l.childNames[namePattern(read)] {
+		key.role.relation = isChild
+	}
 	if groups[key] == nil {
 		groups[key] = &group{states: map[State]tally{}, dropped: map[string][]string{}}
 	}

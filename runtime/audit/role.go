@@ -65,8 +65,18 @@ func (a *Auditor) findRoles(ctx context.Context, current *run) {
 		if found.relation > read.role.relation {
 			read.role = found
 		}
+		const maxPatterns = 1024
+		if found.relation == isChild && len(a.ledger.childNames) < maxPatterns {
+			a.ledger.childNames[namePattern(read)] = true
+		}
 	}
 	a.awaitCoverage(current, subject, bodies)
+}
+
+// namePattern returns an object's kind, and its name with a star for the request's.
+func namePattern(read *reading) kindPath {
+	id := read.object.id
+	return kindPath{id.kind.Kind, strings.Replace(id.key.Name, read.request.key.Name, "*", 1)}
 }
 
 // roleOf needs no lock. body and subject may be nil, and names is what the subject's spec holds.

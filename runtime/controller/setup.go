@@ -100,6 +100,7 @@ func (s *Setup) adopt(watch *relation.Watch) {
 		}
 		s.causes.note(kind, watch, before, after, keys)
 	}
+	watch.InMetadata = watch.InMetadata && s.narrow == nil
 	watch.Gate.Predicate = filter.Both(s.narrow, predicate.Funcs{
 		CreateFunc: gate.Create, DeleteFunc: gate.Delete, GenericFunc: gate.Generic,
 		UpdateFunc: func(e event.UpdateEvent) bool {

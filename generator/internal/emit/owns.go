@@ -14,13 +14,15 @@ func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
 	for _, kind := range ownership.Via {
 		via = append(via, f.kind(kind))
 	}
-	code.fields = f.withKinds(code.fields, "Via", via)
+	if via != nil {
+		code.fields = append(code.fields, keyed("Via", jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(via...)))
+	}
 	code.fields = withFlag(withFlag(code.fields, "AnyOwner", ownership.AnyOwner), "Recorded", ownership.Recorded)
 	if ownership.MetadataOnly {
 		code.result, code.build = "MetadataOwnership", "NewMetadata"
 	}
-	if ownership.Cache != nil {
-		code.fields = append(code.fields, keyed("Label", jen.Id(f.cacheLabelName())))
+	if ownership.Labelled {
+		code.fields = append(code.fields, keyed("Labels", jen.Id(f.cacheLabelsName())))
 	}
 	f.relation(s, ownership, code)
 }
