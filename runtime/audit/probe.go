@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,22 +87,31 @@ func (r *request) isUnsettled() bool {
 	return len(r.changes) > 0
 }
 
-// nextBatch returns objects to probe at once: no request reads two of them.
+// nextBatch returns objects to probe at once: no request reads two of them. The
+// most distant from their request come first, since their watch is the likeliest to be missing.
 func (a *Auditor) nextBatch(done map[*followed]bool) (batch []*followed) {
 	const maxBatch = 32
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	taken := map[*request]bool{}
+	var wanted []*reading
 	for _, o := range a.objects {
-		var requests []*request
-		wanted := false
 		for read := range o.readers {
-			requests, wanted = append(requests, read.request), wanted || read.active && read.state == NotExercised
+			if read.active && read.state == NotExercised && o.known && !o.missing && !done[o] {
+				wanted = append(wanted, read)
+			}
 		}
-		if wanted && o.known && !o.missing && !done[o] && len(batch) < maxBatch && !slices.ContainsFunc(requests, func(r *request) bool { return taken[r] }) {
+	}
+	slices.SortFunc(wanted, func(x, y *reading) int { return cmp.Compare(x.role.relation, y.role.relation) })
+	taken := map[*request]bool{}
+	for _, candidate := range wanted {
+		o, isFree := candidate.object, len(batch) < maxBatch
+		for read := range o.readers {
+			isFree = isFree && !taken[read.request]
+		}
+		if isFree {
 			batch, done[o] = append(batch, o), true
-			for _, r := range requests {
-				taken[r] = true
+			for read := range o.readers {
+				taken[read.request] = true
 			}
 		}
 	}

@@ -20,16 +20,18 @@ type Gate struct {
 	Matches func(client.Object) bool
 	// Marker is the marker that says which updates pass, or "".
 	Marker string
+	// Users is the part that the user wrote, or nil.
+	Users predicate.Predicate
 }
 
 // PlainGate makes any predicate a Gate. paths lists what an update changed.
 func PlainGate(p predicate.Predicate, paths func(before, after client.Object) []string) Gate {
-	return Gate{Predicate: p, Paths: paths, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
+	return Gate{Predicate: p, Paths: paths, Users: p, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
 }
 
 // GateOf returns p as a Gate.
 func GateOf[T client.Object](p Predicate[T]) Gate {
-	gate := Gate{Predicate: p, Judge: p.judgeUpdate, Paths: func(before, after client.Object) []string {
+	gate := Gate{Predicate: p, Judge: p.judgeUpdate, Users: p.filter, Paths: func(before, after client.Object) []string {
 		if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
 			return p.pathsOf(a, b, metadataOnly)
 		}

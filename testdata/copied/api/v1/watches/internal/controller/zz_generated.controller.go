@@ -98,7 +98,9 @@ func (c *Controller[T]) Builder(_ context.Context, mgr manager.Manager) (*builde
 // that builder a reconciler from WithCauses. T's own watch and its
 // +kube:index markers are not among the sources.
 func (c *Controller[T]) Sources(informers cache.Cache) (sources []source.Source) {
-	for _, s := range c.setUp(nil, informers).Sources {
+	setup := c.setUp(nil, informers)
+	sources = slices.Clone(setup.Extra)
+	for _, s := range setup.Sources {
 		sources = append(sources, s)
 	}
 	return sources

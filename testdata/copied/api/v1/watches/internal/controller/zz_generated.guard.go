@@ -98,6 +98,9 @@ func (g *guard) around(next reconcile.Reconciler) reconcile.Reconciler {
 		key := request.NamespacedName
 		admitted, exists, passed := g.admit(ctx, key)
 		if !admitted {
+			if g.setup.Guarded != nil {
+				g.setup.Guarded(key)
+			}
 			return reconcile.Result{}, nil
 		}
 		willRetry := true // It stays so after a panic.

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"example.com/copied/api/v1/watches/internal/filter"
 	"example.com/copied/api/v1/watches/internal/index"
@@ -37,10 +38,13 @@ type Setup struct {
 	Manager manager.Manager
 	Own     *relation.Watch
 
-	// Passed is told of an event before it enqueues keys, and Dropped of an update
-	// that is dropped as unchanged. Dropped reports whether it sees to a reconcile.
-	Passed  func(watch *relation.Watch, obj client.Object, keys []types.NamespacedName)
-	Dropped func(watch *relation.Watch, before, after client.Object) bool
+	// Extra holds the observers' own sources.
+	Extra []source.Source
+
+	// Dropped is told of an update that is dropped as unchanged.
+	Dropped func(watch *relation.Watch, after client.Object)
+	// Guarded is told when the guard turns a request away, or passes a dropped update after all.
+	Guarded func(types.NamespacedName)
 	// Deleted is told when one of the controller's own objects leaves the cache. All three may be nil.
 	Deleted func(types.NamespacedName)
 
@@ -97,17 +101,15 @@ func (s *Setup) adopt(watch *relation.Watch) {
 		if object.IsNil(before) || object.IsNil(after) {
 			return
 		}
-		if s.causes.note(kind, watch, before, after, keys); s.Passed != nil {
-			s.Passed(watch, after, keys)
-		}
+		s.causes.note(kind, watch, before, after, keys)
 	}
-	watch.Gate.Users, watch.InMetadata = filter.Both(s.narrow, gate.Users), watch.InMetadata && s.narrow == nil
+	watch.InMetadata = watch.InMetadata && s.narrow == nil
 	watch.Gate.Predicate = filter.Both(s.narrow, predicate.Funcs{
 		CreateFunc: gate.Create, DeleteFunc: gate.Delete, GenericFunc: gate.Generic,
 		UpdateFunc: func(e event.UpdateEvent) bool {
 			passed, reason := gate.Judge(e)
 			if reason == filter.ReasonUnchanged && !passed && s.Dropped != nil {
-				s.Dropped(watch, e.ObjectOld, e.ObjectNew)
+				s.Dropped(watch, e.ObjectNew)
 			}
 			return passed
 		},
@@ -157,8 +159,12 @@ func (s *Setup) ownUpdatePasses(e event.UpdateEvent) bool {
 		return true
 	}
 	isOwed := s.guard.dropped(e.ObjectOld, e.ObjectNew)
-	isAudited := reason == filter.ReasonUnchanged && s.Dropped != nil && s.Dropped(s.Own, e.ObjectOld, e.ObjectNew)
-	return isOwed && !isAudited
+	if isOwed && s.Guarded != nil {
+		s.Guarded(client.ObjectKeyFromObject(e.ObjectNew))
+	} else if reason == filter.ReasonUnchanged && s.Dropped != nil {
+		s.Dropped(s.Own, e.ObjectNew)
+	}
+	return isOwed
 }
 
 func (s *Setup) builder(mgr manager.Manager) (*builder.Builder, error) {
@@ -196,6 +202,9 @@ func (s *Setup) builder(mgr manager.Manager) (*builder.Builder, error) {
 		}
 		b, runner.indexes = b.WatchesRawSource(watches), append(runner.indexes, watches.Indexes...)
 	}
+	for _, extra := range s.Extra {
+		b = b.WatchesRawSource(extra)
+	}
 	for _, definition := range runner.indexes {
 		runner.arrivals = append(runner.arrivals, definition.Expect())
 	}
@@ -209,11 +218,16 @@ type wrappingManager struct {
 	wrap func(reconcile.Reconciler) reconcile.Reconciler
 }
 
+// Wrapping returns a manager that takes only controllers, and gives each one's reconciler to wrap.
+func Wrapping(mgr manager.Manager, wrap func(reconcile.Reconciler) reconcile.Reconciler) manager.Manager {
+	return wrappingManager{mgr, wrap}
+}
+
 // Add takes controller-runtime's controller, whose type is internal, and whose reconciler is its field Do.
 func (m wrappingManager) Add(runnable manager.Runnable) error {
 	do := shape.FieldOrZero(reflect.ValueOf(runnable), "Do")
 	if !do.CanSet() || do.Type() != reflect.TypeFor[reconcile.Reconciler]() {
-		return errors.New("this version of controller-runtime is too new for Builder; upgrade predicate-gen, or use Complete")
+		return errors.New("this version of controller-runtime is too new for Builder, or for an Auditor's Manager; upgrade predicate-gen, or use Complete")
 	}
 	do.Set(reflect.ValueOf(m.wrap(do.Interface().(reconcile.Reconciler))))
 	return m.Manager.Add(runnable)

@@ -21,8 +21,6 @@ type Gate struct {
 	Paths func(before, after client.Object) []string
 	// Matches is Predicate.Matches. It is nil if the predicate has no only= and no when=.
 	Matches func(client.Object) bool
-	// IsPlain says that the predicate is not a generated one.
-	IsPlain bool
 	// Marker is the marker that says which updates pass, or "".
 	Marker string
 	// Users is the part that the user wrote, or nil.
@@ -31,7 +29,7 @@ type Gate struct {
 
 // PlainGate makes any predicate a Gate. paths lists what an update changed.
 func PlainGate(p predicate.Predicate, paths func(before, after client.Object) []string) Gate {
-	return Gate{Predicate: p, Paths: paths, Users: p, IsPlain: true, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
+	return Gate{Predicate: p, Paths: paths, Users: p, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
 }
 
 // GateOf returns p as a Gate.
