@@ -12,10 +12,12 @@ func ExampleController_Watch() {
 	widgets := ControllerWith().Watch(watches.WidgetOwnsDeployment(), watches.WidgetRefsSecret())
 	// A relation replaces the one from the same marker.
 	widgets.Watch(watches.WidgetOwnsDeployment().After(time.Second))
+	// The first source is that of audit=true.
 	for _, source := range widgets.Sources(nil) {
 		fmt.Println(source)
 	}
 	// Output:
+	// Audit
 	// Widget owns Deployment
 	// Widget refers to Secret
 }
