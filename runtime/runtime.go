@@ -11,7 +11,7 @@
 //	filter, normalize, index         predicates, normalizers and indexes
 //	relation, hash, observe          what all relations share; hashes; the wrapped client
 //	owns, ref, selects, controller   one package for each marker
-//	reads, audit, cacheplan          markers that build on a controller, or on owns
+//	namedby, reads, audit, cacheplan markers that build on ref, on a controller, or on owns
 //
 // The code must build with Go 1.22 and controller-runtime v0.19.
 package runtime

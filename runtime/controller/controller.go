@@ -83,8 +83,8 @@ func (c *Controller[T]) Builder(_ context.Context, mgr manager.Manager) (*builde
 		return nil, errors.New("building a controller: the manager is nil")
 	}
 	s := c.setUp(mgr, mgr.GetCache())
-	return s.builder(wrappingManager{mgr, func(reconciler reconcile.Reconciler) reconcile.Reconciler {
-		if !s.SeesReconciles() {
+	return s.builder(wrappingManager{mgr, func(name string, reconciler reconcile.Reconciler) reconcile.Reconciler {
+		if s.name = name; !s.SeesReconciles() {
 			reconciler = c.WithCauses(reconciler)
 		}
 		return s.guard.around(reconciler)

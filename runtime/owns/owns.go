@@ -11,6 +11,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -29,7 +31,9 @@ type Rules[O, C client.Object] struct {
 	AnyOwner bool
 	// Recorded says that the owner's own children may be beyond the reach of an ownerReference.
 	Recorded bool
-	Optional bool
+	// AlwaysRecord says that they all are, since they may be in another cluster.
+	AlwaysRecord bool
+	Optional     bool
 	// Label is nil unless the package has a +kube:cache marker.
 	Label Labeller
 	Child filter.Rules[C]
@@ -61,6 +65,8 @@ type ownership[O, C, W client.Object] struct {
 	chain    Chain
 	label    Labeller
 	optional bool
+	// owners is the reader that was given to OwnerIn, or nil.
+	owners client.Reader
 }
 
 // New returns the relation that follows rules.
@@ -82,7 +88,7 @@ func newOwnership[W, O, C client.Object](rules Rules[O, C], metadataOnly bool) o
 	}
 	if rules.Recorded {
 		key := ownerRecordKey(rules.Owner)
-		if chain[0].recordKey = key; len(rules.Via) == 0 {
+		if chain[0].recordKey, chain[0].alwaysRecord = key, rules.AlwaysRecord; len(rules.Via) == 0 {
 			rules.Child.SameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
 		}
 	}
@@ -93,10 +99,10 @@ func newOwnership[W, O, C client.Object](rules Rules[O, C], metadataOnly bool) o
 	if child := &rules.Child; child.Only != nil || child.When != nil || child.Skip != nil || child.IgnoreOwnerReferences {
 		child.Relinked = func(a, b client.Object) bool { return !chain[len(chain)-1].sameOwners(a, b) }
 	}
-	base := relation.NewBase(relation.ID{Function: rules.Name, Kind: rules.Owner}, rules.Child, func(reader client.Reader, p filter.Predicate[C]) *relation.Wiring {
-		return chain.wire(reader, filter.GateOf(p), rules.Optional)
+	base := relation.NewBase(relation.ID{Function: rules.Name, Kind: rules.Owner}, rules.Child, func(reader client.Reader, in cache.Cache, p filter.Predicate[C]) *relation.Wiring {
+		return chain.wire(reader, in, filter.GateOf(p), rules.Optional)
 	})
-	return ownership[O, C, W]{relation.Indexed[C]{Base: base}, chain, rules.Label, rules.Optional}
+	return ownership[O, C, W]{relation.Indexed[C]{Base: base}, chain, rules.Label, rules.Optional, nil}
 }
 
 // Filter returns a copy whose predicate also asks p about each event of a C, deletions too.
@@ -108,6 +114,31 @@ func (o Ownership[O, C]) Filter(p predicate.Predicate) Ownership[O, C] {
 // After returns a copy whose requests are enqueued after a delay.
 func (o Ownership[O, C]) After(delay time.Duration) Ownership[O, C] {
 	o.Base = o.Base.After(delay)
+	return o
+}
+
+// In returns a copy that watches, indexes and lists the Cs in another cache than the manager's.
+// If that is another cluster's, the marker needs record=true.
+func (o Ownership[O, C]) In(informers cache.Cache) Ownership[O, C] {
+	o.Base = o.Base.In(informers)
+	return o
+}
+
+// OwnerIn returns a copy whose Cleanup reads the owner with live, such as mgr.GetAPIReader(), and not in the children's cluster.
+func (o Ownership[O, C]) OwnerIn(live client.Reader) Ownership[O, C] {
+	o.owners = live
+	return o
+}
+
+// In is that of Ownership.
+func (o MetadataOwnership[O, C]) In(informers cache.Cache) MetadataOwnership[O, C] {
+	o.Base = o.Base.In(informers)
+	return o
+}
+
+// OwnerIn is that of Ownership.
+func (o MetadataOwnership[O, C]) OwnerIn(live client.Reader) MetadataOwnership[O, C] {
+	o.owners = live
 	return o
 }
 
@@ -148,13 +179,14 @@ func (o ownership[O, C, W]) ListByName(ctx context.Context, reader client.Reader
 }
 
 func (o ownership[O, C, W]) list(ctx context.Context, reader client.Reader, owner OwnerID, byUID bool) ([]W, error) {
+	reader = relation.ReaderOf(o.Base, reader)
 	return relation.IfInstalled(relation.Target{Kind: o.chain[len(o.chain)-1].Child, Optional: o.optional}, reader, func() ([]W, error) {
 		return listDescendants[W](ctx, reader, o.chain, owner, byUID)
 	})
 }
 
 // SetOwner makes child name owner: in an ownerReference where that is legal,
-// and otherwise in a label and an annotation. Give the child its name and
+// and otherwise, or with record=true, in a label and an annotation. Give the child its name and
 // namespace first. SetOwner refuses a child that another controller has, and
 // takes one over from a predecessor of the same name.
 //
@@ -197,12 +229,25 @@ func (o ownership[O, C, W]) setOwner(link *Link, owner O, child C) error {
 // A child that has other owners is only released. So is the Namespace that holds
 // the owner, and so is every child of an owner that this process has seen with
 // the orphan finalizer, as after kubectl delete --cascade=orphan.
+//
+// live and writer are for the children's cluster. If the owner is in another, call OwnerIn first.
 func (o ownership[O, C, W]) Cleanup(ctx context.Context, live client.Reader, writer client.Writer, owner O) (done bool, err error) {
 	link, err := o.directLink("Cleanup", owner)
 	if err != nil {
 		return false, err
 	}
-	return childSweep{link, link.idOf(owner), live, writer, o.optional}.cleanup(ctx, owner)
+	in, sweep := relation.ReaderOf(o.Base, nil), childSweep{link, link.idOf(owner), live, writer, o.optional}
+	if done, err = sweep.cleanup(ctx, owner, o.owners, in != nil || link.alwaysRecord); !done || in == nil {
+		return done, err
+	}
+	// The reader of another cluster than the cache's finds no children either.
+	if wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 5*time.Second, true, func(context.Context) (bool, error) {
+		cached, _ := o.List(ctx, in, owner) // A cache that cannot list has nothing to object.
+		return len(cached) == 0, nil
+	}) != nil {
+		return false, errors.New("the cache that was given to In has children that the live reader lacks; pass the reader and the client of that cache's cluster")
+	}
+	return true, nil
 }
 
 // Release takes owner off all its children, and deletes nothing. live must

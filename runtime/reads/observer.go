@@ -115,7 +115,7 @@ func (o *observer) Reconcile(ctx context.Context, request reconcile.Request, nex
 
 // subscribe calls do for the request that ctx belongs to, and each table of the kind that is read.
 // A read with any other context may be for any request that is being reconciled.
-// It returns the table of a kind that is read whole and watched as metadata, or nil.
+// It returns the table of a kind that is read as its Go type and watched in another form, or nil.
 func (o *observer) subscribe(ctx context.Context, read runtime.Object, do func(*table, types.NamespacedName)) (partial *table) {
 	own, _ := ctx.Value(o).(*reconcile.Request)
 	readType := o.types.Of(read)
@@ -125,7 +125,7 @@ func (o *observer) subscribe(ctx context.Context, read runtime.Object, do func(*
 		if !o.types.IsKind(readType, t.target.Kind) {
 			continue
 		}
-		if t.target.MetadataOnly && readType.Go == reflect.TypeOf(t.target.Object).Elem() {
+		if typed := t.target.Typed(); t.target.Watched() != typed && readType.Go == reflect.TypeOf(typed.Object).Elem() {
 			partial = t
 		}
 		if o.running[own] {
@@ -178,7 +178,9 @@ func (r reader) List(ctx context.Context, list client.ObjectList, opts ...client
 		return r.inner.List(ctx, list, opts...)
 	}
 	target := partial.target
-	target.Kind = &object.Kind{GVK: target.GVK, Object: target.Object, List: list}
+	if target.MetadataOnly {
+		target.Kind = &object.Kind{GVK: target.GVK, Object: target.Object, List: list}
+	}
 	found, err := relation.Read[client.Object](ctx, target, r.inner, options.Namespace, func(form *object.Kind) ([]client.Object, error) {
 		return index.ListObjects[client.Object](ctx, r.inner, form, opts...)
 	})

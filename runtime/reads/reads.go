@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -46,7 +47,12 @@ func (r Reading[R, T]) After(delay time.Duration) Reading[R, T] {
 	return Reading[R, T]{r.Base.After(delay)}
 }
 
-func (r *Rules[R, T]) wire(_ client.Reader, p filter.Predicate[T]) *relation.Wiring {
+// In returns a copy that watches the Ts in another cache than the manager's. Wrap that cache's client with the controller's Client.
+func (r Reading[R, T]) In(informers cache.Cache) Reading[R, T] {
+	return Reading[R, T]{r.Base.In(informers)}
+}
+
+func (r *Rules[R, T]) wire(_ client.Reader, _ cache.Cache, p filter.Predicate[T]) *relation.Wiring {
 	t := newTable(relation.Target{Kind: r.Target.Kind, MetadataOnly: r.MetadataOnly})
 	router := &relation.Router{
 		Kind: r.Target.Kind,

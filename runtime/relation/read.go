@@ -2,15 +2,12 @@ package relation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"sync"
 	"time"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -60,7 +57,7 @@ func IfInstalled[T client.Object](t Target, reader client.Reader, read func() ([
 	return found, err
 }
 
-// Read returns whole objects that are no older than the watch's last event. read
+// Read returns whole, typed objects that are no older than the watch's last event. read
 // makes the request in namespace, for the form of the kind that it is given.
 //
 // If only metadata is watched, a typed read from the cache would start a second informer,
@@ -75,18 +72,18 @@ func Read[T client.Object](ctx context.Context, t Target, reader client.Reader, 
 			found, err = read(t.Kind)
 		}
 		for _, obj := range found {
-			whole = append(whole, obj.(T))
+			typed, err := t.Decode(obj)
+			if err != nil {
+				return nil, err
+			}
+			whole = append(whole, typed.(T))
 		}
 		return whole, err
 	})
 }
 
 func (t Target) readCurrent(ctx context.Context, reader client.Reader, namespace string, read func(*object.Kind) ([]client.Object, error)) (current []client.Object, _ error) {
-	item, list := &unstructured.Unstructured{}, &unstructured.UnstructuredList{}
-	item.SetGroupVersionKind(t.GVK)
-	list.SetGroupVersionKind(t.ListGVK())
-	loose := &object.Kind{GVK: t.GVK, Object: item, List: list}
-
+	loose := t.AsUnstructured()
 	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 30*time.Second, true, func(context.Context) (bool, error) {
 		known, err := read(t.AsMetadata())
 		if current = nil; err != nil || len(known) == 0 {
@@ -99,8 +96,7 @@ func (t Target) readCurrent(ctx context.Context, reader client.Reader, namespace
 		bodies, err := read(loose)
 		for _, body := range bodies {
 			if version, isKnown := versions[client.ObjectKeyFromObject(body)]; isKnown && !object.IsOlder(body.GetResourceVersion(), version) {
-				current = append(current, t.New())
-				err = errors.Join(err, runtime.DefaultUnstructuredConverter.FromUnstructured(body.(runtime.Unstructured).UnstructuredContent(), current[len(current)-1]))
+				current = append(current, body)
 			}
 		}
 		// What the API server lacks is gone. A cache that lacks something has to catch up.

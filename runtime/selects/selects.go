@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -63,7 +64,7 @@ func (s Selection[R, T]) Selects(referrer R, target T) bool {
 // List returns the objects that referrer selects, sorted by namespace and name. It needs no index.
 // The objects are whole with metadataOnly=true too, and no older than the watch's last event.
 func (s Selection[R, T]) List(ctx context.Context, reader client.Reader, referrer R) (targets []T, _ error) {
-	if reader == nil {
+	if reader = relation.ReaderOf(s.Base, reader); reader == nil {
 		return nil, fmt.Errorf("listing %s: the reader is nil", s.rules.Target.Kind.GVK.Kind)
 	}
 	for _, written := range s.rules.selectorsOf(referrer) {
@@ -93,9 +94,9 @@ func (s Selection[R, T]) Referrers(ctx context.Context, reader client.Reader, ta
 		return nil, err
 	}
 	for i, referrer := range referrers {
-		referrers[i] = referrer.DeepCopyObject().(R)
+		referrers[i] = referrer.DeepCopyObject().(client.Object)
 	}
-	return referrers, nil
+	return object.AllAs[R](s.rules.Referrer, referrers)
 }
 
 // Filter returns a copy whose predicate also asks p about each event of a T, deletions too.
@@ -107,6 +108,12 @@ func (s Selection[R, T]) Filter(p predicate.Predicate) Selection[R, T] {
 // After returns a copy that enqueues the Rs after a delay.
 func (s Selection[R, T]) After(delay time.Duration) Selection[R, T] {
 	s.Base = s.Base.After(delay)
+	return s
+}
+
+// In returns a copy that watches and lists the Ts in another cache than the manager's.
+func (s Selection[R, T]) In(informers cache.Cache) Selection[R, T] {
+	s.Base = s.Base.In(informers)
 	return s
 }
 
@@ -160,7 +167,7 @@ func (r *Rules[R, T]) scopeOf(obj client.Object) string {
 	return obj.GetNamespace()
 }
 
-func (r *Rules[R, T]) selects(referrer R, target client.Object) bool {
+func (r *Rules[R, T]) selects(referrer, target client.Object) bool {
 	if object.IsNil(referrer) || r.scopeOf(referrer) != r.scopeOf(target) {
 		return false
 	}
@@ -171,22 +178,22 @@ func (r *Rules[R, T]) selects(referrer R, target client.Object) bool {
 }
 
 // referrers returns the cache's own objects. If a read fails, it returns those that it has found.
-func (r *Rules[R, T]) referrers(ctx context.Context, reader client.Reader, target client.Object) (found []R, err error) {
+func (r *Rules[R, T]) referrers(ctx context.Context, reader client.Reader, target client.Object) (found []client.Object, err error) {
 	definition := r.definition()
 	eachKeyFor(r.Index, target.GetLabels(), func(key string) {
 		if err == nil {
-			var candidates []R
-			candidates, err = index.List[R](ctx, reader, definition, key, client.InNamespace(r.scopeOf(target)), client.UnsafeDisableDeepCopy)
+			var candidates []client.Object
+			candidates, err = index.List[client.Object](ctx, reader, definition, key, client.InNamespace(r.scopeOf(target)), client.UnsafeDisableDeepCopy)
 			found = append(found, candidates...)
 		}
 	})
 	if index.IsOutsideCache(err) {
 		return nil, nil // The cache holds Ts in this namespace, and no Rs.
 	}
-	return slices.DeleteFunc(sortedDistinct(found), func(referrer R) bool { return !r.selects(referrer, target) }), err
+	return slices.DeleteFunc(sortedDistinct(found), func(referrer client.Object) bool { return !r.selects(referrer, target) }), err
 }
 
-func (r *Rules[R, T]) wire(reader client.Reader, p filter.Predicate[T]) *relation.Wiring {
+func (r *Rules[R, T]) wire(reader client.Reader, _ cache.Cache, p filter.Predicate[T]) *relation.Wiring {
 	router := &relation.Router{
 		Kind: r.Target.Kind,
 		Same: sameLabels,
