@@ -14,6 +14,7 @@ var language = []Args{
 	Normalize{},
 	Owns{},
 	Ref{},
+	NamedBy{},
 	Selects{},
 	Reads{},
 	Index{},

@@ -7,6 +7,7 @@ type Owns struct {
 	Name           string   `marker:",optional"`
 	Via            []string `marker:",optional"`
 	CrossNamespace bool     `marker:",optional"`
+	Record         bool     `marker:",optional"`
 	Controller     *bool
 	Fields         []string `marker:",optional"`
 	Ignore         []string `marker:",optional"`
@@ -27,6 +28,11 @@ func (Owns) definition() definition {
 				field: "CrossNamespace", holds: plainText, example: "true",
 				help: "Allows children in other namespaces. These name their owner in a label and an annotation, " +
 					"as a cluster-scoped child of a namespaced owner always does.",
+			},
+			{
+				field: "Record", holds: plainText, example: "true",
+				help: "Every child names its owner in a label and an annotation, in any namespace, and never in an ownerReference. " +
+					"Children in another cluster need this, since its garbage collector would delete them.",
 			},
 			{
 				field: "Controller", holds: plainText, example: "false",

@@ -210,6 +210,9 @@ func (p *argParser) isStrayItem(piece span) bool {
 }
 
 func (p *argParser) parseList(name string, value span) []span {
+	if name == "relations" && value.text == "{}" { // Its default is not the empty list.
+		return []span{}
+	}
 	items := value.split(';')
 	if value.text[0] == '{' {
 		end := strings.IndexByte(maskStrings(value.text), '}')

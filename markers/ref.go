@@ -13,6 +13,7 @@ type Ref struct {
 	Func           string   `marker:",optional"`
 	NamespacePath  string   `marker:",optional"`
 	CrossNamespace bool     `marker:",optional"`
+	FixedNamespace bool     `marker:",optional"`
 	AnyGroup       bool     `marker:",optional"`
 	When           []string `marker:",optional"`
 }
@@ -45,6 +46,10 @@ func (Ref) definition() definition {
 				field: "CrossNamespace", holds: plainText, example: "true",
 				help: "Reads a string such as `certs/tls` as a namespace and a name, so whoever writes the string can point at any namespace. " +
 					"By default such a string names nothing, unless the subject is cluster-scoped.",
+			},
+			{
+				field: "FixedNamespace", holds: plainText, example: "true",
+				help: "The targets are in one namespace, such as the operator's own, which you pass to `InNamespace` at run time. Without that call, setting up the watch fails.",
 			},
 			{
 				field: "AnyGroup", holds: plainText, example: "true",

@@ -17,6 +17,7 @@ type Relation struct {
 	EveryUpdate  bool     `marker:",optional"`
 	Predicate    string   `marker:",optional"`
 	MetadataOnly bool     `marker:",optional"`
+	Unstructured bool     `marker:",optional"`
 	Optional     bool     `marker:",optional"`
 }
 
@@ -41,6 +42,10 @@ func relationArguments() []argument {
 			help: "Watches the objects as PartialObjectMetadata, so that the cache holds only their metadata. " +
 				"In Reconcile, read them as PartialObjectMetadata too, or through `mgr.GetAPIReader()`. " +
 				"Unless `+kube:cache` caches the kind as metadata, a typed read through the cached client uses a second informer, which may lag and return the old data.",
+		},
+		{
+			field: "Unstructured", holds: plainText, example: "true",
+			help: "Watches the objects as Unstructured, for a Reconcile that reads them in that form. Paths are still checked against `type`, and `List` and `Get` still return it.",
 		},
 		{
 			field: "Optional", holds: plainText, example: "true",

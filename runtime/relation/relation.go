@@ -39,9 +39,16 @@ type ID struct {
 	Kind *object.Kind
 }
 
+func (id ID) typed() ID {
+	if id.Kind != nil {
+		id.Kind = id.Kind.Typed()
+	}
+	return id
+}
+
 // Same reports whether two relations come from one marker, or from one call of NewMapping.
 func Same(a, b Relation) bool {
-	return a != nil && b != nil && a.identity() == b.identity()
+	return a != nil && b != nil && a.identity().typed() == b.identity().typed()
 }
 
 // Wiring is all that a source and a controller need to know of a relation.

@@ -21,17 +21,17 @@ func (f *file) controller(s *plan.Subject, controller *plan.Controller) {
 	f.decls = append(f.decls, jen.Line())
 
 	var fields []jen.Code
-	if s.Renamed {
+	if s.Renamed || controller.Suffix != "" {
 		// controller-runtime names a controller after its kind, and refuses two of one name.
-		fields = append(fields, keyed("Name", jen.Lit(strings.ToLower(s.Name))))
+		fields = append(fields, keyed("Name", jen.Lit(strings.ToLower(strings.TrimSuffix(s.Name+"_"+controller.Suffix, "_")))))
 	}
-	fields = append(fields, keyed("Kind", f.kind(s.Kind)), keyed("Primary", jen.Id(controller.Primary.Name).Call()))
+	fields = append(fields, keyed("Kind", f.subjectKind(s)), keyed("Primary", jen.Id(controller.Primary.Name).Call()))
 	doc := "sets up a controller that reconciles " + one(s.Kind.Name) + " when " + controller.Primary.Name
-	if relations := callsOf[plan.Related](s); relations != nil {
+	if relations := callsOf(controller.Relations); relations != nil {
 		fields = append(fields, keyed("Relations", jen.Index().Add(f.api("Relation")).Add(onLines(relations...))))
 		doc += ", or one of the relations below,"
 	}
-	if indexes := callsOf[*plan.Index](s); indexes != nil {
+	if indexes := callsOf(plan.FeaturesOf[*plan.Index](s)); indexes != nil {
 		for i, index := range indexes {
 			indexes[i] = f.runtime("index.DefinitionOf").Call(index)
 		}
@@ -47,7 +47,10 @@ func (f *file) controller(s *plan.Subject, controller *plan.Controller) {
 			result = "AuditedController"
 		}
 	}
-	f.function(controller.Func, doc+" passes an event.", jen.Op("*").Add(f.generic(result, s.Kind)),
+	if doc += " passes an event."; s.Unstructured {
+		doc += " Each " + s.Kind.Name + " is watched as Unstructured."
+	}
+	f.function(controller.Func, doc, jen.Op("*").Add(f.generic(result, s.Kind)),
 		f.runtime(build).Call(f.generic("controller.Rules", s.Kind).Add(onLines(fields...))))
 }
 
@@ -68,9 +71,9 @@ func (e *emitter) auditsAll() bool {
 	return !e.hasController(func(_ *plan.Kind, c *plan.Controller) bool { return !c.Audit })
 }
 
-// callsOf returns a call of each of a subject's features that is an F.
-func callsOf[F plan.Feature](s *plan.Subject) (calls []jen.Code) {
-	for _, feature := range plan.FeaturesOf[F](s) {
+// callsOf returns a call of each feature's function.
+func callsOf[F plan.Feature](features []F) (calls []jen.Code) {
+	for _, feature := range features {
 		calls = append(calls, jen.Id(feature.Function().Name).Call())
 	}
 	return calls

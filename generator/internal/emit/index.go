@@ -29,7 +29,7 @@ func (f *file) index(s *plan.Subject, index *plan.Index) {
 		parts = append(parts, onLines(fields...))
 	}
 	f.function(index.Func, indexDoc(s, index), f.generic("Index", s.Kind), f.runtime("index.New").Call(f.generic("index.Rules", s.Kind).Add(onLines(
-		keyed("Kind", f.kind(s.Kind)),
+		keyed("Kind", f.subjectKind(s)),
 		keyed("Name", jen.Lit(index.Index)),
 		keyed("Parts", jen.Index().Add(f.generic("index.Part", s.Kind)).Values(parts...)),
 	))))

@@ -13,7 +13,7 @@ func (f *file) reading(s *plan.Subject, reading *plan.Reading) {
 		result: "Reading", pkg: "reads", rulesField: "Target",
 		ifMetadataOnly: " A whole " + reading.Rules.Kind.Name + " is read from the API server.",
 		which:          "that its last reconcile asked for",
-		fields:         []jen.Code{keyed("Reader", f.kind(s.Kind))},
+		fields:         []jen.Code{keyed("Reader", f.subjectKind(s))},
 	}
 	if !reading.Rules.EveryUpdate {
 		code.notes = " It also does when new labels move one into or out of a List that the reconcile made."

@@ -12,31 +12,41 @@ import (
 func init() { register((*file).reference) }
 
 func (f *file) reference(s *plan.Subject, reference *plan.Reference) {
+	names, declarePodParts := f.namesFields(s.Kind, reference)
+	f.relation(s, &reference.Relation, relationCode{
+		result: "Reference", pkg: "ref", rulesField: "Target", fields: append([]jen.Code{keyed("Referrer", f.subjectKind(s))}, names...),
+		ifMetadataOnly: " Its Get reads the whole " + reference.Rules.Kind.Name + " from the API server.",
+		which:          "that it names in " + placesOf(reference),
+		notes:          " Its TargetHandler works the other way: any event of " + one(s.Kind.Name) + " enqueues each " + reference.Rules.Kind.Name + " that it names.",
+	})
+	declarePodParts()
+}
+
+// namesFields returns the fields that say what a referrer names, and a function that declares what those call.
+func (f *file) namesFields(referrer *plan.Kind, reference *plan.Reference) (fields []jen.Code, declarePodParts func()) {
 	parts := plan.PodPartsOf(reference.Sites)
 	code := refCode{file: f}
 	if parts != nil {
 		code.parts = f.podPartNames()
 	}
-	fields := []jen.Code{keyed("Referrer", f.kind(s.Kind)), keyed("Index", jen.Lit(reference.Index))}
+	fields = []jen.Code{keyed("Index", jen.Lit(reference.Index))}
 	var conditional []jen.Code
 	for _, sites := range byConditions(reference.Sites) {
-		names := keyed("Names", f.collector(s.Kind, "names", f.qualified(typesPackage, "NamespacedName"), code.statements(sites)...))
+		names := keyed("Names", f.collector(referrer, "names", f.qualified(typesPackage, "NamespacedName"), code.statements(sites)...))
 		if when := sites[0].When; when == nil {
 			fields = append(fields, names)
 		} else {
-			conditional = append(conditional, onLines(append(f.withTests(nil, "When", s.Kind, when), names)...))
+			conditional = append(conditional, onLines(append(f.withTests(nil, "When", referrer, when), names)...))
 		}
 	}
 	if conditional != nil {
-		fields = append(fields, keyed("Conditional", jen.Index().Add(f.generic("ref.ConditionalNames", s.Kind)).Values(conditional...)))
+		fields = append(fields, keyed("Conditional", jen.Index().Add(f.generic("ref.ConditionalNames", referrer)).Values(conditional...)))
 	}
-	f.relation(s, &reference.Relation, relationCode{
-		result: "Reference", pkg: "ref", rulesField: "Target", fields: fields,
-		ifMetadataOnly: " Its Get reads the whole " + reference.Rules.Kind.Name + " from the API server.",
-		which:          "that it names in " + series(reference.Places(func(path string) string { return path }, allOf), "or"),
-		notes:          " Its TargetHandler works the other way: any event of " + one(s.Kind.Name) + " enqueues each " + reference.Rules.Kind.Name + " that it names.",
-	})
-	code.declarePodParts(parts)
+	return fields, func() { code.declarePodParts(parts) }
+}
+
+func placesOf(reference *plan.Reference) string {
+	return series(reference.Places(func(path string) string { return path }, allOf), "or")
 }
 
 // byConditions groups the sites that have the same tests, in their order.

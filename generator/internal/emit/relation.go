@@ -45,6 +45,9 @@ func relationDoc(s *plan.Subject, relation *plan.Relation, code relationCode) st
 		doc += " is created or deleted, or changes " + changes + "." + exceptionsOf(rules)
 	}
 	doc += code.notes + wordsOf(rules.Flags) + wordsOf(relation.Flags)
+	if rules.Unstructured {
+		doc += " Each " + other + " is watched as Unstructured."
+	}
 	if !relation.MetadataOnly {
 		return doc
 	}

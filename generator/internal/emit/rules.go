@@ -12,7 +12,7 @@ func (f *file) rules(s *plan.Subject, rules *plan.Rules) jen.Code {
 	if rules.Marker != "" && f.isAudited(s.Kind) {
 		fields = append(fields, keyed("Marker", jen.Lit(rules.Marker)))
 	}
-	fields = append(fields, keyed("Kind", f.kind(rules.Kind)))
+	fields = append(fields, keyed("Kind", f.kindAs(rules.Kind, rules.Unstructured)))
 	fields = f.withTests(fields, "Only", rules.Kind, rules.Only)
 	fields = f.withTests(fields, "When", rules.Kind, rules.When)
 	fields = f.withTests(fields, "Becomes", rules.Kind, rules.Becomes)

@@ -19,7 +19,7 @@ func (f *file) selection(s *plan.Subject, selection *plan.Selection) {
 		}
 		parts = append(parts, onLines(fields...))
 	}
-	fields := []jen.Code{keyed("Referrer", f.kind(s.Kind)), keyed("Index", jen.Lit(selection.Index))}
+	fields := []jen.Code{keyed("Referrer", f.subjectKind(s)), keyed("Index", jen.Lit(selection.Index))}
 	fields = withFlag(fields, "CrossNamespace", selection.Scope == plan.EveryNamespace)
 	code := relationCode{
 		result: "Selection", pkg: "selects", rulesField: "Target",

@@ -70,6 +70,19 @@ func (f *file) kind(kind *plan.Kind) jen.Code {
 	return jen.Id(f.names.kinds[kind])
 }
 
+// kindAs is kind, in the form in which it is watched.
+func (f *file) kindAs(kind *plan.Kind, unstructured bool) jen.Code {
+	if unstructured {
+		return jen.Add(f.kind(kind)).Dot("AsUnstructured").Call()
+	}
+	return f.kind(kind)
+}
+
+// subjectKind returns a subject's kind, in the form in which its controllers watch it.
+func (f *file) subjectKind(s *plan.Subject) jen.Code {
+	return f.kindAs(s.Kind, s.Unstructured)
+}
+
 func (f *file) declareKind(kind *plan.Kind) {
 	gvk := []jen.Code{keyed("Kind", jen.Lit(kind.Name))}
 	if kind.Version != "" {

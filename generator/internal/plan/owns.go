@@ -5,7 +5,8 @@ import "slices"
 // Ownership is a +kube:owns.
 type Ownership struct {
 	Relation
-	AnyOwner, Recorded bool
+	// Recorded says that a child may name its owner in a record, and AlwaysRecord that each does.
+	AnyOwner, Recorded, AlwaysRecord bool
 	// Cache is the package's +kube:cache, if it has one.
 	Cache *Cache
 }

@@ -36,6 +36,8 @@ type Subject struct {
 	// Renamed says that Name has a prefix or comes from as=, so other subjects may have a kind of the same name.
 	Renamed bool
 	Kind    *Kind
+	// Unstructured says that its controllers watch it in that form, so its indexes are on that form too.
+	Unstructured bool
 	// Features is in the order of the output.
 	Features []Feature
 }

@@ -12,6 +12,7 @@ type Rules struct {
 	Marker string
 
 	Kind                *Kind
+	Unstructured        bool
 	Only, When, Becomes []Test
 	Skip                []string
 	DropDeletes         bool

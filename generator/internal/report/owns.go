@@ -14,7 +14,9 @@ func (s *section) ownership(owns *plan.Ownership) {
 	if owns.AnyOwner {
 		which += ", as the controller or not"
 	}
-	if owns.Recorded {
+	if owns.AlwaysRecord {
+		which, arrow = which+", by owner label", "labelled"
+	} else if owns.Recorded {
 		which, arrow = which+", by ownerReference or by owner label", "owned, or labelled"
 	}
 	s.addRelation(&owns.Relation, which, arrow)

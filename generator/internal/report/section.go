@@ -44,6 +44,8 @@ func (s *section) addRelation(relation *plan.Relation, which, arrow string) {
 	objects := "Each " + prose(kindName(relation.Rules.Kind)) + " " + which
 	if relation.MetadataOnly {
 		objects += ", as metadata only"
+	} else if relation.Rules.Unstructured {
+		objects += ", as Unstructured"
 	}
 	s.watches = append(s.watches, watch{Func: relation.Func, rules: relation.Rules, objects: objects, relation: arrow, via: relation.Via, flags: relation.Flags})
 }
