@@ -18,6 +18,8 @@ type Marker struct {
 	*markers.Marker
 	Pos   token.Pos
 	Place markers.Place
+	// Home is the import path of the marker's package.
+	Home string
 	// TypeName is the marked type, or the type around the marked field.
 	TypeName, FieldName string
 }
@@ -106,6 +108,15 @@ func tagLine(comment *ast.Comment) (string, bool) {
 	text, ok := strings.CutPrefix(comment.Text, "//")
 	text = strings.TrimSpace(text)
 	return text, ok && strings.HasPrefix(text, "+")
+}
+
+// markersIn returns the markers of a file, and tells them which package they are in.
+func (l *Loader) markersIn(f *file, importPath string) []*Marker {
+	all := l.commentsOf(f).markers
+	for _, marker := range all {
+		marker.Home = importPath
+	}
+	return all
 }
 
 func (l *Loader) commentsOf(f *file) *fileComments {
@@ -219,7 +230,7 @@ func parseMarker(line markerLine, at site) (_ *Marker, problems []problem) {
 	if misplaced != "" {
 		return nil, []problem{{pos: line.pos, message: markers.Prefix + parsed.Name + " " + misplaced}}
 	}
-	return &Marker{parsed, line.pos, place, at.typeName, at.fieldName}, nil
+	return &Marker{Marker: parsed, Pos: line.pos, Place: place, TypeName: at.typeName, FieldName: at.fieldName}, nil
 }
 
 // placeOf returns what a marker is attached to, or why it cannot act where it stands.
@@ -227,17 +238,19 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 	onField, onType := slices.Contains(marker.Places, markers.OnField), slices.Contains(marker.Places, markers.OnType)
 	advice := "put it directly above the struct field"
 	switch {
-	case marker.Has("for"):
-		advice = "a marker with for= is package-level: put it outside every declaration, with a blank line after it"
 	case marker.IsPackageLevel():
-		advice = "it is package-level: put it outside every declaration, with a blank line after it"
+		which := "it"
+		if marker.Has("for") {
+			which = "a marker with for="
+		}
+		advice = which + " is package-level: put it outside every declaration, with a blank line after it"
 	case onField && onType:
 		advice = "put it directly above the struct field, or with path= above the object's type"
 	case onType:
 		advice = "put it directly above the object's type"
 	}
 
-	var where string
+	where := "here, where it belongs to no type or field"
 	switch at.kind {
 	case siteField:
 		if onField && !marker.IsPackageLevel() {
@@ -256,7 +269,6 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 		if marker.IsPackageLevel() {
 			return markers.OnPackage, ""
 		}
-		where = "here, where it belongs to no type or field"
 		if onType && at.typeName != "" {
 			where = fmt.Sprintf("two or more comment blocks above %s", at.typeName)
 			advice = "put it in the type's doc comment or in the block just above that"
@@ -275,8 +287,6 @@ func placeOf(marker *markers.Marker, at site) (_ markers.Place, misplaced string
 		}
 	case siteOther:
 		where = "on or in a const, var or import declaration"
-	case siteLooseInType:
-		where = "here, where it belongs to no type or field"
 	}
 	return 0, "has no effect " + where + "; " + advice
 }

@@ -108,7 +108,6 @@ func ShopOwnsSecret() MetadataOwnership[*cached.Shop, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     shopOwnsSecretGuard,
 		},
 	})
 }

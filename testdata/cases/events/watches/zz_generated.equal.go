@@ -13,16 +13,16 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 )
 
+func equalCondition(a, b *events.Condition) bool {
+	return a.Type == b.Type &&
+		a.Status == b.Status &&
+		a.Heartbeat.Equal(&b.Heartbeat)
+}
+
 // equalConditionWithoutHeartbeat compares all of a Condition except heartbeat.
 func equalConditionWithoutHeartbeat(a, b *events.Condition) bool {
 	return a.Type == b.Type &&
 		a.Status == b.Status
-}
-
-func equalEventsCondition(a, b *events.Condition) bool {
-	return a.Type == b.Type &&
-		a.Status == b.Status &&
-		a.Heartbeat.Equal(&b.Heartbeat)
 }
 
 func equalLimits(a, b *events.Limits) bool {
@@ -33,39 +33,9 @@ func equalLimits(a, b *events.Limits) bool {
 // These guards keep the comparisons from missing a field that a type gains
 // after generation.
 var (
-	issuerGuard = &filter.Guard[*events.Issuer]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}, {Path: "key", Fields: []string{"Key"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
-	secretGuard = &filter.Guard[*corev1.Secret]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
-	taskGuard = &filter.Guard[*events.Task]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}, {Path: "spec", Fields: []string{"Spec"}}, {Path: "status", Fields: []string{"Status"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
-	routeRefsConfigMapGuard = &filter.Guard[*corev1.ConfigMap]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
 	routeRefsLayerGuard = &filter.Guard[*corev1.ConfigMap]{
 		Layouts:   generatedLayouts,
 		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}},
-		NewFields: true,
-		NewStatus: true,
-	}
-	routeRefsParentServiceGuard = &filter.Guard[*corev1.Service]{
-		Layouts:   generatedLayouts,
-		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}, {Path: "spec", Fields: []string{"Spec"}}, {Path: "status", Fields: []string{"Status"}}},
 		NewFields: true,
 		NewStatus: true,
 	}
@@ -95,35 +65,24 @@ var (
 		Layouts: generatedLayouts,
 		Watched: []filter.WatchedValue{{Path: "spec.limits", Fields: []string{"Spec", "Limits"}}},
 	}
+	taskEverythingPredicateGuard = &filter.Guard[*events.Task]{
+		Layouts:   generatedLayouts,
+		Watched:   []filter.WatchedValue{{Path: "metadata", Fields: []string{"ObjectMeta"}}, {Path: "spec", Fields: []string{"Spec"}}, {Path: "status", Fields: []string{"Status"}}},
+		NewFields: true,
+		NewStatus: true,
+	}
 )
 
-// generatedLayouts lists the fields that each compared struct had when this
-// file was generated.
+// generatedLayouts lists the fields that each struct had when its comparison
+// was generated.
 var generatedLayouts = filter.Layouts{
-	"example.com/cases/events.Condition":                      {"Type", "Status", "Heartbeat"},
-	"example.com/cases/events.Issuer":                         {"TypeMeta", "ObjectMeta", "Key", "Parent"},
-	"example.com/cases/events.Limits":                         {"Retries", "Seconds"},
-	"example.com/cases/events.Task":                           {"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	"example.com/cases/events.TaskSpec":                       {"Class", "Paused", "Image", "Password", "Limits", "Description"},
-	"example.com/cases/events.TaskStatus":                     {"Phase", "Message", "Conditions", "Evicted"},
-	"k8s.io/api/core/v1.ClientIPConfig":                       {"TimeoutSeconds"},
-	"k8s.io/api/core/v1.ConfigMap":                            {"TypeMeta", "ObjectMeta", "Immutable", "Data", "BinaryData"},
-	"k8s.io/api/core/v1.LoadBalancerIngress":                  {"IP", "Hostname", "IPMode", "Ports"},
-	"k8s.io/api/core/v1.LoadBalancerStatus":                   {"Ingress"},
-	"k8s.io/api/core/v1.PortStatus":                           {"Port", "Protocol", "Error"},
-	"k8s.io/api/core/v1.Secret":                               {"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
-	"k8s.io/api/core/v1.SecretReference":                      {"Name", "Namespace"},
-	"k8s.io/api/core/v1.Service":                              {"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	"k8s.io/api/core/v1.ServicePort":                          {"Name", "Protocol", "AppProtocol", "Port", "TargetPort", "NodePort"},
-	"k8s.io/api/core/v1.ServiceSpec":                          {"Ports", "Selector", "ClusterIP", "ClusterIPs", "Type", "ExternalIPs", "SessionAffinity", "LoadBalancerIP", "LoadBalancerSourceRanges", "ExternalName", "ExternalTrafficPolicy", "HealthCheckNodePort", "PublishNotReadyAddresses", "SessionAffinityConfig", "IPFamilies", "IPFamilyPolicy", "AllocateLoadBalancerNodePorts", "LoadBalancerClass", "InternalTrafficPolicy", "TrafficDistribution"},
-	"k8s.io/api/core/v1.ServiceStatus":                        {"LoadBalancer", "Conditions"},
-	"k8s.io/api/core/v1.SessionAffinityConfig":                {"ClientIP"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Condition":          {"Type", "Status", "ObservedGeneration", "LastTransitionTime", "Reason", "Message"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.FieldsV1":           filter.ComparedWhole,
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ManagedFieldsEntry": {"Manager", "Operation", "APIVersion", "Time", "FieldsType", "FieldsV1", "Subresource"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta":         {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference":     {"APIVersion", "Kind", "Name", "UID", "Controller", "BlockOwnerDeletion"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1.Time":               filter.ComparedWhole,
-	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":           {"Kind", "APIVersion"},
-	"k8s.io/apimachinery/pkg/util/intstr.IntOrString":         filter.ComparedWhole,
+	"example.com/cases/events.Condition":              {"Type", "Status", "Heartbeat"},
+	"example.com/cases/events.Limits":                 {"Retries", "Seconds"},
+	"example.com/cases/events.Task":                   {"TypeMeta", "ObjectMeta", "Spec", "Status"},
+	"example.com/cases/events.TaskSpec":               {"Class", "Paused", "Image", "Password", "Limits", "Description"},
+	"example.com/cases/events.TaskStatus":             {"Phase", "Message", "Conditions", "Evicted"},
+	"k8s.io/api/core/v1.ConfigMap":                    {"TypeMeta", "ObjectMeta", "Immutable", "Data", "BinaryData"},
+	"k8s.io/api/core/v1.Secret":                       {"TypeMeta", "ObjectMeta", "Immutable", "Data", "StringData", "Type"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta": {"Name", "GenerateName", "Namespace", "SelfLink", "UID", "ResourceVersion", "Generation", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "OwnerReferences", "Finalizers", "ManagedFields"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":   {"Kind", "APIVersion"},
 }

@@ -43,7 +43,7 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 	return ref.New(ref.Rules[*events.Issuer, *events.Issuer]{
 		Name:     "IssuerRefsIssuer",
 		Referrer: issuerKind,
-		Index:    "predicate-gen/ref/Issuer/40d26abe684b",
+		Index:    "predicate-gen/ref/Issuer/d7fca00ed6e2",
 		Names: func(obj *events.Issuer) (names []types.NamespacedName) {
 			names = append(names, ref.Split(obj.Parent))
 			return names
@@ -52,7 +52,6 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 			Kind:        issuerKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Issuer],
-			IfStale:     issuerGuard,
 		},
 	})
 }
@@ -67,7 +66,7 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 	return ref.New(ref.Rules[*events.Issuer, *corev1.Secret]{
 		Name:     "IssuerRefsSecret",
 		Referrer: issuerKind,
-		Index:    "predicate-gen/ref/Secret/a768f021f53c",
+		Index:    "predicate-gen/ref/Secret/c0cb5c36b798",
 		Names: func(obj *events.Issuer) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{
 				Namespace: obj.Key.Namespace,
@@ -79,7 +78,6 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -90,12 +88,11 @@ func IssuerRefsSecret() Reference[*events.Issuer, *corev1.Secret] {
 // any event of a Pod enqueues each Task that it names.
 //
 //	+kube:ref:for=core/v1.Pod,type=Task,path=metadata.labels["example.com/task"]
-//	+kube:ignore // on TaskSpec.Description
 func PodRefsTask() Reference[*corev1.Pod, *events.Task] {
 	return ref.New(ref.Rules[*corev1.Pod, *events.Task]{
 		Name:     "PodRefsTask",
 		Referrer: podKind,
-		Index:    "predicate-gen/ref/Task/ff237f130a7d",
+		Index:    "predicate-gen/ref/Task/daaa3bf2bab6",
 		Names: func(obj *corev1.Pod) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["example.com/task"]})
 			return names
@@ -104,7 +101,6 @@ func PodRefsTask() Reference[*corev1.Pod, *events.Task] {
 			Kind:        taskKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Task],
-			IfStale:     taskGuard,
 		},
 	})
 }
@@ -115,7 +111,7 @@ func PodRefsTask() Reference[*corev1.Pod, *events.Task] {
 func PodByNodeName() Index[*corev1.Pod] {
 	return index.New(index.Rules[*corev1.Pod]{
 		Kind: podKind,
-		Name: "predicate-gen/by/NodeName/cc74c4f01177",
+		Name: "predicate-gen/by/NodeName/1003c05c5d7b",
 		Parts: []index.Part[*corev1.Pod]{{
 			Keys: func(obj *corev1.Pod) (keys []string) {
 				keys = append(keys, obj.Spec.NodeName)
@@ -131,12 +127,11 @@ func PodByNodeName() Index[*corev1.Pod] {
 // of a Route enqueues each Task that it names.
 //
 //	+kube:ref:type=Task,name=Backend,path=spec.rules[*].backendRefs[*]
-//	+kube:ignore // on TaskSpec.Description
 func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 	return ref.New(ref.Rules[*events.Route, *events.Task]{
 		Name:     "RouteRefsBackend",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Backend/0135a3e105d4",
+		Index:    "predicate-gen/ref/Backend/25fe45998dec",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
@@ -155,7 +150,6 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 			Kind:        taskKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Task],
-			IfStale:     taskGuard,
 		},
 	})
 }
@@ -171,7 +165,7 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 	return ref.New(ref.Rules[*events.Route, *corev1.ConfigMap]{
 		Name:     "RouteRefsConfigMap",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/ConfigMap/5faa7912ce2c",
+		Index:    "predicate-gen/ref/ConfigMap/012f654a1dea",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			if obj.Spec.Settings != nil {
 				names = append(names, types.NamespacedName{Name: string(*obj.Spec.Settings)})
@@ -183,7 +177,6 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 			Kind:        configMapKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.ConfigMap],
-			IfStale:     routeRefsConfigMapGuard,
 		},
 	})
 }
@@ -198,7 +191,7 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 	return ref.New(ref.Rules[*events.Route, *corev1.Secret]{
 		Name:     "RouteRefsCoreObject",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/CoreObject/c47778b1ead8",
+		Index:    "predicate-gen/ref/CoreObject/fe9d1d976b4f",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			if ref.IsKind(obj.Spec.Object.Kind, "Secret", "") &&
 				ref.IsInGroup(obj.Spec.Object.APIVersion, "", "core") {
@@ -213,7 +206,6 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     secretGuard,
 		},
 	})
 }
@@ -224,12 +216,11 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 // enqueues each Task that it names.
 //
 //	+kube:ref:type=Task,name=Defaulted // on RouteSpec.Defaulted
-//	+kube:ignore // on TaskSpec.Description
 func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 	return ref.New(ref.Rules[*events.Route, *events.Task]{
 		Name:     "RouteRefsDefaulted",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Defaulted/3c6798c8d892",
+		Index:    "predicate-gen/ref/Defaulted/5bf44727b1b1",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			if ref.IsKind(cmp.Or(obj.Spec.Defaulted.Kind, "Issuer"), "Task") &&
 				ref.IsOneOf(cmp.Or(obj.Spec.Defaulted.Group, "events.example.com"), "events.example.com", "") {
@@ -241,7 +232,6 @@ func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 			Kind:        taskKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Task],
-			IfStale:     taskGuard,
 		},
 	})
 }
@@ -256,7 +246,7 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 	return ref.New(ref.Rules[*events.Route, *events.Issuer]{
 		Name:     "RouteRefsIssuer",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Issuer/ec6a7643f796",
+		Index:    "predicate-gen/ref/Issuer/99fd4482be78",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			if ref.IsKind(obj.Spec.Object.Kind, "Issuer", "") &&
 				ref.IsInGroup(obj.Spec.Object.APIVersion, "events.example.com") {
@@ -268,7 +258,6 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 			Kind:        issuerKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Issuer],
-			IfStale:     issuerGuard,
 		},
 	})
 }
@@ -283,7 +272,7 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 	return ref.New(ref.Rules[*events.Route, *corev1.ConfigMap]{
 		Name:     "RouteRefsLayer",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Layer/3443338f0bdf",
+		Index:    "predicate-gen/ref/Layer/065e8c576b40",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, layer := range obj.Spec.Layers {
 				for _, item := range layer {
@@ -323,12 +312,11 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 // that it names.
 //
 //	+kube:ref:type=Task,name=Object // on RouteSpec.Object
-//	+kube:ignore // on TaskSpec.Description
 func RouteRefsObject() Reference[*events.Route, *events.Task] {
 	return ref.New(ref.Rules[*events.Route, *events.Task]{
 		Name:     "RouteRefsObject",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Object/ebc31b9b6145",
+		Index:    "predicate-gen/ref/Object/35bab65547c7",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			if ref.IsKind(obj.Spec.Object.Kind, "Task", "") &&
 				ref.IsInGroup(obj.Spec.Object.APIVersion, "events.example.com") {
@@ -343,7 +331,6 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 			Kind:        taskKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Task],
-			IfStale:     taskGuard,
 		},
 	})
 }
@@ -354,12 +341,11 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 // Route enqueues each Task that it names.
 //
 //	+kube:ref:type=Task,name=Parent // on RouteSpec.ParentRefs
-//	+kube:ignore // on TaskSpec.Description
 func RouteRefsParent() Reference[*events.Route, *events.Task] {
 	return ref.New(ref.Rules[*events.Route, *events.Task]{
 		Name:     "RouteRefsParent",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Parent/4c69b314631c",
+		Index:    "predicate-gen/ref/Parent/7713c61caab5",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
 				if ref.IsKind(ref.TextOr(parentRef.Kind, "Task"), "Task", "") &&
@@ -376,7 +362,6 @@ func RouteRefsParent() Reference[*events.Route, *events.Task] {
 			Kind:        taskKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Task],
-			IfStale:     taskGuard,
 		},
 	})
 }
@@ -391,7 +376,7 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 	return ref.New(ref.Rules[*events.Route, *corev1.Service]{
 		Name:     "RouteRefsParentService",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/ParentService/292c4bdb5c2a",
+		Index:    "predicate-gen/ref/ParentService/804160fbe64d",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
 				if ref.IsKind(ref.TextOr(parentRef.Kind, "Task"), "Service") &&
@@ -408,7 +393,6 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 			Kind:        serviceKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Service],
-			IfStale:     routeRefsParentServiceGuard,
 		},
 	})
 }
@@ -427,7 +411,7 @@ func RouteRefsSecret() Reference[*events.Route, *corev1.Secret] {
 	return ref.New(ref.Rules[*events.Route, *corev1.Secret]{
 		Name:     "RouteRefsSecret",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Secret/97f675517247",
+		Index:    "predicate-gen/ref/Secret/5ba9873c8677",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			for _, pullSecret := range obj.Spec.PullSecrets {
@@ -467,7 +451,7 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 	return ref.New(ref.Rules[*events.Route, *corev1.Service]{
 		Name:     "RouteRefsService",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Service/854fdc6aac0a",
+		Index:    "predicate-gen/ref/Service/9afd50bedc94",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
@@ -499,12 +483,11 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 // that it names.
 //
 //	+kube:ref:type=Task,name=Typed // on RouteSpec.Typed
-//	+kube:ignore // on TaskSpec.Description
 func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 	return ref.New(ref.Rules[*events.Route, *events.Task]{
 		Name:     "RouteRefsTyped",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Typed/f4b2ad30fdcd",
+		Index:    "predicate-gen/ref/Typed/1c159b070653",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			if obj.Spec.Typed != nil && ref.IsKind(obj.Spec.Typed.Kind, "Task", "") &&
 				ref.IsOneOf(ref.TextOr(obj.Spec.Typed.APIGroup, ""), "events.example.com", "") {
@@ -516,7 +499,6 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 			Kind:        taskKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Task],
-			IfStale:     taskGuard,
 		},
 	})
 }
@@ -527,12 +509,11 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 // that it names.
 //
 //	+kube:ref:type=Task,name=Untagged // on RouteSpec.Untagged
-//	+kube:ignore // on TaskSpec.Description
 func RouteRefsUntagged() Reference[*events.Route, *events.Task] {
 	return ref.New(ref.Rules[*events.Route, *events.Task]{
 		Name:     "RouteRefsUntagged",
 		Referrer: routeKind,
-		Index:    "predicate-gen/ref/Untagged/8607054f0b85",
+		Index:    "predicate-gen/ref/Untagged/4b48d4a2f9a4",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{
 				Namespace: cmp.Or(obj.Spec.Untagged.Namespace, "system"),
@@ -544,7 +525,6 @@ func RouteRefsUntagged() Reference[*events.Route, *events.Task] {
 			Kind:        taskKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*events.Task],
-			IfStale:     taskGuard,
 		},
 	})
 }
@@ -1883,7 +1863,7 @@ func SampleAllPredicate() Predicate[*events.Sample] {
 func SampleByCount() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Count/7cd1cebc27de",
+		Name: "predicate-gen/by/Count/c2d32ddd7bc6",
 		Parts: []index.Part[*events.Sample]{{
 			KeepEmpty: true,
 			Keys: func(obj *events.Sample) (keys []string) {
@@ -1907,7 +1887,7 @@ func SampleByCount() Index[*events.Sample] {
 func SampleByEither() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Either/bf34a3aa1ee5",
+		Name: "predicate-gen/by/Either/5a172fac4bbb",
 		Parts: []index.Part[*events.Sample]{{
 			When: object.Tests[*events.Sample]{
 				{Holds: func(obj *events.Sample) bool {
@@ -1946,7 +1926,7 @@ func SampleByEither() Index[*events.Sample] {
 func SampleByFlag() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Flag/8ab9d59311d7",
+		Name: "predicate-gen/by/Flag/b9d02816dc1a",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				keys = append(keys, strconv.FormatBool(obj.Spec.Flag))
@@ -1962,7 +1942,7 @@ func SampleByFlag() Index[*events.Sample] {
 func SampleByItemTag() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/ItemTag/99e978ebd63f",
+		Name: "predicate-gen/by/ItemTag/3a6df02bf802",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				for _, item := range obj.Spec.Items {
@@ -1982,7 +1962,7 @@ func SampleByItemTag() Index[*events.Sample] {
 func SampleByMode() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Mode/400bae8a1240",
+		Name: "predicate-gen/by/Mode/952ec15d90bf",
 		Parts: []index.Part[*events.Sample]{{
 			KeepEmpty: true,
 			Keys: func(obj *events.Sample) (keys []string) {
@@ -1999,7 +1979,7 @@ func SampleByMode() Index[*events.Sample] {
 func SampleByModeKey() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/ModeKey/48da47f2e4f3",
+		Name: "predicate-gen/by/ModeKey/30194bc84735",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				for key := range obj.Spec.ByMode {
@@ -2017,7 +1997,7 @@ func SampleByModeKey() Index[*events.Sample] {
 func SampleByOptionalFlag() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/OptionalFlag/3698c46daeda",
+		Name: "predicate-gen/by/OptionalFlag/2a452ad89da8",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				if obj.Spec.OptionalFlag != nil {
@@ -2036,7 +2016,7 @@ func SampleByOptionalFlag() Index[*events.Sample] {
 func SampleByPointerName() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/PointerName/2be7d1f62fad",
+		Name: "predicate-gen/by/PointerName/2d9685769004",
 		Parts: []index.Part[*events.Sample]{{
 			KeepEmpty: true,
 			Keys: func(obj *events.Sample) (keys []string) {
@@ -2059,7 +2039,7 @@ func SampleByPointerName() Index[*events.Sample] {
 func SampleByPrefixed() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Prefixed/04dd230d0f4d",
+		Name: "predicate-gen/by/Prefixed/11a60dbea105",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				for key, tag := range obj.Spec.Tags {
@@ -2079,7 +2059,7 @@ func SampleByPrefixed() Index[*events.Sample] {
 func SampleByRatio() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Ratio/4a26f896f4d5",
+		Name: "predicate-gen/by/Ratio/427a508d0e1f",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				keys = append(keys, strconv.FormatFloat(float64(obj.Spec.Ratio), 'f', -1, 32))
@@ -2095,7 +2075,7 @@ func SampleByRatio() Index[*events.Sample] {
 func SampleBySelectedPort() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/SelectedPort/2f67523e81d1",
+		Name: "predicate-gen/by/SelectedPort/b0fdbec8c715",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				for _, item := range obj.Spec.Items {
@@ -2116,7 +2096,7 @@ func SampleBySelectedPort() Index[*events.Sample] {
 func SampleByShard() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Shard/7adced400024",
+		Name: "predicate-gen/by/Shard/33c5aa046f2a",
 		Parts: []index.Part[*events.Sample]{{
 			KeepEmpty: true,
 			Keys: func(obj *events.Sample) (keys []string) {
@@ -2133,7 +2113,7 @@ func SampleByShard() Index[*events.Sample] {
 func SampleBySmall() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Small/02fafc66edf6",
+		Name: "predicate-gen/by/Small/a970159ded19",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				keys = append(keys, strconv.FormatInt(int64(obj.Spec.Small), 10))
@@ -2149,7 +2129,7 @@ func SampleBySmall() Index[*events.Sample] {
 func SampleByTagKey() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/TagKey/03ccc67a18c8",
+		Name: "predicate-gen/by/TagKey/8b2a3248ef26",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				for key := range obj.Spec.Tags {
@@ -2167,7 +2147,7 @@ func SampleByTagKey() Index[*events.Sample] {
 func SampleByTeam() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Team/9f601ed12ddc",
+		Name: "predicate-gen/by/Team/e852d2796ce4",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				keys = append(keys, obj.ObjectMeta.Labels["example.com/team"])
@@ -2183,7 +2163,7 @@ func SampleByTeam() Index[*events.Sample] {
 func SampleByText() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Text/25e158896cdc",
+		Name: "predicate-gen/by/Text/8cb42375dba8",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				keys = append(keys, obj.Spec.Text)
@@ -2199,7 +2179,7 @@ func SampleByText() Index[*events.Sample] {
 func SampleByUnsigned() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Unsigned/b2f8440d6268",
+		Name: "predicate-gen/by/Unsigned/8c968868663d",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				keys = append(keys, strconv.FormatUint(uint64(obj.Spec.Unsigned), 10))
@@ -3226,9 +3206,32 @@ func TaskFinishedPredicate() Predicate[*events.Task] {
 //	+kube:ignore // on TaskSpec.Description
 func TaskEverythingPredicate() Predicate[*events.Task] {
 	return filter.New(filter.Rules[*events.Task]{
-		Kind:    taskKind,
-		Fields:  taskChanges,
-		IfStale: taskGuard,
+		Kind: taskKind,
+		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
+			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
+			changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
+			changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+			changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
+			changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
+			changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
+			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
+			changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
+			changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
+			changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
+			changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
+			changes.Check("spec.class", a.Spec.Class == b.Spec.Class)
+			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
+			changes.Check("spec.limits", equal.Optional(a.Spec.Limits, b.Spec.Limits, equalLimits))
+			changes.Check("spec.password", a.Spec.Password == b.Spec.Password)
+			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
+			changes.Check("status.conditions", equal.List(a.Status.Conditions, b.Status.Conditions, equalCondition))
+			changes.Check("status.evicted", a.Status.Evicted == b.Status.Evicted)
+			changes.Check("status.message", a.Status.Message == b.Status.Message)
+			changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
+			return changes
+		},
+		IfStale: taskEverythingPredicateGuard,
 	})
 }
 
@@ -3238,78 +3241,6 @@ func TaskEverythingPredicate() Predicate[*events.Task] {
 //	+kube:normalize
 func TaskNormalizer() Normalizer[*events.Task] {
 	return Normalizer[*events.Task]{}
-}
-
-// issuerChanges compares every field of an Issuer for IssuerRefsIssuer and
-// RouteRefsIssuer.
-func issuerChanges(a, b *events.Issuer, changes filter.Changes) filter.Changes {
-	changes.Check("key.name", a.Key.Name == b.Key.Name)
-	changes.Check("key.namespace", a.Key.Namespace == b.Key.Namespace)
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	changes.Check("parent", a.Parent == b.Parent)
-	return changes
-}
-
-// secretChanges compares every field of a Secret for IssuerRefsSecret and
-// RouteRefsCoreObject.
-func secretChanges(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
-	changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
-	changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.generation", a.ObjectMeta.Generation == b.ObjectMeta.Generation)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	changes.Check("stringData", maps.Equal(a.StringData, b.StringData))
-	changes.Check("type", a.Type == b.Type)
-	return changes
-}
-
-// taskChanges compares every field of a Task for PodRefsTask and 7 other
-// functions.
-func taskChanges(a, b *events.Task, changes filter.Changes) filter.Changes {
-	changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
-	changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-	changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
-	changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
-	changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
-	changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
-	changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-	changes.Check("metadata.name", a.ObjectMeta.Name == b.ObjectMeta.Name)
-	changes.Check("metadata.namespace", a.ObjectMeta.Namespace == b.ObjectMeta.Namespace)
-	changes.Check("metadata.ownerReferences", equal.List(a.ObjectMeta.OwnerReferences, b.ObjectMeta.OwnerReferences, deep.Equal))
-	changes.Check("metadata.selfLink", a.ObjectMeta.SelfLink == b.ObjectMeta.SelfLink)
-	changes.Check("metadata.uid", a.ObjectMeta.UID == b.ObjectMeta.UID)
-	changes.Check("spec.class", a.Spec.Class == b.Spec.Class)
-	changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
-	changes.Check("spec.limits", equal.Optional(a.Spec.Limits, b.Spec.Limits, equalLimits))
-	changes.Check("spec.password", a.Spec.Password == b.Spec.Password)
-	changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-	changes.Check("status.conditions", equal.List(a.Status.Conditions, b.Status.Conditions, equalEventsCondition))
-	changes.Check("status.evicted", a.Status.Evicted == b.Status.Evicted)
-	changes.Check("status.message", a.Status.Message == b.Status.Message)
-	changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
-	return changes
 }
 
 // taskMix00PredicateChanges compares metadata.labels, metadata.annotations and

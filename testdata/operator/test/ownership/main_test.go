@@ -15,23 +15,28 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/widget-operator/test/cluster"
+	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
 	tenancyv1 "example.com/widget-operator/test/ownership/api/v1"
 )
 
-var env *cluster.Cluster
+// home is a second cluster, with no garbage collector.
+var env, home *cluster.Cluster
 
 func TestMain(m *testing.M) {
 	var err error
 	env, err = cluster.Start(cluster.Options{
-		CRDDirs:           []string{"crd"},
-		AddToScheme:       []func(*runtime.Scheme) error{tenancyv1.AddToScheme},
+		CRDDirs:           []string{"crd", shopCRD("depots")},
+		AddToScheme:       []func(*runtime.Scheme) error{tenancyv1.AddToScheme, shopv1.AddToScheme},
 		ControllerManager: true,
 	})
 	if err != nil {
 		log.Fatal(err)
 	}
+	if home, err = cluster.Start(cluster.Options{CRDDirs: []string{shopCRD("depots")}, AddToScheme: []func(*runtime.Scheme) error{shopv1.AddToScheme}}); err != nil {
+		log.Fatal(errors.Join(err, env.Stop()))
+	}
 	code := m.Run()
-	if err := env.Stop(); err != nil {
+	if err := errors.Join(env.Stop(), home.Stop()); err != nil {
 		log.Fatal(err)
 	}
 	os.Exit(code)

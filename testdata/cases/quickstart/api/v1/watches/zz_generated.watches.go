@@ -78,7 +78,6 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 			Kind:        deploymentKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*appsv1.Deployment],
-			IfStale:     widgetOwnsDeploymentGuard,
 		},
 	})
 }
@@ -93,7 +92,7 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 	return ref.New(ref.Rules[*apiv1.Widget, *corev1.Secret]{
 		Name:     "WidgetRefsSecret",
 		Referrer: widgetKind,
-		Index:    "predicate-gen/ref/Secret/ed9fd3e9a8f2",
+		Index:    "predicate-gen/ref/Secret/5248768ff01b",
 		Names: func(obj *apiv1.Widget) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
@@ -102,7 +101,6 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
-			IfStale:     widgetRefsSecretGuard,
 		},
 	})
 }
@@ -113,7 +111,7 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 func WidgetByImage() Index[*apiv1.Widget] {
 	return index.New(index.Rules[*apiv1.Widget]{
 		Kind: widgetKind,
-		Name: "predicate-gen/by/Image/42a0278d4eeb",
+		Name: "predicate-gen/by/Image/9fb58d5415e8",
 		Parts: []index.Part[*apiv1.Widget]{{
 			Keys: func(obj *apiv1.Widget) (keys []string) {
 				keys = append(keys, obj.Spec.Image)

@@ -31,10 +31,9 @@ var (
 	}
 )
 
-// generatedLayouts lists the fields that each compared struct had when this
-// file was generated.
+// generatedLayouts lists the fields that each struct had when its comparison
+// was generated.
 var generatedLayouts = filter.Layouts{
 	"example.com/widget-operator/test/e2e/api/v1.Gadget": {"TypeMeta", "ObjectMeta", "Secrets", "Size"},
-	"k8s.io/api/core/v1.SecretReference":                 {"Name", "Namespace"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":      {"Kind", "APIVersion"},
 }
