@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -14,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -86,6 +89,35 @@ func BenchmarkUpdate(b *testing.B) {
 			before, after := twoVersions(b, deployment(containers))
 			benchmarkUpdate(b, watches.DeploymentPredicate(), event.UpdateEvent{ObjectOld: before, ObjectNew: after}, &before.Spec, &after.Spec)
 		})
+	}
+}
+
+// BenchmarkUnstructuredUpdate is BenchmarkUpdate for a watch of Unstructured objects. Its peers
+// compare the specs with reflect.DeepEqual, and decode the one object that the informer does for an event.
+func BenchmarkUnstructuredUpdate(b *testing.B) {
+	run := func(name string, p predicate.Predicate, obj client.Object, kind schema.GroupVersionKind) {
+		b.Run(name, func(b *testing.B) {
+			obj.GetObjectKind().SetGroupVersionKind(kind)
+			data, err := json.Marshal(obj)
+			loose := &unstructured.Unstructured{}
+			if err := errors.Join(err, loose.UnmarshalJSON(data)); err != nil {
+				b.Fatal(err)
+			}
+			before, after := twoVersions(b, loose)
+			update := event.UpdateEvent{ObjectOld: before, ObjectNew: after}
+			b.ReportAllocs()
+			for b.Loop() {
+				p.Update(update)
+			}
+			reportPeers(b, timeInTurns(b,
+				func() bool { return !p.Update(update) },
+				func() bool { return reflect.DeepEqual(before.Object["spec"], after.Object["spec"]) },
+				func() bool { return loose.UnmarshalJSON(data) == nil }), "reflect", "informer")
+		})
+	}
+	run("Widget", watches.WidgetPredicate(), widget(), schema.GroupVersionKind{Group: "conformance.example.com", Version: "v1", Kind: "Widget"})
+	for _, containers := range []int{3, 30} {
+		run(fmt.Sprintf("Deployment/containers=%d", containers), watches.DeploymentPredicate(), deployment(containers), appsv1.SchemeGroupVersion.WithKind("Deployment"))
 	}
 }
 

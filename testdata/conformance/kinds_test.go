@@ -30,16 +30,17 @@ func TestEveryKind(t *testing.T) {
 	kinds := findKinds(t, "k8s.io/api/...", "sigs.k8s.io/gateway-api/apis/...", "sigs.k8s.io/gateway-api/apisx/...")
 	requireRegisteredKinds(t, kinds)
 
-	var markers, calls strings.Builder
-	for _, k := range kinds {
+	var markers, imports, calls strings.Builder
+	for i, k := range kinds {
 		fmt.Fprintf(&markers, "// +kube:predicate:for=%s.%s,name=%s,fields=*\n", k.importPath, k.name, k.groupVersion)
 		fmt.Fprintf(&markers, "// +kube:hash:for=%s.%s,name=%s,fields=*,unkeyed=%t\n", k.importPath, k.name, k.groupVersion, k.name == "Secret")
-		fmt.Fprintf(&calls, "add(watches.%s%sPredicate, watches.%[1]s%[2]sHash())\n", k.name, k.groupVersion)
+		fmt.Fprintf(&imports, "import api%d %q\n", i, k.importPath)
+		fmt.Fprintf(&calls, "add(api%d.SchemeGroupVersion, watches.%s%sPredicate, watches.%[2]s%[3]sHash())\n", i, k.name, k.groupVersion)
 	}
 	dir := newScratch(t, "kinds")
 	writeFile(t, filepath.Join(dir, "markers.go"), "package kinds\n\n"+markers.String())
 	writeFile(t, filepath.Join(dir, "all_test.go"),
-		"package kinds\nimport \"example.com/conformance/_scratch/kinds/watches\"\nfunc init() {\n"+calls.String()+"}\n")
+		"package kinds\nimport \"example.com/conformance/_scratch/kinds/watches\"\n"+imports.String()+"func init() {\n"+calls.String()+"}\n")
 	generate(t, dir)
 	runTests(t, dir)
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"example.com/conformance/_scratch/kinds/watches"
@@ -23,6 +24,15 @@ type kind struct {
 	changed func(a, b client.Object) bool
 	changes func(a, b client.Object) []string
 	hash    func(client.Object) string
+	gvk     schema.GroupVersionKind
+	decide  func(event.UpdateEvent) verdict
+}
+
+// verdict is a Decision without its objects.
+type verdict struct {
+	passed bool
+	reason string
+	paths  []string
 }
 
 func (k kind) String() string     { return k.goType.PkgPath() + "." + k.goType.Name() }
@@ -33,7 +43,7 @@ var (
 	logged []string
 )
 
-func add[T client.Object](newPredicate func() watches.Predicate[T], hasher watches.Hasher[T]) {
+func add[T client.Object](version schema.GroupVersion, newPredicate func() watches.Predicate[T], hasher watches.Hasher[T]) {
 	if kinds == nil {
 		logf.SetLogger(funcr.New(func(_, line string) { logged = append(logged, line) }, funcr.Options{}))
 	}
@@ -43,6 +53,11 @@ func add[T client.Object](newPredicate func() watches.Predicate[T], hasher watch
 		func(a, b client.Object) bool { return p.Changed(a.(T), b.(T)) },
 		func(a, b client.Object) []string { return p.Changes(a.(T), b.(T)) },
 		func(obj client.Object) string { return hasher.Sum(obj.(T)) },
+		version.WithKind(reflect.TypeFor[T]().Elem().Name()),
+		func(update event.UpdateEvent) (v verdict) {
+			v.passed = p.Observe(func(d watches.Decision[T]) { v.reason, v.paths = string(d.Reason), d.Paths }).Update(update)
+			return v
+		},
 	})
 }
 

@@ -165,8 +165,7 @@ func TestAFixedNamespace(t *testing.T) {
 	kiosk := create(t, &shopv1.Kiosk{ObjectMeta: s.meta("a"), Spec: shopv1.Spec{Secret: "tls"}})
 	s.reconciled.await(t, "a: create Kiosk a")
 
-	create(t, &corev1.Secret{ObjectMeta: s.meta("tls")})
-	s.awaitCached(&corev1.Secret{ObjectMeta: s.meta("tls")})
+	s.awaitCached(create(t, &corev1.Secret{ObjectMeta: s.meta("tls")}))
 	secret := create(t, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: operators, Name: "tls"}})
 	s.reconciled.await(t, "a: create Secret "+operators+"/tls")
 	s.reconciled.want(t, 0, "create Secret tls")

@@ -9,7 +9,9 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/kind"
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/subject"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
+	"github.com/predicategen/predicate-gen/markers"
 )
 
 // This file finds the references that read something other than their writer means.
@@ -34,7 +36,8 @@ func (p Planner) warnOfSelector(route apitype.Route, pos token.Pos) {
 }
 
 // checkNamespaceless reports what is wrong with a reference to a namespaced kind that does not say the namespace.
-func (p Planner) checkNamespaceless(s *subject.Subject, target *kind.Kind, route apitype.Route, pos token.Pos) {
+func (p Planner) checkNamespaceless(s *subject.Subject, target *kind.Kind, route apitype.Route, marker *load.Marker) {
+	pos := marker.At("path", 0, 0)
 	namespace, advice := namespaceBeside(route, target)
 	switch splits := route.End().IsString() && canHoldSlash(route); {
 	case !s.Kind.Namespaced && splits && namespace == nil:
@@ -47,7 +50,10 @@ func (p Planner) checkNamespaceless(s *subject.Subject, target *kind.Kind, route
 		if namespace == nil {
 			advice = "add namespacePath= with the field that holds it, or fixedNamespace=true for one that is known at run time"
 		}
-		p.Log.Errorf(pos, "%s is cluster-scoped, so %s must say which namespace the %s is in; %s, or if only another type needs this reference, mark that type with path= instead", s.Kind.Name, route, target.Name, advice)
+		if marker.Place == markers.OnField {
+			advice += ", or if only another type needs this reference, mark that type with path= instead"
+		}
+		p.Log.Errorf(pos, "%s is cluster-scoped, so %s must say which namespace the %s is in; %s", s.Kind.Name, route, target.Name, advice)
 	case namespace != nil:
 		p.Log.Warnf(pos, "%s is looked up in the referrer's namespace, and %s is not read; %s", route, namespace, advice)
 	}

@@ -133,7 +133,7 @@ func (p Planner) fieldSites(s *subject.Subject, target *kind.Kind, at subject.Si
 	needsNamespace := target.Namespaced && !at.Marker.Has("namespacePath") && !argsOf(at.Marker).FixedNamespace
 	if isPodShaped(t, target) {
 		if needsNamespace {
-			p.checkNamespaceless(s, target, route, pos)
+			p.checkNamespaceless(s, target, route, at.Marker)
 		}
 		return p.podSites(target, at, route)
 	}
@@ -151,7 +151,7 @@ func (p Planner) fieldSites(s *subject.Subject, target *kind.Kind, at subject.Si
 	if argsOf(at.Marker).FixedNamespace && planned.Namespace != nil {
 		p.Log.Errorf(at.Marker.At("fixedNamespace", 0, 0), "%s has a namespace of its own, which would not be read; remove fixedNamespace, or if Reconcile does not read it either, point the marker at %s", route, route.Then(name...))
 	} else if needsNamespace && planned.Namespace == nil {
-		p.checkNamespaceless(s, target, route, pos)
+		p.checkNamespaceless(s, target, route, at.Marker)
 	}
 	return []plan.RefSite{planned}
 }

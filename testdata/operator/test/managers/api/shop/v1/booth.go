@@ -7,7 +7,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kube:predicate:when=!spec.paused
-// +kube:owns:type=core/v1.ConfigMap,crossNamespace=true,unstructured=true,fields=data
+// +kube:owns:type=core/v1.ConfigMap,crossNamespace=true,unstructured=true,fields={data,binaryData}
 // +kube:ref:type=core/v1.Secret,path=spec.secret,unstructured=true,fields=data
 // +kube:selects:type=core/v1.ServiceAccount,path=spec.selector,unstructured=true
 // +kube:namedBy:type=core/v1.Service,path=metadata.labels["shop.example.org/booth"],unstructured=true

@@ -6,7 +6,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kube:owns:type=core/v1.ConfigMap,record=true,fields=data
+// +kube:owns:type=core/v1.ConfigMap,record=true,fields={data,binaryData}
 // +kube:owns:type=core/v1.Namespace,record=true
 // +kube:owns:type=Depot,record=true
 // +kube:owns:type=core/v1.Service,via=core/v1.ConfigMap,record=true
