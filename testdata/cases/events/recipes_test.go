@@ -4,7 +4,6 @@ import (
 	"context"
 	"testing"
 
-	dto "github.com/prometheus/client_model/go"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -14,6 +13,7 @@ import (
 	"example.com/cases/recipes"
 	"example.com/cases/recipes/api"
 	appwatches "example.com/cases/recipes/api/watches"
+	wiredwatches "example.com/cases/recipes/wiring/api/watches"
 )
 
 const pausedApp = `{"metadata":{"annotations":{"example.com/paused":""}}}`
@@ -56,17 +56,7 @@ func TestRecipesAgainstTheirHandWrittenForms(t *testing.T) {
 
 	pod := decode[corev1.Pod](t, `{"metadata":{"namespace":"ns","labels":{"example.com/app":"a"}}}`)
 	expectWords(t, "by hand", deliverUntyped(recipes.LabelledPodsByHand(), watches.EventCreate, nil, pod), "ns/a")
-	expectWords(t, "marked", deliverUntyped(appwatches.PodRefsApp().TargetHandler(), watches.EventCreate, nil, pod), "ns/a")
-}
-
-func TestObserveFeedsACounter(t *testing.T) {
-	recipes.Decisions.Reset()
-	for range 3 {
-		askUntyped(recipes.Counted(), watches.EventUpdate, &api.App{}, &api.App{})
-	}
-	var metric dto.Metric
-	expectEqual(t, "error", recipes.Decisions.WithLabelValues("update", "false", "unchanged").Write(&metric), nil)
-	expectEqual(t, "count", metric.GetCounter().GetValue(), 3)
+	expectWords(t, "marked", deliverUntyped(wiredwatches.AppNamedByPod().Handler(nil), watches.EventCreate, nil, pod), "ns/a")
 }
 
 func TestReconcilerSkipsPausedApps(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/prometheus/client_golang/prometheus"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -131,11 +132,10 @@ func ConfigMapsOfByHand(ctx context.Context, reader client.Reader, app *api.App)
 }
 
 // CountedByHand counts the updates that pass and drop.
-func CountedByHand() predicate.Predicate {
-	inner := DesiredStateByHand()
+func CountedByHand(inner predicate.Predicate, decisions *prometheus.CounterVec) predicate.Predicate {
 	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		passed := inner.Update(e)
-		Decisions.WithLabelValues("update", strconv.FormatBool(passed), "unknown").Inc()
+		decisions.WithLabelValues(strconv.FormatBool(passed)).Inc()
 		return passed
 	}}
 }

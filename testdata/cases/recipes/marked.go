@@ -2,13 +2,11 @@ package recipes
 
 import (
 	"context"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"example.com/cases/recipes/api"
 	"example.com/cases/recipes/api/watches"
@@ -31,11 +29,6 @@ func WatchSecrets(mgr manager.Manager, b *builder.Builder) {
 	b.WatchesRawSource(watches.AppRefsSecret().Source(mgr.GetCache()))
 }
 
-// WatchLabelledPods wakes the App that a Pod's label names.
-func WatchLabelledPods(b *builder.Builder) {
-	b.Watches(&corev1.Pod{}, watches.PodRefsApp().TargetHandler())
-}
-
 // IndexPods indexes Pods by their node.
 func IndexPods(ctx context.Context, indexer client.FieldIndexer) error {
 	return watches.PodByNodeName().Register(ctx, indexer)
@@ -54,11 +47,4 @@ func WatchDeployments(mgr manager.Manager, b *builder.Builder) {
 // ConfigMapsOf lists an App's ConfigMaps.
 func ConfigMapsOf(ctx context.Context, reader client.Reader, app *api.App) ([]*corev1.ConfigMap, error) {
 	return watches.AppOwnsConfigMap().List(ctx, reader, app)
-}
-
-// Counted counts every decision, by its reason.
-func Counted() predicate.Predicate {
-	return watches.AppPredicate().Observe(func(d watches.Decision[*api.App]) {
-		Decisions.WithLabelValues(string(d.Event), strconv.FormatBool(d.Passed), string(d.Reason)).Inc()
-	})
 }

@@ -9,7 +9,6 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // +kube:index:for=core/v1.Pod,path=spec.nodeName
 // +kube:predicate:for=core/v1.Secret,name=Managed,everyUpdate=true,only=metadata.labels["example.com/managed"]?
-// +kube:ref:for=core/v1.Pod,type=App,path=metadata.labels["example.com/app"]
 
 // App runs an image.
 //

@@ -44,8 +44,8 @@ func (r *AppReconciler) SetupByHand(mgr ctrl.Manager) error {
 // SetupWithManager is the wiring after it.
 func (r *AppReconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) error {
 	r.Apps = watches.AppController()
-	if r.watchPods {
-		r.Apps.Watch(watches.PodRefsApp().ToTargets())
+	if !r.watchPods {
+		r.Apps.Without(watches.AppNamedByPod())
 	}
 	r.Client = r.Apps.Client(r.Client)
 	return r.Apps.Complete(ctx, mgr, r)
@@ -78,7 +78,7 @@ func ByNode(apps *watches.Controller[*api.App]) {
 		var pods corev1.PodList
 		err = reader.List(ctx, &pods, client.MatchingFields{"nodeName": node.Name})
 		for i := range pods.Items {
-			keys = append(keys, watches.PodRefsApp().Targets(&pods.Items[i])...)
+			keys = append(keys, watches.AppNamedByPod().Subjects(&pods.Items[i])...)
 		}
 		return keys, err
 	})

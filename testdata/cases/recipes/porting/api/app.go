@@ -3,12 +3,11 @@ package api
 
 import "example.com/cases/recipes/api"
 
-// +kube:ref:for=core/v1.Pod,type=App,path=metadata.labels["example.com/app"],everyUpdate=true
-
 // App has markers that filter nothing.
 //
 // +kube:predicate:everyUpdate=true
 // +kube:owns:type=apps/v1.Deployment,everyUpdate=true
 // +kube:ref:type=core/v1.Secret,path=spec.tlsSecret,name=TLS,everyUpdate=true
+// +kube:namedBy:type=core/v1.Pod,path=metadata.labels["example.com/app"],everyUpdate=true
 // +kube:controller:audit=true
 type App = api.App

@@ -79,12 +79,12 @@ func BoothPredicate() Predicate[*shopv1.Booth] {
 }
 
 // BoothOwnsConfigMap enqueues a Booth when a ConfigMap that it controls is
-// created or deleted, or changes data, its finalizers or its owners. A
-// ConfigMap outside the namespace of its Booth names it in a label and an
-// annotation. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup. Each ConfigMap is watched as Unstructured.
+// created or deleted, or changes data, binaryData, its finalizers or its
+// owners. A ConfigMap outside the namespace of its Booth names it in a label
+// and an annotation. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup. Each ConfigMap is watched as Unstructured.
 //
-//	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,unstructured=true,fields=data
+//	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,unstructured=true,fields={data,binaryData}
 func BoothOwnsConfigMap() Ownership[*shopv1.Booth, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Booth, *corev1.ConfigMap]{
 		Name:     "BoothOwnsConfigMap",
@@ -93,6 +93,7 @@ func BoothOwnsConfigMap() Ownership[*shopv1.Booth, *corev1.ConfigMap] {
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind: configMapKind.AsUnstructured(),
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
+				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
 				return changes
 			},
@@ -333,12 +334,12 @@ func DepotPredicate() Predicate[*shopv1.Depot] {
 }
 
 // DepotOwnsConfigMap enqueues a Depot when a ConfigMap that it controls is
-// created or deleted, or changes data, its finalizers or its owners. Each
-// ConfigMap names its Depot in a label and an annotation, so it may be in any
-// namespace or cluster. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// created or deleted, or changes data, binaryData, its finalizers or its
+// owners. Each ConfigMap names its Depot in a label and an annotation, so it
+// may be in any namespace or cluster. The garbage collector does not follow
+// those, so a finalizer has to call Cleanup.
 //
-//	+kube:owns:type=core/v1.ConfigMap,record=true,fields=data
+//	+kube:owns:type=core/v1.ConfigMap,record=true,fields={data,binaryData}
 func DepotOwnsConfigMap() Ownership[*shopv1.Depot, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Depot, *corev1.ConfigMap]{
 		Name:         "DepotOwnsConfigMap",
@@ -348,6 +349,7 @@ func DepotOwnsConfigMap() Ownership[*shopv1.Depot, *corev1.ConfigMap] {
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind: configMapKind,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
+				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
 				return changes
 			},
