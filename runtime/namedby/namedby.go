@@ -25,7 +25,7 @@ type Rules[S, R client.Object] struct {
 	// Name is that of the generated function.
 	Name    string
 	Subject *object.Kind
-	// Path says where an R names an S.
+	// Path says where an R names an S. It is empty if every update passes.
 	Path           string
 	Index          string
 	Optional       bool
@@ -33,7 +33,9 @@ type Rules[S, R client.Object] struct {
 	// Names and Conditional are those of a +kube:ref from R to S.
 	Names       func(R) []types.NamespacedName
 	Conditional []ref.ConditionalNames[R]
-	Referrer    filter.Rules[R]
+	// InMetadata says that those read only metadata.
+	InMetadata bool
+	Referrer   filter.Rules[R]
 }
 
 // Naming connects each S with the Rs that name it, and lists those as Ls. Its predicate
@@ -41,8 +43,9 @@ type Rules[S, R client.Object] struct {
 type Naming[S, R, L client.Object] struct {
 	relation.Indexed[R]
 	// names is the same relation, seen from the Rs.
-	names  ref.Rules[R, S]
-	target relation.Target
+	names      ref.Rules[R, S]
+	target     relation.Target
+	inMetadata bool
 }
 
 // Metadata is the L of a marker with metadataOnly=true. No Update can store it over the whole object.
@@ -60,7 +63,8 @@ func NewMetadata[S, R client.Object](rules Rules[S, R]) Naming[S, R, Metadata] {
 
 func newNaming[L, S, R client.Object](rules Rules[S, R], metadataOnly bool) Naming[S, R, L] {
 	n := Naming[S, R, L]{
-		target: relation.Target{Kind: rules.Referrer.Kind, Optional: rules.Optional, MetadataOnly: metadataOnly},
+		target:     relation.Target{Kind: rules.Referrer.Kind, Optional: rules.Optional, MetadataOnly: metadataOnly},
+		inMetadata: rules.InMetadata,
 		names: ref.Rules[R, S]{
 			Name: rules.Name, Referrer: rules.Referrer.Kind, Index: rules.Index, FixedNamespace: rules.FixedNamespace,
 			Names: rules.Names, Conditional: rules.Conditional, Target: filter.Rules[S]{Kind: rules.Subject},
@@ -122,7 +126,7 @@ func (n Naming[S, R, L]) InNamespace(namespace string) Naming[S, R, L] {
 
 func (n Naming[S, R, L]) definition() index.Definition {
 	definition := n.names.Definition()
-	definition.Kind, definition.InMetadata = n.target.Watched(), n.target.MetadataOnly
+	definition.Kind, definition.InMetadata = n.target.Watched(), n.inMetadata
 	return definition
 }
 

@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/predicategen/predicate-gen/generator/internal/describe"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 )
 
@@ -10,15 +11,14 @@ func init() { register((*file).naming) }
 
 func (f *file) naming(s *plan.Subject, naming *plan.Naming) {
 	names, declarePodParts := f.namesFields(naming.Rules.Kind, &naming.Reference)
-	code := relationCode{
-		result: "Naming", pkg: "namedby", rulesField: "Referrer",
-		fields: append([]jen.Code{keyed("Subject", f.subjectKind(s)), keyed("Path", jen.Lit(series(naming.Paths(), "or")))}, names...),
-		which:  "that names it in " + placesOf(&naming.Reference),
-		notes:  " An update that names another " + s.Kind.Name + " enqueues both.",
+	code := relationCode{result: "Naming", pkg: "namedby", rulesField: "Referrer", fields: []jen.Code{keyed("Subject", f.subjectKind(s))}}
+	if !naming.Rules.EveryUpdate {
+		code.fields = append(code.fields, keyed("Path", jen.Lit(describe.Series(naming.Paths(), "or"))))
 	}
+	code.fields = withFlag(append(code.fields, names...), "InMetadata", naming.InMetadata)
 	if naming.MetadataOnly {
-		code.result, code.build, code.ifMetadataOnly = "MetadataNaming", "NewMetadata", " List returns PartialObjectMetadata."
+		code.result, code.build = "MetadataNaming", "NewMetadata"
 	}
-	f.relation(s, &naming.Relation, code)
+	f.relation(s, naming, code)
 	declarePodParts()
 }

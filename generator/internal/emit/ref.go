@@ -13,12 +13,7 @@ func init() { register((*file).reference) }
 
 func (f *file) reference(s *plan.Subject, reference *plan.Reference) {
 	names, declarePodParts := f.namesFields(s.Kind, reference)
-	f.relation(s, &reference.Relation, relationCode{
-		result: "Reference", pkg: "ref", rulesField: "Target", fields: append([]jen.Code{keyed("Referrer", f.subjectKind(s))}, names...),
-		ifMetadataOnly: " Its Get reads the whole " + reference.Rules.Kind.Name + " from the API server.",
-		which:          "that it names in " + placesOf(reference),
-		notes:          " Its TargetHandler works the other way: any event of " + one(s.Kind.Name) + " enqueues each " + reference.Rules.Kind.Name + " that it names.",
-	})
+	f.relation(s, reference, relationCode{result: "Reference", pkg: "ref", rulesField: "Target", fields: append([]jen.Code{keyed("Referrer", f.subjectKind(s))}, names...)})
 	declarePodParts()
 }
 
@@ -43,10 +38,6 @@ func (f *file) namesFields(referrer *plan.Kind, reference *plan.Reference) (fiel
 		fields = append(fields, keyed("Conditional", jen.Index().Add(f.generic("ref.ConditionalNames", referrer)).Values(conditional...)))
 	}
 	return fields, func() { code.declarePodParts(parts) }
-}
-
-func placesOf(reference *plan.Reference) string {
-	return series(reference.Places(func(path string) string { return path }, allOf), "or")
 }
 
 // byConditions groups the sites that have the same tests, in their order.

@@ -70,3 +70,11 @@ type FleetList struct {
 
 	Items []Fleet `json:"items"`
 }
+
+// Shop is a Widget that others name, or that has children in another cluster.
+//
+// +kube:namedBy:type=core/v1.Pod,path=metadata.labels["shop"],fields=status.phase
+// +kube:namedBy:type=core/v1.Namespace,path=metadata.labels["shop"],fixedNamespace=true
+// +kube:owns:type=core/v1.Secret,record=true
+// +kube:ref:type=core/v1.Secret,path=spec.secret,fixedNamespace=true
+type Shop = Widget

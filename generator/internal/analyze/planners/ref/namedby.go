@@ -32,14 +32,12 @@ func (p Planner) PlanNamedBy(s *subject.Subject) {
 		p.checkAgreement(group, referrers, s.Name+"NamedBy")
 		p.Kinds.NeedList(from.Kind, first.At("type", 0, 0))
 
-		namedBy := &plan.Naming{}
+		namedBy := &plan.Naming{InMetadata: true}
 		w := p.Relations.Relate(s, &namedBy.Relation, "NamedBy", from, group.Markers...)
 		p.planFixedNamespace(&namedBy.Reference, first, s.Kind)
 		for _, at := range group.Sites {
 			planned, inputs := p.refSites(&subject.Subject{Name: from.Kind.Name, Kind: from.Kind}, s.Kind, at)
-			if namedBy.Sites = append(namedBy.Sites, planned...); namedBy.MetadataOnly {
-				p.checkInMetadata(at, inputs)
-			}
+			namedBy.Sites, namedBy.InMetadata = append(namedBy.Sites, planned...), p.checkInMetadata(at, inputs) && namedBy.InMetadata
 			for _, m := range w.Modifiers {
 				if at.Route != nil && at.Route.Same(m.Route) {
 					p.Log.Errorf(m.Pos, "%s must see when %s names another object, so that cannot be ignored here; remove this path", s.Name, at.Route)
@@ -51,14 +49,17 @@ func (p Planner) PlanNamedBy(s *subject.Subject) {
 	}
 }
 
-// checkInMetadata reports a name that a watch of metadata would never see. inputs are the other routes that it depends on.
-func (p Planner) checkInMetadata(at subject.Site, inputs []apitype.Route) {
-	if at.Route == nil {
-		p.Log.Errorf(at.Marker.At("func", 0, 0), "with metadataOnly=true the function would get no more than metadata, and may read any field; use path=, or remove metadataOnly")
-		return
-	}
+// checkInMetadata reports whether a watch of metadata sees the names at a site, and an error if
+// the marker asks for one that does not. inputs are the other routes that the names depend on.
+func (p Planner) checkInMetadata(at subject.Site, inputs []apitype.Route) bool {
 	routes := append(inputs, at.Route)
-	if i := slices.IndexFunc(routes, func(route apitype.Route) bool { return !route.InMetadata() }); i >= 0 {
-		p.Log.Errorf(at.Marker.At("metadataOnly", 0, 0), "a watch of metadata cannot see %s, so it would wake nobody; remove metadataOnly", routes[i])
+	outside := slices.IndexFunc(routes, func(route apitype.Route) bool { return route == nil || !route.InMetadata() })
+	switch {
+	case outside < 0 || !at.Marker.Relation.MetadataOnly:
+	case at.Route == nil:
+		p.Log.Errorf(at.Marker.At("func", 0, 0), "with metadataOnly=true the function would get no more than metadata, and may read any field; use path=, or remove metadataOnly")
+	default:
+		p.Log.Errorf(at.Marker.At("metadataOnly", 0, 0), "a watch of metadata cannot see %s, so it would wake nobody; remove metadataOnly", routes[outside])
 	}
+	return outside < 0
 }
