@@ -22,6 +22,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/internal/testapi"
+	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/ref"
@@ -112,6 +113,117 @@ func PartialObjectMetadataPredicate() Predicate[*metav1.PartialObjectMetadata] {
 //	+kube:normalize:for=k8s.io/apimachinery/pkg/apis/meta/v1.PartialObjectMetadata
 func PartialObjectMetadataNormalizer() Normalizer[*metav1.PartialObjectMetadata] {
 	return Normalizer[*metav1.PartialObjectMetadata]{}
+}
+
+// ShopOwnsSecret enqueues a Widget for the events of each Secret that it
+// controls. Every event passes.
+//
+//	+kube:owns:type=core/v1.Secret,record=true
+//
+// Each Secret names its Widget in a label and an annotation, so it may be in
+// any namespace or cluster. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
+func ShopOwnsSecret() Ownership[*testapi.Widget, *corev1.Secret] {
+	return owns.New(owns.Rules[*testapi.Widget, *corev1.Secret]{
+		Name:         "ShopOwnsSecret",
+		Owner:        widgetKind,
+		Recorded:     true,
+		AlwaysRecord: true,
+		Child: filter.Rules[*corev1.Secret]{
+			Kind:        secretKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Secret],
+		},
+	})
+}
+
+// ShopRefsSecret enqueues a Widget for the events of each Secret that it names
+// in spec.secret. Every event passes.
+//
+//	+kube:ref:type=core/v1.Secret,path=spec.secret,fixedNamespace=true
+//
+// Each Secret is in the namespace that is passed to InNamespace. Without that
+// call, setting up the watch fails.
+func ShopRefsSecret() Reference[*testapi.Widget, *corev1.Secret] {
+	return ref.New(ref.Rules[*testapi.Widget, *corev1.Secret]{
+		Name:     "ShopRefsSecret",
+		Referrer: widgetKind,
+		Index:    "predicate-gen/ref/Secret/700f1f24ecbc",
+		Names: func(obj *testapi.Widget) (names []types.NamespacedName) {
+			names = append(names, types.NamespacedName{Name: obj.Spec.Secret})
+			return names
+		},
+		FixedNamespace: true,
+		Target: filter.Rules[*corev1.Secret]{
+			Kind:        secretKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Secret],
+		},
+	})
+}
+
+// ShopNamedByNamespace enqueues a Widget for the events of each Namespace that
+// names it in metadata.labels["shop"]. Every event passes.
+//
+//	+kube:namedBy:type=core/v1.Namespace,path=metadata.labels["shop"],fixedNamespace=true
+//
+// Each Widget is in the namespace that is passed to InNamespace. Without that
+// call, setting up the watch fails.
+func ShopNamedByNamespace() Naming[*testapi.Widget, *corev1.Namespace] {
+	return namedby.New(namedby.Rules[*testapi.Widget, *corev1.Namespace]{
+		Name:    "ShopNamedByNamespace",
+		Subject: widgetKind,
+		Index:   "predicate-gen/ref/Widget/4e59b4e32290",
+		Names: func(obj *corev1.Namespace) (names []types.NamespacedName) {
+			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["shop"]})
+			return names
+		},
+		InMetadata:     true,
+		FixedNamespace: true,
+		Referrer: filter.Rules[*corev1.Namespace]{
+			Kind:        namespaceKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Namespace],
+		},
+	})
+}
+
+// ShopNamedByPod enqueues a Widget for the events of each Pod that names it in
+// metadata.labels["shop"].
+//
+//	+kube:namedBy:type=core/v1.Pod,path=metadata.labels["shop"],fields=status.phase
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to status.phase
+//   - a change of finalizers or owners
+//   - every update that names another Widget, which enqueues the old and the new
+//     one
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+func ShopNamedByPod() Naming[*testapi.Widget, *corev1.Pod] {
+	return namedby.New(namedby.Rules[*testapi.Widget, *corev1.Pod]{
+		Name:    "ShopNamedByPod",
+		Subject: widgetKind,
+		Path:    "metadata.labels[\"shop\"]",
+		Index:   "predicate-gen/ref/Widget/168f8e1a4ffd",
+		Names: func(obj *corev1.Pod) (names []types.NamespacedName) {
+			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["shop"]})
+			return names
+		},
+		InMetadata: true,
+		Referrer: filter.Rules[*corev1.Pod]{
+			Marker:       "+kube:namedBy:type=core/v1.Pod,path=metadata.labels[\"shop\"],fields=status.phase",
+			Kind:         podKind,
+			PassDeletion: object.IsDeletion,
+			Fields: func(a, b *corev1.Pod, changes filter.Changes) filter.Changes {
+				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
+				return changes
+			},
+		},
+	})
 }
 
 // WidgetController sets up a controller that reconciles a Widget when

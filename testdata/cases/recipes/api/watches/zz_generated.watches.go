@@ -276,29 +276,6 @@ func AppRefsSecret() Reference[*api.App, *corev1.Secret] {
 	})
 }
 
-// PodRefsApp has two uses. Its ToTargets and TargetHandler enqueue an App for
-// every event of each Pod that names it in metadata.labels["example.com/app"].
-// Its Source enqueues a Pod for the events of each App that it names in
-// metadata.labels["example.com/app"]. Every event passes.
-//
-//	+kube:ref:for=core/v1.Pod,type=App,path=metadata.labels["example.com/app"]
-func PodRefsApp() Reference[*corev1.Pod, *api.App] {
-	return ref.New(ref.Rules[*corev1.Pod, *api.App]{
-		Name:     "PodRefsApp",
-		Referrer: podKind,
-		Index:    "predicate-gen/ref/App/6fd837ff9a97",
-		Names: func(obj *corev1.Pod) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["example.com/app"]})
-			return names
-		},
-		Target: filter.Rules[*api.App]{
-			Kind:        appKind,
-			EveryUpdate: true,
-			Fields:      filter.ByReflection[*api.App],
-		},
-	})
-}
-
 // PodByNodeName finds each cached Pod by spec.nodeName.
 //
 //	+kube:index:for=core/v1.Pod,path=spec.nodeName

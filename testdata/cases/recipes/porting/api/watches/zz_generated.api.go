@@ -14,6 +14,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/ref"
@@ -70,6 +71,9 @@ type Ownership[O, C client.Object] = owns.Ownership[O, C]
 
 // Reference connects each R with the Ts that it names.
 type Reference[R, T client.Object] = ref.Reference[R, T]
+
+// Naming connects each S with the Rs that name it.
+type Naming[S, R client.Object] = namedby.Naming[S, R, R]
 
 // Mapping is a Relation in which a function says whom each T wakes.
 type Mapping[T client.Object] = relation.Mapping[T]

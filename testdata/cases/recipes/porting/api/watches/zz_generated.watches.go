@@ -20,6 +20,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/ref"
@@ -37,6 +38,7 @@ func AppController() *Controller[*api.App] {
 			AppOwnsDeployment(),
 			AppRefsSecret(),
 			AppRefsTLS(),
+			AppNamedByPod(),
 		},
 	})
 }
@@ -121,23 +123,22 @@ func AppRefsTLS() Reference[*api.App, *corev1.Secret] {
 	})
 }
 
-// PodRefsApp has two uses. Its ToTargets and TargetHandler enqueue an App for
-// every event of each Pod that names it in metadata.labels["example.com/app"].
-// Its Source enqueues a Pod for the events of each App that it names in
+// AppNamedByPod enqueues an App for the events of each Pod that names it in
 // metadata.labels["example.com/app"]. Every event passes.
 //
-//	+kube:ref:for=core/v1.Pod,type=App,path=metadata.labels["example.com/app"],everyUpdate=true
-func PodRefsApp() Reference[*corev1.Pod, *api.App] {
-	return ref.New(ref.Rules[*corev1.Pod, *api.App]{
-		Name:     "PodRefsApp",
-		Referrer: podKind,
-		Index:    "predicate-gen/ref/App/6fd837ff9a97",
+//	+kube:namedBy:type=core/v1.Pod,path=metadata.labels["example.com/app"],everyUpdate=true
+func AppNamedByPod() Naming[*api.App, *corev1.Pod] {
+	return namedby.New(namedby.Rules[*api.App, *corev1.Pod]{
+		Name:    "AppNamedByPod",
+		Subject: appKind,
+		Index:   "predicate-gen/ref/App/6fd837ff9a97",
 		Names: func(obj *corev1.Pod) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["example.com/app"]})
 			return names
 		},
-		Target: filter.Rules[*api.App]{
-			Kind:        appKind,
+		InMetadata: true,
+		Referrer: filter.Rules[*corev1.Pod]{
+			Kind:        podKind,
 			EveryUpdate: true,
 		},
 	})

@@ -30,10 +30,13 @@ import (
 )
 
 // BoothController sets up a controller that reconciles a Booth when
-// BoothPredicate, or one of the relations below, passes an event. Each Booth is
-// watched as Unstructured.
+// BoothPredicate or one of the Booth's relations passes an event.
 //
 //	+kube:controller:unstructured=true
+//
+// No relation and no requeue reaches a Booth that this predicate pauses or does
+// not handle. If a reconcile may have read a stale Booth from the cache, one
+// more follows. Each Booth is watched as Unstructured.
 func BoothController() *Controller[*shopv1.Booth] {
 	return controller.New(controller.Rules[*shopv1.Booth]{
 		Kind:    boothKind.AsUnstructured(),
@@ -52,12 +55,23 @@ func BoothController() *Controller[*shopv1.Booth] {
 	})
 }
 
-// BoothPredicate passes every step in the deletion of a Booth, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners. While spec.paused is true, the Booth is paused:
-// only its deletion passes, and the updates that pause and resume it.
+// BoothPredicate decides which events of a Booth lead to a reconcile.
 //
 //	+kube:predicate:when=!spec.paused
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// While spec.paused is true, the Booth is paused: only its deletion passes, and
+// the updates that pause and resume it.
 func BoothPredicate() Predicate[*shopv1.Booth] {
 	return filter.New(filter.Rules[*shopv1.Booth]{
 		Kind: boothKind,
@@ -66,6 +80,7 @@ func BoothPredicate() Predicate[*shopv1.Booth] {
 				return !obj.Spec.Paused
 			}},
 		},
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shopv1.Booth, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -78,20 +93,32 @@ func BoothPredicate() Predicate[*shopv1.Booth] {
 	})
 }
 
-// BoothOwnsConfigMap enqueues a Booth when a ConfigMap that it controls is
-// created or deleted, or changes data, binaryData, its finalizers or its
-// owners. A ConfigMap outside the namespace of its Booth names it in a label
-// and an annotation. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup. Each ConfigMap is watched as Unstructured.
+// BoothOwnsConfigMap enqueues a Booth for the events of each ConfigMap that it
+// controls.
 //
 //	+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,unstructured=true,fields={data,binaryData}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change to binaryData
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each ConfigMap outside the namespace of its Booth names it in a label and an
+// annotation. The garbage collector does not follow those, so a finalizer has
+// to call Cleanup. Each ConfigMap is watched as Unstructured.
 func BoothOwnsConfigMap() Ownership[*shopv1.Booth, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Booth, *corev1.ConfigMap]{
 		Name:     "BoothOwnsConfigMap",
 		Owner:    boothKind.AsUnstructured(),
 		Recorded: true,
 		Child: filter.Rules[*corev1.ConfigMap]{
-			Kind: configMapKind.AsUnstructured(),
+			Kind:         configMapKind.AsUnstructured(),
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
@@ -101,12 +128,21 @@ func BoothOwnsConfigMap() Ownership[*shopv1.Booth, *corev1.ConfigMap] {
 	})
 }
 
-// BoothRefsSecret enqueues a Booth when a Secret that it names in spec.secret
-// is created or deleted, or changes data, its finalizers or its owners. Its
-// TargetHandler works the other way: any event of a Booth enqueues each Secret
-// that it names. Each Secret is watched as Unstructured.
+// BoothRefsSecret enqueues a Booth for the events of each Secret that it names
+// in spec.secret.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.secret,unstructured=true,fields=data
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each Secret is watched as Unstructured.
 func BoothRefsSecret() Reference[*shopv1.Booth, *corev1.Secret] {
 	return ref.New(ref.Rules[*shopv1.Booth, *corev1.Secret]{
 		Name:     "BoothRefsSecret",
@@ -117,7 +153,8 @@ func BoothRefsSecret() Reference[*shopv1.Booth, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
-			Kind: secretKind.AsUnstructured(),
+			Kind:         secretKind.AsUnstructured(),
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 				changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
 				return changes
@@ -126,22 +163,22 @@ func BoothRefsSecret() Reference[*shopv1.Booth, *corev1.Secret] {
 	})
 }
 
-// BoothNamedByService enqueues a Booth when a Service that names it in
-// metadata.labels["shop.example.org/booth"] is created, updated or deleted.
-// Every update passes, whatever it changes. An update that names another Booth
-// enqueues both. Each Service is watched as Unstructured.
+// BoothNamedByService enqueues a Booth for the events of each Service that
+// names it in metadata.labels["shop.example.org/booth"]. Every event passes.
 //
 //	+kube:namedBy:type=core/v1.Service,path=metadata.labels["shop.example.org/booth"],unstructured=true
+//
+// Each Service is watched as Unstructured.
 func BoothNamedByService() Naming[*shopv1.Booth, *corev1.Service] {
 	return namedby.New(namedby.Rules[*shopv1.Booth, *corev1.Service]{
 		Name:    "BoothNamedByService",
 		Subject: boothKind.AsUnstructured(),
-		Path:    "metadata.labels[\"shop.example.org/booth\"]",
 		Index:   "predicate-gen/ref/Booth/9130e61bce7b",
 		Names: func(obj *corev1.Service) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["shop.example.org/booth"]})
 			return names
 		},
+		InMetadata: true,
 		Referrer: filter.Rules[*corev1.Service]{
 			Kind:        serviceKind.AsUnstructured(),
 			EveryUpdate: true,
@@ -150,12 +187,13 @@ func BoothNamedByService() Naming[*shopv1.Booth, *corev1.Service] {
 	})
 }
 
-// BoothSelectsServiceAccount enqueues a Booth when a ServiceAccount that it
-// selects in its own namespace is created, updated or deleted. Every update
-// passes, whatever it changes. A Booth selects those that spec.selector
-// matches. Each ServiceAccount is watched as Unstructured.
+// BoothSelectsServiceAccount enqueues a Booth for the events of each
+// ServiceAccount that it selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.ServiceAccount,path=spec.selector,unstructured=true
+//
+// The Booth selects each ServiceAccount that spec.selector matches. Each
+// ServiceAccount is watched as Unstructured.
 func BoothSelectsServiceAccount() Selection[*shopv1.Booth, *corev1.ServiceAccount] {
 	return selects.New(selects.Rules[*shopv1.Booth, *corev1.ServiceAccount]{
 		Name:     "BoothSelectsServiceAccount",
@@ -175,12 +213,13 @@ func BoothSelectsServiceAccount() Selection[*shopv1.Booth, *corev1.ServiceAccoun
 	})
 }
 
-// BoothReadsLimitRange enqueues a Booth when a LimitRange that its last
-// reconcile asked for is created, updated or deleted. Every update passes,
-// whatever it changes. Only a Get or List through the controller's Client or
-// Reader counts. Each LimitRange is watched as Unstructured.
+// BoothReadsLimitRange enqueues a Booth for the events of each LimitRange that
+// its last reconcile asked for. Every event passes.
 //
 //	+kube:reads:type=core/v1.LimitRange,unstructured=true
+//
+// Only a Get or List through the controller's Client or Reader counts. Each
+// LimitRange is watched as Unstructured.
 func BoothReadsLimitRange() Reading[*shopv1.Booth, *corev1.LimitRange] {
 	return reads.New(reads.Rules[*shopv1.Booth, *corev1.LimitRange]{
 		Name:   "BoothReadsLimitRange",
@@ -210,9 +249,11 @@ func BoothBySecret() Index[*shopv1.Booth] {
 }
 
 // ChainController sets up a controller that reconciles a Chain when
-// ChainPredicate, or one of the relations below, passes an event.
+// ChainPredicate or one of the Chain's relations passes an event.
 //
 //	+kube:controller
+//
+// If a reconcile may have read a stale Chain from the cache, one more follows.
 func ChainController() *Controller[*shopv1.Chain] {
 	return controller.New(controller.Rules[*shopv1.Chain]{
 		Kind:    chainKind,
@@ -224,14 +265,24 @@ func ChainController() *Controller[*shopv1.Chain] {
 	})
 }
 
-// ChainPredicate passes every step in the deletion of a Chain, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners.
+// ChainPredicate decides which events of a Chain lead to a reconcile.
 //
 //	+kube:controller
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func ChainPredicate() Predicate[*shopv1.Chain] {
 	return filter.New(filter.Rules[*shopv1.Chain]{
-		Kind: chainKind,
+		Kind:         chainKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shopv1.Chain, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -244,13 +295,14 @@ func ChainPredicate() Predicate[*shopv1.Chain] {
 	})
 }
 
-// ChainOwnsConfigMap enqueues a Chain when a ConfigMap that it controls is
-// created, updated or deleted. Every update passes, whatever it changes. Each
-// ConfigMap names its Chain in a label and an annotation, so it may be in any
-// namespace or cluster. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// ChainOwnsConfigMap enqueues a Chain for the events of each ConfigMap that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap,record=true
+//
+// Each ConfigMap names its Chain in a label and an annotation, so it may be in
+// any namespace or cluster. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func ChainOwnsConfigMap() Ownership[*shopv1.Chain, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Chain, *corev1.ConfigMap]{
 		Name:         "ChainOwnsConfigMap",
@@ -265,13 +317,13 @@ func ChainOwnsConfigMap() Ownership[*shopv1.Chain, *corev1.ConfigMap] {
 	})
 }
 
-// ChainRefsSecret enqueues a Chain when a Secret that it names in spec.secret
-// is created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Chain enqueues each Secret
-// that it names. Each Secret is in the namespace that is passed to InNamespace.
-// Without that call, setting up the watch fails.
+// ChainRefsSecret enqueues a Chain for the events of each Secret that it names
+// in spec.secret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.secret,fixedNamespace=true
+//
+// Each Secret is in the namespace that is passed to InNamespace. Without that
+// call, setting up the watch fails.
 func ChainRefsSecret() Reference[*shopv1.Chain, *corev1.Secret] {
 	return ref.New(ref.Rules[*shopv1.Chain, *corev1.Secret]{
 		Name:     "ChainRefsSecret",
@@ -291,9 +343,11 @@ func ChainRefsSecret() Reference[*shopv1.Chain, *corev1.Secret] {
 }
 
 // DepotController sets up a controller that reconciles a Depot when
-// DepotPredicate, or one of the relations below, passes an event.
+// DepotPredicate or one of the Depot's relations passes an event.
 //
 //	+kube:controller
+//
+// If a reconcile may have read a stale Depot from the cache, one more follows.
 func DepotController() *Controller[*shopv1.Depot] {
 	return controller.New(controller.Rules[*shopv1.Depot]{
 		Kind:    depotKind,
@@ -313,14 +367,24 @@ func DepotController() *Controller[*shopv1.Depot] {
 	})
 }
 
-// DepotPredicate passes every step in the deletion of a Depot, its creation,
-// and each update that changes metadata.labels, metadata.annotations, spec, its
-// finalizers or its owners.
+// DepotPredicate decides which events of a Depot lead to a reconcile.
 //
 //	+kube:controller
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.labels
+//   - a change to metadata.annotations
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func DepotPredicate() Predicate[*shopv1.Depot] {
 	return filter.New(filter.Rules[*shopv1.Depot]{
-		Kind: depotKind,
+		Kind:         depotKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shopv1.Depot, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
@@ -333,13 +397,24 @@ func DepotPredicate() Predicate[*shopv1.Depot] {
 	})
 }
 
-// DepotOwnsConfigMap enqueues a Depot when a ConfigMap that it controls is
-// created or deleted, or changes data, binaryData, its finalizers or its
-// owners. Each ConfigMap names its Depot in a label and an annotation, so it
-// may be in any namespace or cluster. The garbage collector does not follow
-// those, so a finalizer has to call Cleanup.
+// DepotOwnsConfigMap enqueues a Depot for the events of each ConfigMap that it
+// controls.
 //
 //	+kube:owns:type=core/v1.ConfigMap,record=true,fields={data,binaryData}
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data
+//   - a change to binaryData
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
+//
+// Each ConfigMap names its Depot in a label and an annotation, so it may be in
+// any namespace or cluster. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func DepotOwnsConfigMap() Ownership[*shopv1.Depot, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Depot, *corev1.ConfigMap]{
 		Name:         "DepotOwnsConfigMap",
@@ -347,7 +422,8 @@ func DepotOwnsConfigMap() Ownership[*shopv1.Depot, *corev1.ConfigMap] {
 		Recorded:     true,
 		AlwaysRecord: true,
 		Child: filter.Rules[*corev1.ConfigMap]{
-			Kind: configMapKind,
+			Kind:         configMapKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
@@ -357,13 +433,14 @@ func DepotOwnsConfigMap() Ownership[*shopv1.Depot, *corev1.ConfigMap] {
 	})
 }
 
-// DepotOwnsNamespace enqueues a Depot when a Namespace that it controls is
-// created, updated or deleted. Every update passes, whatever it changes. Each
-// Namespace names its Depot in a label and an annotation, so it may be in any
-// namespace or cluster. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// DepotOwnsNamespace enqueues a Depot for the events of each Namespace that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.Namespace,record=true
+//
+// Each Namespace names its Depot in a label and an annotation, so it may be in
+// any namespace or cluster. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func DepotOwnsNamespace() Ownership[*shopv1.Depot, *corev1.Namespace] {
 	return owns.New(owns.Rules[*shopv1.Depot, *corev1.Namespace]{
 		Name:         "DepotOwnsNamespace",
@@ -378,13 +455,14 @@ func DepotOwnsNamespace() Ownership[*shopv1.Depot, *corev1.Namespace] {
 	})
 }
 
-// DepotOwnsDepot enqueues a Depot when a Depot that it controls is created,
-// updated or deleted. Every update passes, whatever it changes. Each Depot
-// names its Depot in a label and an annotation, so it may be in any namespace
-// or cluster. The garbage collector does not follow those, so a finalizer has
-// to call Cleanup.
+// DepotOwnsDepot enqueues a Depot for the events of each Depot that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=Depot,record=true
+//
+// Each Depot names its Depot in a label and an annotation, so it may be in any
+// namespace or cluster. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func DepotOwnsDepot() Ownership[*shopv1.Depot, *shopv1.Depot] {
 	return owns.New(owns.Rules[*shopv1.Depot, *shopv1.Depot]{
 		Name:         "DepotOwnsDepot",
@@ -399,14 +477,15 @@ func DepotOwnsDepot() Ownership[*shopv1.Depot, *shopv1.Depot] {
 	})
 }
 
-// DepotOwnsService enqueues a Depot when a Service that it controls through a
-// ConfigMap is created, updated or deleted. Every update passes, whatever it
-// changes. It also does when an object in between is created, is deleted or
-// gets another owner. Each ConfigMap names its Depot in a label and an
-// annotation, so it may be in any namespace or cluster. The garbage collector
-// does not follow those, so a finalizer has to call Cleanup.
+// DepotOwnsService enqueues a Depot for the events of each Service that it
+// controls, through a ConfigMap. Every event passes.
 //
 //	+kube:owns:type=core/v1.Service,via=core/v1.ConfigMap,record=true
+//
+// It also enqueues the Depot when an object in between is created, is deleted
+// or gets another owner. Each ConfigMap names its Depot in a label and an
+// annotation, so it may be in any namespace or cluster. The garbage collector
+// does not follow those, so a finalizer has to call Cleanup.
 func DepotOwnsService() Ownership[*shopv1.Depot, *corev1.Service] {
 	return owns.New(owns.Rules[*shopv1.Depot, *corev1.Service]{
 		Name:         "DepotOwnsService",
@@ -422,13 +501,12 @@ func DepotOwnsService() Ownership[*shopv1.Depot, *corev1.Service] {
 	})
 }
 
-// DepotRefsPermit enqueues a Depot when a Permit that it names in spec.secret
-// is created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Depot enqueues each Permit
-// that it names. If the CRD of Permit is missing, the watch starts once it is
-// installed.
+// DepotRefsPermit enqueues a Depot for the events of each Permit that it names
+// in spec.secret. Every event passes.
 //
 //	+kube:ref:type=Permit,path=spec.secret,optional=true
+//
+// If the CRD of Permit is missing, the watch starts once it is installed.
 func DepotRefsPermit() Reference[*shopv1.Depot, *shopv1.Permit] {
 	return ref.New(ref.Rules[*shopv1.Depot, *shopv1.Permit]{
 		Name:     "DepotRefsPermit",
@@ -447,10 +525,8 @@ func DepotRefsPermit() Reference[*shopv1.Depot, *shopv1.Permit] {
 	})
 }
 
-// DepotRefsSecret enqueues a Depot when a Secret that it names in spec.secret
-// is created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Depot enqueues each Secret
-// that it names.
+// DepotRefsSecret enqueues a Depot for the events of each Secret that it names
+// in spec.secret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.secret
 func DepotRefsSecret() Reference[*shopv1.Depot, *corev1.Secret] {
@@ -470,22 +546,21 @@ func DepotRefsSecret() Reference[*shopv1.Depot, *corev1.Secret] {
 	})
 }
 
-// DepotNamedByLimitRange enqueues a Depot when a LimitRange that names it in
-// metadata.labels["shop.example.org/depot"] is created, updated or deleted.
-// Every update passes, whatever it changes. An update that names another Depot
-// enqueues both.
+// DepotNamedByLimitRange enqueues a Depot for the events of each LimitRange
+// that names it in metadata.labels["shop.example.org/depot"]. Every event
+// passes.
 //
 //	+kube:namedBy:type=core/v1.LimitRange,path=metadata.labels["shop.example.org/depot"]
 func DepotNamedByLimitRange() Naming[*shopv1.Depot, *corev1.LimitRange] {
 	return namedby.New(namedby.Rules[*shopv1.Depot, *corev1.LimitRange]{
 		Name:    "DepotNamedByLimitRange",
 		Subject: depotKind,
-		Path:    "metadata.labels[\"shop.example.org/depot\"]",
 		Index:   "predicate-gen/ref/Depot/92eb304be674",
 		Names: func(obj *corev1.LimitRange) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["shop.example.org/depot"]})
 			return names
 		},
+		InMetadata: true,
 		Referrer: filter.Rules[*corev1.LimitRange]{
 			Kind:        limitRangeKind,
 			EveryUpdate: true,
@@ -494,12 +569,12 @@ func DepotNamedByLimitRange() Naming[*shopv1.Depot, *corev1.LimitRange] {
 	})
 }
 
-// DepotSelectsServiceAccount enqueues a Depot when a ServiceAccount that it
-// selects in its own namespace is created, updated or deleted. Every update
-// passes, whatever it changes. A Depot selects those that spec.selector
-// matches.
+// DepotSelectsServiceAccount enqueues a Depot for the events of each
+// ServiceAccount that it selects in its own namespace. Every event passes.
 //
 //	+kube:selects:type=core/v1.ServiceAccount,path=spec.selector
+//
+// The Depot selects each ServiceAccount that spec.selector matches.
 func DepotSelectsServiceAccount() Selection[*shopv1.Depot, *corev1.ServiceAccount] {
 	return selects.New(selects.Rules[*shopv1.Depot, *corev1.ServiceAccount]{
 		Name:     "DepotSelectsServiceAccount",
@@ -519,12 +594,12 @@ func DepotSelectsServiceAccount() Selection[*shopv1.Depot, *corev1.ServiceAccoun
 	})
 }
 
-// DepotReadsResourceQuota enqueues a Depot when a ResourceQuota that its last
-// reconcile asked for is created, updated or deleted. Every update passes,
-// whatever it changes. Only a Get or List through the controller's Client or
-// Reader counts.
+// DepotReadsResourceQuota enqueues a Depot for the events of each ResourceQuota
+// that its last reconcile asked for. Every event passes.
 //
 //	+kube:reads:type=core/v1.ResourceQuota
+//
+// Only a Get or List through the controller's Client or Reader counts.
 func DepotReadsResourceQuota() Reading[*shopv1.Depot, *corev1.ResourceQuota] {
 	return reads.New(reads.Rules[*shopv1.Depot, *corev1.ResourceQuota]{
 		Name:   "DepotReadsResourceQuota",
@@ -544,9 +619,11 @@ func DepotReadsResourceQuota() Reading[*shopv1.Depot, *corev1.ResourceQuota] {
 // +kubebuilder:rbac:groups="",resources=serviceaccounts,verbs=get;list;watch
 
 // KioskController sets up a controller that reconciles a Kiosk when
-// KioskPredicate, or one of the relations below, passes an event.
+// KioskPredicate or one of the Kiosk's relations passes an event.
 //
 //	+kube:controller:rbac=true
+//
+// If a reconcile may have read a stale Kiosk from the cache, one more follows.
 func KioskController() *Controller[*shopv1.Kiosk] {
 	return controller.New(controller.Rules[*shopv1.Kiosk]{
 		Kind:    kioskKind,
@@ -562,9 +639,11 @@ func KioskController() *Controller[*shopv1.Kiosk] {
 }
 
 // KioskNotesController sets up a controller that reconciles a Kiosk when
-// KioskNotesPredicate, or one of the relations below, passes an event.
+// KioskNotesPredicate or KioskNamedByServiceAccount passes an event.
 //
 //	+kube:controller:name=Notes,predicate=Notes,relations=NamedByServiceAccount
+//
+// If a reconcile may have read a stale Kiosk from the cache, one more follows.
 func KioskNotesController() *Controller[*shopv1.Kiosk] {
 	return controller.New(controller.Rules[*shopv1.Kiosk]{
 		Name:    "kiosk_notes",
@@ -576,13 +655,22 @@ func KioskNotesController() *Controller[*shopv1.Kiosk] {
 	})
 }
 
-// KioskPredicate passes every step in the deletion of a Kiosk, its creation,
-// and each update that changes spec, its finalizers or its owners.
+// KioskPredicate decides which events of a Kiosk lead to a reconcile.
 //
 //	+kube:predicate:fields=spec
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to spec
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func KioskPredicate() Predicate[*shopv1.Kiosk] {
 	return filter.New(filter.Rules[*shopv1.Kiosk]{
-		Kind: kioskKind,
+		Kind:         kioskKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shopv1.Kiosk, changes filter.Changes) filter.Changes {
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
@@ -593,14 +681,22 @@ func KioskPredicate() Predicate[*shopv1.Kiosk] {
 	})
 }
 
-// KioskNotesPredicate passes every step in the deletion of a Kiosk, its
-// creation, and each update that changes metadata.annotations, its finalizers
-// or its owners.
+// KioskNotesPredicate decides which events of a Kiosk lead to a reconcile.
 //
 //	+kube:predicate:name=Notes,fields=metadata.annotations
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to metadata.annotations
+//   - a change of finalizers or owners
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func KioskNotesPredicate() Predicate[*shopv1.Kiosk] {
 	return filter.New(filter.Rules[*shopv1.Kiosk]{
-		Kind: kioskKind,
+		Kind:         kioskKind,
+		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shopv1.Kiosk, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			return changes
@@ -608,13 +704,14 @@ func KioskNotesPredicate() Predicate[*shopv1.Kiosk] {
 	})
 }
 
-// KioskOwnsConfigMap enqueues a Kiosk when a ConfigMap that it controls is
-// created, updated or deleted. Every update passes, whatever it changes. Each
-// ConfigMap names its Kiosk in a label and an annotation, so it may be in any
-// namespace or cluster. The garbage collector does not follow those, so a
-// finalizer has to call Cleanup.
+// KioskOwnsConfigMap enqueues a Kiosk for the events of each ConfigMap that it
+// controls. Every event passes.
 //
 //	+kube:owns:type=core/v1.ConfigMap,record=true
+//
+// Each ConfigMap names its Kiosk in a label and an annotation, so it may be in
+// any namespace or cluster. The garbage collector does not follow those, so a
+// finalizer has to call Cleanup.
 func KioskOwnsConfigMap() Ownership[*shopv1.Kiosk, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Kiosk, *corev1.ConfigMap]{
 		Name:         "KioskOwnsConfigMap",
@@ -629,13 +726,13 @@ func KioskOwnsConfigMap() Ownership[*shopv1.Kiosk, *corev1.ConfigMap] {
 	})
 }
 
-// KioskRefsSecret enqueues a Kiosk when a Secret that it names in spec.secret
-// is created, updated or deleted. Every update passes, whatever it changes. Its
-// TargetHandler works the other way: any event of a Kiosk enqueues each Secret
-// that it names. Each Secret is in the namespace that is passed to InNamespace.
-// Without that call, setting up the watch fails.
+// KioskRefsSecret enqueues a Kiosk for the events of each Secret that it names
+// in spec.secret. Every event passes.
 //
 //	+kube:ref:type=core/v1.Secret,path=spec.secret,fixedNamespace=true
+//
+// Each Secret is in the namespace that is passed to InNamespace. Without that
+// call, setting up the watch fails.
 func KioskRefsSecret() Reference[*shopv1.Kiosk, *corev1.Secret] {
 	return ref.New(ref.Rules[*shopv1.Kiosk, *corev1.Secret]{
 		Name:     "KioskRefsSecret",
@@ -654,12 +751,21 @@ func KioskRefsSecret() Reference[*shopv1.Kiosk, *corev1.Secret] {
 	})
 }
 
-// KioskNamedByNotice enqueues a Kiosk when a ConfigMap that names it in
-// data["kiosk"] (as name or namespace/name, if data["draft"] is not present) is
-// created or deleted, or changes data["text"], its finalizers or its owners. An
-// update that names another Kiosk enqueues both.
+// KioskNamedByNotice enqueues a Kiosk for the events of each ConfigMap that
+// names it in data["kiosk"] (as name or namespace/name, if data["draft"] is not
+// present).
 //
 //	+kube:namedBy:type=core/v1.ConfigMap,name=Notice,path=data["kiosk"],crossNamespace=true,when=!data["draft"]?,fields=data["text"]
+//
+// It passes:
+//   - every step of a deletion
+//   - a creation, a resync or a generic event
+//   - a change to data["text"]
+//   - a change of finalizers or owners
+//   - every update that names another Kiosk, which enqueues the old and the new one
+//
+// It drops:
+//   - any other update, unless the generation shows that the watch missed one
 func KioskNamedByNotice() Naming[*shopv1.Kiosk, *corev1.ConfigMap] {
 	return namedby.New(namedby.Rules[*shopv1.Kiosk, *corev1.ConfigMap]{
 		Name:    "KioskNamedByNotice",
@@ -678,7 +784,8 @@ func KioskNamedByNotice() Naming[*shopv1.Kiosk, *corev1.ConfigMap] {
 			},
 		}},
 		Referrer: filter.Rules[*corev1.ConfigMap]{
-			Kind: configMapKind,
+			Kind:         configMapKind,
+			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("data[\"text\"]", equal.Entry(a.Data, b.Data, "text", equal.Value))
 				return changes
@@ -687,23 +794,23 @@ func KioskNamedByNotice() Naming[*shopv1.Kiosk, *corev1.ConfigMap] {
 	})
 }
 
-// KioskNamedByService enqueues a Kiosk when a Service that names it in
-// metadata.annotations["shop.example.org/kiosk"] is created, updated or
-// deleted. Every update passes, whatever it changes. An update that names
-// another Kiosk enqueues both. Only metadata is watched. List returns
-// PartialObjectMetadata.
+// KioskNamedByService enqueues a Kiosk for the events of each Service that
+// names it in metadata.annotations["shop.example.org/kiosk"]. Every event
+// passes.
 //
 //	+kube:namedBy:type=core/v1.Service,path=metadata.annotations["shop.example.org/kiosk"],metadataOnly=true
+//
+// Only metadata is watched. List returns PartialObjectMetadata.
 func KioskNamedByService() MetadataNaming[*shopv1.Kiosk, *corev1.Service] {
 	return namedby.NewMetadata(namedby.Rules[*shopv1.Kiosk, *corev1.Service]{
 		Name:    "KioskNamedByService",
 		Subject: kioskKind,
-		Path:    "metadata.annotations[\"shop.example.org/kiosk\"]",
 		Index:   "predicate-gen/ref/Kiosk/9eda4af684fc",
 		Names: func(obj *corev1.Service) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Annotations["shop.example.org/kiosk"]})
 			return names
 		},
+		InMetadata: true,
 		Referrer: filter.Rules[*corev1.Service]{
 			Kind:        serviceKind,
 			EveryUpdate: true,
@@ -712,22 +819,21 @@ func KioskNamedByService() MetadataNaming[*shopv1.Kiosk, *corev1.Service] {
 	})
 }
 
-// KioskNamedByServiceAccount enqueues a Kiosk when a ServiceAccount that names
-// it in metadata.labels["shop.example.org/kiosk"] is created, updated or
-// deleted. Every update passes, whatever it changes. An update that names
-// another Kiosk enqueues both.
+// KioskNamedByServiceAccount enqueues a Kiosk for the events of each
+// ServiceAccount that names it in metadata.labels["shop.example.org/kiosk"].
+// Every event passes.
 //
 //	+kube:namedBy:type=core/v1.ServiceAccount,path=metadata.labels["shop.example.org/kiosk"]
 func KioskNamedByServiceAccount() Naming[*shopv1.Kiosk, *corev1.ServiceAccount] {
 	return namedby.New(namedby.Rules[*shopv1.Kiosk, *corev1.ServiceAccount]{
 		Name:    "KioskNamedByServiceAccount",
 		Subject: kioskKind,
-		Path:    "metadata.labels[\"shop.example.org/kiosk\"]",
 		Index:   "predicate-gen/ref/Kiosk/485f5f2970c4",
 		Names: func(obj *corev1.ServiceAccount) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["shop.example.org/kiosk"]})
 			return names
 		},
+		InMetadata: true,
 		Referrer: filter.Rules[*corev1.ServiceAccount]{
 			Kind:        serviceAccountKind,
 			EveryUpdate: true,
