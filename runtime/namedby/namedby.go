@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,17 +47,14 @@ type Naming[S, R, L client.Object] struct {
 	inMetadata bool
 }
 
-// Metadata is the L of a marker with metadataOnly=true. No Update can store it over the whole object.
-type Metadata = *metav1.PartialObjectMetadata
-
 // New returns the relation that follows rules.
 func New[S, R client.Object](rules Rules[S, R]) Naming[S, R, R] {
 	return newNaming[R](rules, false)
 }
 
 // NewMetadata is New for a relation that watches only metadata.
-func NewMetadata[S, R client.Object](rules Rules[S, R]) Naming[S, R, Metadata] {
-	return newNaming[Metadata](rules, true)
+func NewMetadata[S, R client.Object](rules Rules[S, R]) Naming[S, R, object.Metadata] {
+	return newNaming[object.Metadata](rules, true)
 }
 
 func newNaming[L, S, R client.Object](rules Rules[S, R], metadataOnly bool) Naming[S, R, L] {

@@ -47,16 +47,16 @@ func TestAnEventWakesTheOldAndTheNewSubject(t *testing.T) {
 }
 
 func TestSubjectsInAFixedNamespace(t *testing.T) {
-	informers := NewAPIServer(t, Labelled(Named(&corev1.Namespace{}, "team"), "shop", "a")).StartCache(t)
-	WantError(t, watches.ShopNamedByNamespace().Source(informers).Start(ctx, &Requests{}), "InNamespace")
-	_, err := watches.ShopNamedByNamespace().List(ctx, informers, Widget("ops/a"))
+	informers := NewAPIServer(t, Labelled(Secret("team/key"), "shop", "a")).StartCache(t)
+	WantError(t, watches.ShopNamedBySecret().Source(informers).Start(ctx, &Requests{}), "InNamespace")
+	_, err := watches.ShopNamedBySecret().List(ctx, informers, Widget("ops/a"))
 	WantError(t, err, "InNamespace")
 
 	// Both share one index.
 	for _, namespace := range []string{"ops", "dev"} {
-		teams := watches.ShopNamedByNamespace().InNamespace(namespace)
-		StartSynced(t, teams.Source(informers)).Await(t, "the first list", namespace+"/a")
-		Want(t, "List", Listed(teams.List(ctx, informers, Widget(namespace+"/a"))), "team")
-		Want(t, "List for a namesake", Listed(teams.List(ctx, informers, Widget("other/a"))), "")
+		keys := watches.ShopNamedBySecret().InNamespace(namespace)
+		StartSynced(t, keys.Source(informers)).Await(t, "the first list", namespace+"/a")
+		Want(t, "List", Listed(keys.List(ctx, informers, Widget(namespace+"/a"))), "team/key")
+		Want(t, "List for a namesake", Listed(keys.List(ctx, informers, Widget("other/a"))), "")
 	}
 }

@@ -38,6 +38,9 @@ func (k *Kind) WithMetadata(metadata metav1.ObjectMeta) client.Object {
 	return obj
 }
 
+// Metadata is what a relation with metadataOnly=true lists. No Update can store it over the whole object.
+type Metadata = *metav1.PartialObjectMetadata
+
 // AsMetadata returns the same kind, with objects and lists that hold only metadata.
 func (k *Kind) AsMetadata() *Kind {
 	partial, list := &metav1.PartialObjectMetadata{}, &metav1.PartialObjectMetadataList{}

@@ -53,14 +53,14 @@ func (c refCode) appendNames(ref operand, site plan.RefSite, namespace jen.Code)
 	case site.Part != nil:
 		names = jen.Id(c.parts[site.Part.ID]).Call(c.address(ref)).Op("...")
 	case site.Splits:
-		names = c.runtime("ref.Split").Call(c.refText(ref, site.Name))
+		names = c.runtime("refname.Split").Call(c.refText(ref, site.Name))
 	case site.Func != nil && len(site.Steps) == 0:
 		names = ref.value().Op("...")
 	default:
 		return c.appendName(ref, site, namespace)
 	}
 	if namespace != nil {
-		return jen.Id("names").Op("=").Add(c.runtime("ref.AppendInNamespace")).Call(jen.Id("names"), namespace, names), nil
+		return jen.Id("names").Op("=").Add(c.runtime("refname.AppendInNamespace")).Call(jen.Id("names"), namespace, names), nil
 	}
 	return appendTo("names", names), nil
 }
@@ -72,11 +72,11 @@ func (f *file) appendName(ref operand, site plan.RefSite, namespace jen.Code) (_
 		site = site.WithNameKnown()
 	}
 	for _, filter := range site.Filters {
-		function := "ref.IsOneOf"
+		function := "refname.IsOneOf"
 		if filter.IsAPIVersion {
-			function = "ref.IsInGroup"
+			function = "refname.IsInGroup"
 		} else if filter.AnyCase {
-			function = "ref.IsKind"
+			function = "refname.IsKind"
 		}
 		match := f.runtime(function).Call(append([]jen.Code{f.refText(ref, filter.Text)}, quoted(filter.Accepted)...)...)
 		if matches != nil {
@@ -105,7 +105,7 @@ func (f *file) refText(ref operand, text plan.Text) jen.Code {
 				names = append(names, step.Name)
 			}
 		}
-		return f.runtime("ref.HiddenText").Call(append([]jen.Code{f.address(ref), jen.Lit(text.Default)}, quoted(names)...)...)
+		return f.runtime("refname.HiddenText").Call(append([]jen.Code{f.address(ref), jen.Lit(text.Default)}, quoted(names)...)...)
 	}
 	field, present, _ := f.follow(ref, text.Steps)
 	value := f.textAt(field, text)
@@ -119,7 +119,7 @@ func (f *file) textAt(field operand, text plan.Text) jen.Code {
 	value := field.value()
 	switch {
 	case text.Optional:
-		return f.runtime("ref.TextOr").Call(value, jen.Lit(text.Default))
+		return f.runtime("refname.TextOr").Call(value, jen.Lit(text.Default))
 	case text.Defined:
 		value = jen.String().Call(value)
 	}

@@ -74,7 +74,7 @@ type FleetList struct {
 // Shop is a Widget that others name, or that has children in another cluster.
 //
 // +kube:namedBy:type=core/v1.Pod,path=metadata.labels["shop"],fields=status.phase
-// +kube:namedBy:type=core/v1.Namespace,path=metadata.labels["shop"],fixedNamespace=true
+// +kube:namedBy:type=core/v1.Secret,path=metadata.labels["shop"],fixedNamespace=true
 // +kube:owns:type=core/v1.Secret,record=true
 // +kube:ref:type=core/v1.Secret,path=spec.secret,fixedNamespace=true
 type Shop = Widget

@@ -1,4 +1,5 @@
-package ref
+// Package refname reads the parts of a reference that is more than a plain name. Only generated code calls it.
+package refname
 
 import (
 	"cmp"
