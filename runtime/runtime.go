@@ -11,6 +11,7 @@
 //	deep, match                      comparisons of Kubernetes' own structs, and rare ones
 //	filter, normalize, index         predicates, normalizers and indexes
 //	relation, hash, observe          what all relations share; hashes; the wrapped client
+//	whole                            reads of a kind that is watched as metadata
 //	owns, ref, selects, controller   one package for each marker
 //	namedby, reads, audit, cacheplan markers that build on ref, on a controller, or on owns
 //

@@ -83,12 +83,12 @@ func (c *Controller[T]) Builder(_ context.Context, mgr manager.Manager) (*builde
 		return nil, errors.New("building a controller: the manager is nil")
 	}
 	s := c.setUp(mgr, mgr.GetCache())
-	return s.builder(wrappingManager{mgr, func(name string, reconciler reconcile.Reconciler) reconcile.Reconciler {
-		if s.name = name; !s.SeesReconciles() {
+	return s.builder(wrappingManager{mgr, func(reconciler reconcile.Reconciler) reconcile.Reconciler {
+		if !s.SeesReconciles() {
 			reconciler = c.WithCauses(reconciler)
 		}
 		return s.guard.around(reconciler)
-	}})
+	}, &s.name})
 }
 
 // Sources returns the watch of every relation, for a builder of your own. Give

@@ -217,7 +217,9 @@ func (s *Setup) builder(mgr manager.Manager) (*builder.Builder, error) {
 // wraps that controller's reconciler, so that a builder is as safe as Complete.
 type wrappingManager struct {
 	manager.Manager
-	wrap func(name string, reconciler reconcile.Reconciler) reconcile.Reconciler
+	wrap func(reconcile.Reconciler) reconcile.Reconciler
+	// name gets the name that the builder gave the controller.
+	name *string
 }
 
 // Add takes controller-runtime's controller, whose type is internal, and whose reconciler is its field Do.
@@ -226,7 +228,8 @@ func (m wrappingManager) Add(runnable manager.Runnable) error {
 	if !do.CanSet() || do.Type() != reflect.TypeFor[reconcile.Reconciler]() {
 		return errors.New("this version of controller-runtime is too new for Builder; upgrade predicate-gen, or use Complete")
 	}
-	do.Set(reflect.ValueOf(m.wrap(shape.FieldOrZero(reflect.ValueOf(runnable), "Name").String(), do.Interface().(reconcile.Reconciler))))
+	*m.name = shape.FieldOrZero(reflect.ValueOf(runnable), "Name").String()
+	do.Set(reflect.ValueOf(m.wrap(do.Interface().(reconcile.Reconciler))))
 	return m.Manager.Add(runnable)
 }
 

@@ -91,20 +91,16 @@ func Counting(p predicate.Predicate, passed Reason, count func(Reason)) predicat
 	if p == nil {
 		return nil
 	}
-	tell := func(passes bool) bool {
-		if !passes {
-			count(ReasonNotSelected)
-		} else if passed != "" {
-			count(passed)
-		}
-		return passes
+	tell := func(reason Reason, result bool) predicate.Predicate {
+		return predicate.NewPredicateFuncs(func(client.Object) bool {
+			count(reason)
+			return result
+		})
 	}
-	return predicate.Funcs{
-		CreateFunc:  func(e event.CreateEvent) bool { return tell(p.Create(e)) },
-		UpdateFunc:  func(e event.UpdateEvent) bool { return tell(p.Update(e)) },
-		DeleteFunc:  func(e event.DeleteEvent) bool { return tell(p.Delete(e)) },
-		GenericFunc: func(e event.GenericEvent) bool { return tell(p.Generic(e)) },
+	if passed != "" {
+		p = predicate.And(p, tell(passed, true))
 	}
+	return predicate.Or(p, tell(ReasonNotSelected, false))
 }
 
 // LifecyclePaths lists what an update changed of the UID, the deletion timestamp, the finalizers and the owners.

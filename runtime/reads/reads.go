@@ -13,6 +13,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/relation"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // Reading connects each R with the Ts that its last reconcile read through the
@@ -53,7 +54,7 @@ func (r Reading[R, T]) In(informers cache.Cache) Reading[R, T] {
 }
 
 func (r *Rules[R, T]) wire(_ client.Reader, _ cache.Cache, p filter.Predicate[T]) *relation.Wiring {
-	t := newTable(relation.Target{Kind: r.Target.Kind, MetadataOnly: r.MetadataOnly})
+	t := newTable(relation.Target{Kind: r.Target.Kind, MetadataOnly: r.MetadataOnly, ReadWhole: whole.Read})
 	router := &relation.Router{
 		Kind: r.Target.Kind,
 		Find: func(_ context.Context, obj client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {

@@ -40,6 +40,7 @@ type Rules[R, T client.Object] struct {
 	Optional     bool
 	Index        string
 	MetadataOnly bool
+	ReadWhole    relation.ReadWhole
 	// FixedNamespace says that all targets are in Namespace, which InNamespace sets.
 	FixedNamespace bool
 	Namespace      *string
@@ -164,7 +165,7 @@ func (r *Rules[R, T]) CheckNamespace() error {
 }
 
 func (r *Rules[R, T]) target() relation.Target {
-	return relation.Target{Kind: r.Target.Kind, Optional: r.Optional, MetadataOnly: r.MetadataOnly}
+	return relation.Target{Kind: r.Target.Kind, Optional: r.Optional, MetadataOnly: r.MetadataOnly, ReadWhole: r.ReadWhole}
 }
 
 // TargetsOf is Targets for a referrer in any form.

@@ -19,6 +19,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/relation"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // Selection connects each R with the Ts whose labels it selects. Its predicate
@@ -127,7 +128,7 @@ func sortedDistinct[T client.Object](objects []T) []T {
 }
 
 func (r *Rules[R, T]) target() relation.Target {
-	return relation.Target{Kind: r.Target.Kind, Optional: r.Optional, MetadataOnly: r.MetadataOnly}
+	return relation.Target{Kind: r.Target.Kind, Optional: r.Optional, MetadataOnly: r.MetadataOnly, ReadWhole: whole.Read}
 }
 
 func (r *Rules[R, T]) definition() index.Definition {

@@ -162,32 +162,6 @@ func ShopRefsSecret() Reference[*testapi.Widget, *corev1.Secret] {
 	})
 }
 
-// ShopNamedByNamespace enqueues a Widget for the events of each Namespace that
-// names it in metadata.labels["shop"]. Every event passes.
-//
-//	+kube:namedBy:type=core/v1.Namespace,path=metadata.labels["shop"],fixedNamespace=true
-//
-// Each Widget is in the namespace that is passed to InNamespace. Without that
-// call, setting up the watch fails.
-func ShopNamedByNamespace() Naming[*testapi.Widget, *corev1.Namespace] {
-	return namedby.New(namedby.Rules[*testapi.Widget, *corev1.Namespace]{
-		Name:    "ShopNamedByNamespace",
-		Subject: widgetKind,
-		Index:   "predicate-gen/ref/Widget/4e59b4e32290",
-		Names: func(obj *corev1.Namespace) (names []types.NamespacedName) {
-			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["shop"]})
-			return names
-		},
-		InMetadata:     true,
-		FixedNamespace: true,
-		Referrer: filter.Rules[*corev1.Namespace]{
-			Kind:        namespaceKind,
-			EveryUpdate: true,
-			Fields:      filter.ByReflection[*corev1.Namespace],
-		},
-	})
-}
-
 // ShopNamedByPod enqueues a Widget for the events of each Pod that names it in
 // metadata.labels["shop"].
 //
@@ -222,6 +196,32 @@ func ShopNamedByPod() Naming[*testapi.Widget, *corev1.Pod] {
 				changes.Check("status.phase", a.Status.Phase == b.Status.Phase)
 				return changes
 			},
+		},
+	})
+}
+
+// ShopNamedBySecret enqueues a Widget for the events of each Secret that names
+// it in metadata.labels["shop"]. Every event passes.
+//
+//	+kube:namedBy:type=core/v1.Secret,path=metadata.labels["shop"],fixedNamespace=true
+//
+// Each Widget is in the namespace that is passed to InNamespace. Without that
+// call, setting up the watch fails.
+func ShopNamedBySecret() Naming[*testapi.Widget, *corev1.Secret] {
+	return namedby.New(namedby.Rules[*testapi.Widget, *corev1.Secret]{
+		Name:    "ShopNamedBySecret",
+		Subject: widgetKind,
+		Index:   "predicate-gen/ref/Widget/4e59b4e32290",
+		Names: func(obj *corev1.Secret) (names []types.NamespacedName) {
+			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["shop"]})
+			return names
+		},
+		InMetadata:     true,
+		FixedNamespace: true,
+		Referrer: filter.Rules[*corev1.Secret]{
+			Kind:        secretKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Secret],
 		},
 	})
 }

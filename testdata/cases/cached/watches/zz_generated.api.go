@@ -61,11 +61,11 @@ const (
 type Relation = relation.Relation
 
 // Ownership connects each O with the Cs that it owns.
-type Ownership[O, C client.Object] = owns.Ownership[O, C]
+type Ownership[O, C client.Object] = owns.Ownership[O, C, C]
 
 // MetadataOwnership is an Ownership that lists children as
 // PartialObjectMetadata.
-type MetadataOwnership[O, C client.Object] = owns.MetadataOwnership[O, C]
+type MetadataOwnership[O, C client.Object] = owns.Ownership[O, C, object.Metadata]
 
 // CachePlan narrows a manager's cache to what the markers need.
 type CachePlan = cacheplan.Plan

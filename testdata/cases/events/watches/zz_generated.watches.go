@@ -31,6 +31,8 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/match"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/refname"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // IssuerRefsIssuer enqueues an Issuer for the events of each Issuer that it
@@ -43,7 +45,7 @@ func IssuerRefsIssuer() Reference[*events.Issuer, *events.Issuer] {
 		Referrer: issuerKind,
 		Index:    "predicate-gen/ref/Issuer/d7fca00ed6e2",
 		Names: func(obj *events.Issuer) (names []types.NamespacedName) {
-			names = append(names, ref.Split(obj.Parent))
+			names = append(names, refname.Split(obj.Parent))
 			return names
 		},
 		Target: filter.Rules[*events.Issuer]{
@@ -131,10 +133,10 @@ func RouteRefsBackend() Reference[*events.Route, *events.Task] {
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
-					if ref.IsKind(ref.TextOr(backendRef.BackendObjectReference.Kind, "Service"), "Task") &&
-						ref.IsOneOf(ref.TextOr(backendRef.BackendObjectReference.Group, ""), "events.example.com") {
+					if refname.IsKind(refname.TextOr(backendRef.BackendObjectReference.Kind, "Service"), "Task") &&
+						refname.IsOneOf(refname.TextOr(backendRef.BackendObjectReference.Group, ""), "events.example.com") {
 						names = append(names, types.NamespacedName{
-							Namespace: ref.TextOr(backendRef.BackendObjectReference.Namespace, ""),
+							Namespace: refname.TextOr(backendRef.BackendObjectReference.Namespace, ""),
 							Name:      string(backendRef.BackendObjectReference.Name),
 						})
 					}
@@ -167,6 +169,7 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 			}
 			return names
 		},
+		ReadWhole:    whole.Read,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.ConfigMap]{
 			Kind:        configMapKind,
@@ -186,8 +189,8 @@ func RouteRefsCoreObject() Reference[*events.Route, *corev1.Secret] {
 		Referrer: routeKind,
 		Index:    "predicate-gen/ref/CoreObject/fe9d1d976b4f",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
-			if ref.IsKind(obj.Spec.Object.Kind, "Secret", "") &&
-				ref.IsInGroup(obj.Spec.Object.APIVersion, "", "core") {
+			if refname.IsKind(obj.Spec.Object.Kind, "Secret", "") &&
+				refname.IsInGroup(obj.Spec.Object.APIVersion, "", "core") {
 				names = append(names, types.NamespacedName{
 					Namespace: obj.Spec.Object.Namespace,
 					Name:      obj.Spec.Object.Name,
@@ -215,8 +218,8 @@ func RouteRefsDefaulted() Reference[*events.Route, *events.Task] {
 		Referrer: routeKind,
 		Index:    "predicate-gen/ref/Defaulted/5bf44727b1b1",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
-			if ref.IsKind(cmp.Or(obj.Spec.Defaulted.Kind, "Issuer"), "Task") &&
-				ref.IsOneOf(cmp.Or(obj.Spec.Defaulted.Group, "events.example.com"), "events.example.com", "") {
+			if refname.IsKind(cmp.Or(obj.Spec.Defaulted.Kind, "Issuer"), "Task") &&
+				refname.IsOneOf(cmp.Or(obj.Spec.Defaulted.Group, "events.example.com"), "events.example.com", "") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Defaulted.Name})
 			}
 			return names
@@ -239,8 +242,8 @@ func RouteRefsIssuer() Reference[*events.Route, *events.Issuer] {
 		Referrer: routeKind,
 		Index:    "predicate-gen/ref/Issuer/99fd4482be78",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
-			if ref.IsKind(obj.Spec.Object.Kind, "Issuer", "") &&
-				ref.IsInGroup(obj.Spec.Object.APIVersion, "events.example.com") {
+			if refname.IsKind(obj.Spec.Object.Kind, "Issuer", "") &&
+				refname.IsInGroup(obj.Spec.Object.APIVersion, "events.example.com") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Object.Name})
 			}
 			return names
@@ -318,8 +321,8 @@ func RouteRefsObject() Reference[*events.Route, *events.Task] {
 		Referrer: routeKind,
 		Index:    "predicate-gen/ref/Object/35bab65547c7",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
-			if ref.IsKind(obj.Spec.Object.Kind, "Task", "") &&
-				ref.IsInGroup(obj.Spec.Object.APIVersion, "events.example.com") {
+			if refname.IsKind(obj.Spec.Object.Kind, "Task", "") &&
+				refname.IsInGroup(obj.Spec.Object.APIVersion, "events.example.com") {
 				names = append(names, types.NamespacedName{
 					Namespace: obj.Spec.Object.Namespace,
 					Name:      obj.Spec.Object.Name,
@@ -348,10 +351,10 @@ func RouteRefsParent() Reference[*events.Route, *events.Task] {
 		Index:    "predicate-gen/ref/Parent/7713c61caab5",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
-				if ref.IsKind(ref.TextOr(parentRef.Kind, "Task"), "Task", "") &&
-					ref.IsOneOf(ref.TextOr(parentRef.Group, "events.example.com"), "events.example.com", "") {
+				if refname.IsKind(refname.TextOr(parentRef.Kind, "Task"), "Task", "") &&
+					refname.IsOneOf(refname.TextOr(parentRef.Group, "events.example.com"), "events.example.com", "") {
 					names = append(names, types.NamespacedName{
-						Namespace: ref.TextOr(parentRef.Namespace, ""),
+						Namespace: refname.TextOr(parentRef.Namespace, ""),
 						Name:      string(parentRef.Name),
 					})
 				}
@@ -377,10 +380,10 @@ func RouteRefsParentService() Reference[*events.Route, *corev1.Service] {
 		Index:    "predicate-gen/ref/ParentService/804160fbe64d",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, parentRef := range obj.Spec.ParentRefs {
-				if ref.IsKind(ref.TextOr(parentRef.Kind, "Task"), "Service") &&
-					ref.IsOneOf(ref.TextOr(parentRef.Group, "events.example.com"), "", "core", "v1") {
+				if refname.IsKind(refname.TextOr(parentRef.Kind, "Task"), "Service") &&
+					refname.IsOneOf(refname.TextOr(parentRef.Group, "events.example.com"), "", "core", "v1") {
 					names = append(names, types.NamespacedName{
-						Namespace: ref.TextOr(parentRef.Namespace, ""),
+						Namespace: refname.TextOr(parentRef.Namespace, ""),
 						Name:      string(parentRef.Name),
 					})
 				}
@@ -468,10 +471,10 @@ func RouteRefsService() Reference[*events.Route, *corev1.Service] {
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
 			for _, rule := range obj.Spec.Rules {
 				for _, backendRef := range rule.BackendRefs {
-					if ref.IsKind(ref.TextOr(backendRef.BackendObjectReference.Kind, "Service"), "Service", "") &&
-						ref.IsOneOf(ref.TextOr(backendRef.BackendObjectReference.Group, ""), "", "core", "v1") {
+					if refname.IsKind(refname.TextOr(backendRef.BackendObjectReference.Kind, "Service"), "Service", "") &&
+						refname.IsOneOf(refname.TextOr(backendRef.BackendObjectReference.Group, ""), "", "core", "v1") {
 						names = append(names, types.NamespacedName{
-							Namespace: ref.TextOr(backendRef.BackendObjectReference.Namespace, ""),
+							Namespace: refname.TextOr(backendRef.BackendObjectReference.Namespace, ""),
 							Name:      string(backendRef.BackendObjectReference.Name),
 						})
 					}
@@ -503,8 +506,8 @@ func RouteRefsTyped() Reference[*events.Route, *events.Task] {
 		Referrer: routeKind,
 		Index:    "predicate-gen/ref/Typed/1c159b070653",
 		Names: func(obj *events.Route) (names []types.NamespacedName) {
-			if obj.Spec.Typed != nil && ref.IsKind(obj.Spec.Typed.Kind, "Task", "") &&
-				ref.IsOneOf(ref.TextOr(obj.Spec.Typed.APIGroup, ""), "events.example.com", "") {
+			if obj.Spec.Typed != nil && refname.IsKind(obj.Spec.Typed.Kind, "Task", "") &&
+				refname.IsOneOf(refname.TextOr(obj.Spec.Typed.APIGroup, ""), "events.example.com", "") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Typed.Name})
 			}
 			return names

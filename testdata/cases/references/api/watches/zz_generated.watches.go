@@ -17,6 +17,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/refname"
 )
 
 // The code below has the values of these constants. A "duplicate key" error
@@ -35,7 +36,7 @@ func ServerRefsAnyParent() Reference[*api.Server, *api.Server] {
 		Referrer: serverKind,
 		Index:    "predicate-gen/ref/AnyParent/f0a3f8f6d1fd",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
-			if obj.Spec.Parent != nil && ref.IsKind(obj.Spec.Parent.Kind, "Server", "") {
+			if obj.Spec.Parent != nil && refname.IsKind(obj.Spec.Parent.Kind, "Server", "") {
 				names = append(names, types.NamespacedName{
 					Namespace: obj.Spec.Parent.Namespace,
 					Name:      obj.Spec.Parent.Name,
@@ -62,7 +63,7 @@ func ServerRefsCA() Reference[*api.Server, *corev1.Secret] {
 		Referrer: serverKind,
 		Index:    "predicate-gen/ref/CA/28c11ff96dc1",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
-			names = append(names, ref.Split(obj.ObjectMeta.Annotations["example.com/ca"]))
+			names = append(names, refname.Split(obj.ObjectMeta.Annotations["example.com/ca"]))
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
@@ -215,8 +216,8 @@ func ServerRefsParent() Reference[*api.Server, *api.Server] {
 		Referrer: serverKind,
 		Index:    "predicate-gen/ref/Parent/7d16aa067002",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
-			if obj.Spec.Parent != nil && ref.IsKind(obj.Spec.Parent.Kind, "Server", "") &&
-				ref.IsInGroup(obj.Spec.Parent.APIVersion, "references.example.com") {
+			if obj.Spec.Parent != nil && refname.IsKind(obj.Spec.Parent.Kind, "Server", "") &&
+				refname.IsInGroup(obj.Spec.Parent.APIVersion, "references.example.com") {
 				names = append(names, types.NamespacedName{
 					Namespace: obj.Spec.Parent.Namespace,
 					Name:      obj.Spec.Parent.Name,
@@ -242,8 +243,8 @@ func ServerRefsParentConfig() Reference[*api.Server, *corev1.ConfigMap] {
 		Referrer: serverKind,
 		Index:    "predicate-gen/ref/ParentConfig/8009164306ed",
 		Names: func(obj *api.Server) (names []types.NamespacedName) {
-			if obj.Spec.Parent != nil && ref.IsKind(obj.Spec.Parent.Kind, "ConfigMap", "") &&
-				ref.IsInGroup(obj.Spec.Parent.APIVersion, "", "core") {
+			if obj.Spec.Parent != nil && refname.IsKind(obj.Spec.Parent.Kind, "ConfigMap", "") &&
+				refname.IsInGroup(obj.Spec.Parent.APIVersion, "", "core") {
 				names = append(names, types.NamespacedName{
 					Namespace: obj.Spec.Parent.Namespace,
 					Name:      obj.Spec.Parent.Name,
@@ -318,14 +319,14 @@ func persistentVolumeClaimsInVolumeSource(obj *corev1.VolumeSource) (names []typ
 // persistentVolumeClaimsInPersistentVolumeClaimSpec returns the
 // PersistentVolumeClaims that a PersistentVolumeClaimSpec names.
 func persistentVolumeClaimsInPersistentVolumeClaimSpec(obj *corev1.PersistentVolumeClaimSpec) (names []types.NamespacedName) {
-	if obj.DataSource != nil && ref.IsKind(obj.DataSource.Kind, "PersistentVolumeClaim", "") &&
-		ref.IsOneOf(ref.TextOr(obj.DataSource.APIGroup, ""), "", "core", "v1") {
+	if obj.DataSource != nil && refname.IsKind(obj.DataSource.Kind, "PersistentVolumeClaim", "") &&
+		refname.IsOneOf(refname.TextOr(obj.DataSource.APIGroup, ""), "", "core", "v1") {
 		names = append(names, types.NamespacedName{Name: obj.DataSource.Name})
 	}
-	if obj.DataSourceRef != nil && ref.IsKind(obj.DataSourceRef.Kind, "PersistentVolumeClaim", "") &&
-		ref.IsOneOf(ref.TextOr(obj.DataSourceRef.APIGroup, ""), "", "core", "v1") {
+	if obj.DataSourceRef != nil && refname.IsKind(obj.DataSourceRef.Kind, "PersistentVolumeClaim", "") &&
+		refname.IsOneOf(refname.TextOr(obj.DataSourceRef.APIGroup, ""), "", "core", "v1") {
 		names = append(names, types.NamespacedName{
-			Namespace: ref.TextOr(obj.DataSourceRef.Namespace, ""),
+			Namespace: refname.TextOr(obj.DataSourceRef.Namespace, ""),
 			Name:      obj.DataSourceRef.Name,
 		})
 	}

@@ -31,6 +31,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // ManagerCache narrows a manager's cache to what this package's markers need.
@@ -329,6 +330,7 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names
 		},
+		ReadWhole:    whole.Read,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,

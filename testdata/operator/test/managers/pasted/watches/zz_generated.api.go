@@ -66,7 +66,7 @@ const (
 type Relation = relation.Relation
 
 // Ownership connects each O with the Cs that it owns.
-type Ownership[O, C client.Object] = owns.Ownership[O, C]
+type Ownership[O, C client.Object] = owns.Ownership[O, C, C]
 
 // Reading connects each R with the Ts that its last reconcile read.
 type Reading[R, T client.Object] = reads.Reading[R, T]

@@ -68,11 +68,11 @@ const (
 type Relation = relation.Relation
 
 // Ownership connects each O with the Cs that it owns.
-type Ownership[O, C client.Object] = owns.Ownership[O, C]
+type Ownership[O, C client.Object] = owns.Ownership[O, C, C]
 
 // MetadataOwnership is an Ownership that lists children as
 // PartialObjectMetadata.
-type MetadataOwnership[O, C client.Object] = owns.MetadataOwnership[O, C]
+type MetadataOwnership[O, C client.Object] = owns.Ownership[O, C, object.Metadata]
 
 // Reference connects each R with the Ts that it names.
 type Reference[R, T client.Object] = ref.Reference[R, T]

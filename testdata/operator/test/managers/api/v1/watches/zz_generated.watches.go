@@ -28,6 +28,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/reads"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/selects"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // CrateController sets up a controller that reconciles a Crate when
@@ -992,6 +993,7 @@ func VaultRefsSecret() Reference[*apiv1.Vault, *corev1.Secret] {
 			names = append(names, types.NamespacedName{Name: obj.Secret})
 			return names
 		},
+		ReadWhole:    whole.Read,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,

@@ -64,7 +64,7 @@ const (
 type Relation = relation.Relation
 
 // Ownership connects each O with the Cs that it owns.
-type Ownership[O, C client.Object] = owns.Ownership[O, C]
+type Ownership[O, C client.Object] = owns.Ownership[O, C, C]
 
 // Mapping is a Relation in which a function says whom each T wakes.
 type Mapping[T client.Object] = relation.Mapping[T]

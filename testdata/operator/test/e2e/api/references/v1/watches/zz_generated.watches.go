@@ -22,6 +22,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/refname"
 )
 
 // The code below has the values of these constants. A "duplicate key" error
@@ -94,7 +95,7 @@ func SiteRefsGitRepository() Reference[*referencesv1.Site, *referencesv1.GitRepo
 		Referrer: siteKind,
 		Index:    "predicate-gen/ref/GitRepository/eaff22b84446",
 		Names: func(obj *referencesv1.Site) (names []types.NamespacedName) {
-			if obj.Spec.Source != nil && ref.IsKind(obj.Spec.Source.Kind, "GitRepository", "") {
+			if obj.Spec.Source != nil && refname.IsKind(obj.Spec.Source.Kind, "GitRepository", "") {
 				names = append(names, types.NamespacedName{Name: obj.Spec.Source.Name})
 			}
 			return names
@@ -133,7 +134,7 @@ func SiteRefsSecret() Reference[*referencesv1.Site, *corev1.Secret] {
 		Referrer: siteKind,
 		Index:    "predicate-gen/ref/Secret/033f11a8bd99",
 		Names: func(obj *referencesv1.Site) (names []types.NamespacedName) {
-			names = append(names, ref.Split(obj.ObjectMeta.Annotations["example.com/ca"]))
+			names = append(names, refname.Split(obj.ObjectMeta.Annotations["example.com/ca"]))
 			if obj.Spec.TLS != nil {
 				names = append(names, types.NamespacedName{Name: obj.Spec.TLS.SecretName})
 			}

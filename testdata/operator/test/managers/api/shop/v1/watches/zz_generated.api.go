@@ -72,7 +72,7 @@ type Index[T client.Object] = index.Index[T]
 type Relation = relation.Relation
 
 // Ownership connects each O with the Cs that it owns.
-type Ownership[O, C client.Object] = owns.Ownership[O, C]
+type Ownership[O, C client.Object] = owns.Ownership[O, C, C]
 
 // Reference connects each R with the Ts that it names.
 type Reference[R, T client.Object] = ref.Reference[R, T]
@@ -81,7 +81,7 @@ type Reference[R, T client.Object] = ref.Reference[R, T]
 type Naming[S, R client.Object] = namedby.Naming[S, R, R]
 
 // MetadataNaming is a Naming that lists the Rs as PartialObjectMetadata.
-type MetadataNaming[S, R client.Object] = namedby.Naming[S, R, namedby.Metadata]
+type MetadataNaming[S, R client.Object] = namedby.Naming[S, R, object.Metadata]
 
 // Selection connects each R with the Ts whose labels it selects.
 type Selection[R, T client.Object] = selects.Selection[R, T]

@@ -26,6 +26,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/reads"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/refname"
 	"github.com/predicategen/predicate-gen/runtime/selects"
 )
 
@@ -779,7 +780,7 @@ func KioskNamedByNotice() Naming[*shopv1.Kiosk, *corev1.ConfigMap] {
 				}},
 			},
 			Names: func(obj *corev1.ConfigMap) (names []types.NamespacedName) {
-				names = append(names, ref.Split(obj.Data["kiosk"]))
+				names = append(names, refname.Split(obj.Data["kiosk"]))
 				return names
 			},
 		}},
