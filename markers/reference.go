@@ -32,7 +32,7 @@ func Reference() string {
 		if def.generates != "" {
 			generates = "`" + def.generates + "`"
 		}
-		fmt.Fprintf(&page, "| [`%s%s`](#kube%[2]s) | %s | %s |\n", Prefix, def.name, strings.Join(places, ", "), generates)
+		fmt.Fprintf(&page, "| [`%s%s`](#kube%s) | %s | %s |\n", Prefix, def.name, strings.ToLower(def.name), strings.Join(places, ", "), generates)
 	}
 	page.WriteString("\n" + fill("A marker that stands on a type can stand on the package instead, with `for=` naming a type of any package, as in `for=core/v1.Secret`. "+
 		"[markers/examples](../markers/examples) has the code that each example below generates.", ""))

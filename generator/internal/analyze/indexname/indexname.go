@@ -30,14 +30,14 @@ func OfSelection(name string, parts []plan.SelectorPart) string {
 type reference struct {
 	Group, Kind string
 	Namespaced  bool
-	Fixed       bool `json:",omitempty"`
 	// Sites holds the reference's own, and then those of each Pod part that it reaches.
 	Sites [][]plan.RefSite
 }
 
-// OfReference names the index of the +kube:ref or +kube:namedBy markers of one name.
+// OfReference names the index of the +kube:ref or +kube:namedBy markers of one name. With a fixed
+// namespace its keys hold none, as for a cluster-scoped target.
 func OfReference(name string, sites []plan.RefSite, target *plan.Kind, fixedNamespace bool) string {
-	definition := reference{target.Group, target.Name, target.Namespaced, fixedNamespace, [][]plan.RefSite{withPartsByID(sites)}}
+	definition := reference{target.Group, target.Name, target.Namespaced && !fixedNamespace, [][]plan.RefSite{withPartsByID(sites)}}
 	for _, part := range plan.PodPartsOf(sites) {
 		definition.Sites = append(definition.Sites, withPartsByID(part.Sites))
 	}
