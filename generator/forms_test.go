@@ -34,6 +34,7 @@ var lonelyMarkers = map[string]struct{ marker, brings string }{
 	"owns":       {"owns:for=apps/v1.ReplicaSet,type=core/v1.Pod,fields=status.phase", "filter index"},
 	"ref":        {"ref:for=core/v1.Pod,type=core/v1.Node,path=spec.nodeName,fields=metadata.labels", "filter index"},
 	"selects":    {"selects:for=core/v1.Service,type=core/v1.Pod,path=spec.selector,fields=status.podIP", "filter index"},
+	"namedby":    {"namedBy:for=core/v1.Secret,type=core/v1.Pod,path=spec,unstructured=true", "filter index ref"},
 	"controller": {"controller:for=core/v1.ConfigMap", "filter index"},
 	"reads":      {"reads:for=core/v1.Pod,type=core/v1.Secret,fields=data\n// +kube:controller:for=core/v1.Pod", "filter index controller"},
 	"audit":      {"controller:for=core/v1.ConfigMap,audit=true", "filter index controller"},

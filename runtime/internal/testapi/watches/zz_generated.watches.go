@@ -148,7 +148,7 @@ func ShopRefsSecret() Reference[*testapi.Widget, *corev1.Secret] {
 	return ref.New(ref.Rules[*testapi.Widget, *corev1.Secret]{
 		Name:     "ShopRefsSecret",
 		Referrer: widgetKind,
-		Index:    "predicate-gen/ref/Secret/700f1f24ecbc",
+		Index:    "predicate-gen/ref/Secret/1e875c53af0a",
 		Names: func(obj *testapi.Widget) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.Secret})
 			return names
@@ -211,7 +211,7 @@ func ShopNamedBySecret() Naming[*testapi.Widget, *corev1.Secret] {
 	return namedby.New(namedby.Rules[*testapi.Widget, *corev1.Secret]{
 		Name:    "ShopNamedBySecret",
 		Subject: widgetKind,
-		Index:   "predicate-gen/ref/Widget/4e59b4e32290",
+		Index:   "predicate-gen/ref/Widget/a52958459fd4",
 		Names: func(obj *corev1.Secret) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.ObjectMeta.Labels["shop"]})
 			return names

@@ -60,7 +60,7 @@ const (
 type Relation = relation.Relation
 
 // Ownership connects each O with the Cs that it owns.
-type Ownership[O, C client.Object] = owns.Ownership[O, C]
+type Ownership[O, C client.Object] = owns.Ownership[O, C, C]
 
 // Reference connects each R with the Ts that it names.
 type Reference[R, T client.Object] = ref.Reference[R, T]

@@ -180,7 +180,7 @@ func AppRefsShared() Reference[*api.App, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.App, *corev1.Secret]{
 		Name:     "AppRefsShared",
 		Referrer: appKind,
-		Index:    "predicate-gen/ref/Shared/62a6135a44e9",
+		Index:    "predicate-gen/ref/Shared/242beb8b75d3",
 		Names: func(obj *api.App) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.TLSSecret})
 			return names

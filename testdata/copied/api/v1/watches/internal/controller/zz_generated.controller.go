@@ -91,7 +91,7 @@ func (c *Controller[T]) Builder(_ context.Context, mgr manager.Manager) (*builde
 			reconciler = c.WithCauses(reconciler)
 		}
 		return s.guard.around(reconciler)
-	}})
+	}, &s.name})
 }
 
 // Sources returns the watch of every relation, for a builder of your own. Give

@@ -44,12 +44,13 @@ type Setup struct {
 	// Deleted is told when one of the controller's own objects leaves the cache. All three may be nil.
 	Deleted func(types.NamespacedName)
 
-	name    string
-	narrow  predicate.Predicate
-	causes  *causeLog
-	indexes []index.Definition
-	guard   *guard
-	queue   atomic.Pointer[object.Queue]
+	name string
+	// narrow is the controller's Filter, and ownNarrow the same, counted as its own kind's.
+	narrow, ownNarrow predicate.Predicate
+	causes            *causeLog
+	indexes           []index.Definition
+	guard             *guard
+	queue             atomic.Pointer[object.Queue]
 }
 
 // Enqueue adds a request to the controller's queue, and reports whether that has started.
@@ -78,8 +79,15 @@ func (s *Setup) Starting(queue object.Queue) error {
 }
 
 func (s *Setup) add(watches *relation.Source) {
-	if subject := watches.Subject; subject != nil && reflect.TypeOf(subject.Object) != reflect.TypeOf(s.Kind.Object) {
-		watches.Invalid = fmt.Errorf("it wakes each %T, and this is a controller of %T", subject.Object, s.Kind.Object)
+	if subject := watches.Subject; subject != nil {
+		// An index on the subject is only as current as the informer of its form.
+		theirs, ours := subject.Typed().Object, s.Kind.Typed().Object
+		if reflect.TypeOf(theirs) == reflect.TypeOf(ours) && watches.Redirected != nil {
+			theirs, ours = subject.Object, s.Kind.Object
+		}
+		if reflect.TypeOf(theirs) != reflect.TypeOf(ours) {
+			watches.Invalid = fmt.Errorf("it wakes each %T, and this is a controller of %T", theirs, ours)
+		}
 	}
 	if watches.Subject = s.Kind; watches.Subscriptions == nil { // One that has them starts only with its Observer.
 		watches.Starting = s.Starting
@@ -92,7 +100,9 @@ func (s *Setup) add(watches *relation.Source) {
 
 // adopt puts a watch behind the controller's Filter, and has what it passes and drops noted.
 func (s *Setup) adopt(watch *relation.Watch) {
-	gate := watch.Gate
+	count := s.counter(watch.Router.Kind.GVK.Kind)
+	watch.Gate.Counted(count)
+	gate, narrow := watch.Gate, filter.Counting(s.narrow, "", count)
 	watch.Router.Explain = func(kind object.EventKind, before, after client.Object, keys []types.NamespacedName) {
 		if object.IsNil(before) || object.IsNil(after) {
 			return
@@ -102,7 +112,7 @@ func (s *Setup) adopt(watch *relation.Watch) {
 		}
 	}
 	watch.Gate.Users = filter.Both(s.narrow, gate.Users)
-	watch.Gate.Predicate = filter.Both(s.narrow, predicate.Funcs{
+	watch.Gate.Predicate = filter.Both(narrow, predicate.Funcs{
 		CreateFunc: gate.Create, DeleteFunc: gate.Delete, GenericFunc: gate.Generic,
 		UpdateFunc: func(e event.UpdateEvent) bool {
 			passed, reason := gate.Judge(e)
@@ -122,6 +132,7 @@ func (s *Setup) addOwn(gate filter.Gate, indexes []index.Definition) {
 		},
 	}}
 	s.adopt(s.Own)
+	s.ownNarrow = filter.Counting(s.narrow, "", s.counter(s.Kind.GVK.Kind))
 	s.indexes, s.guard = indexes, &guard{setup: s, matches: gate.Matches, subjects: map[types.NamespacedName]*subject{}}
 }
 
@@ -148,7 +159,7 @@ func (s *Setup) ownPredicate() predicate.Predicate {
 
 func (s *Setup) ownUpdatePasses(e event.UpdateEvent) bool {
 	passed, reason := false, filter.ReasonNotSelected
-	if s.narrow == nil || s.narrow.Update(e) {
+	if s.ownNarrow == nil || s.ownNarrow.Update(e) {
 		passed, reason = s.Own.Gate.Judge(e)
 	}
 	// Until this update was cached, a change to the new targets led nowhere.
@@ -187,7 +198,10 @@ func (s *Setup) builder(mgr manager.Manager) (*builder.Builder, error) {
 		// The check runs again when the watch starts, for a CRD that comes late.
 		watches.Verify = func() (err error) {
 			for _, kind := range watches.Stated {
-				err = errors.Join(err, relation.CheckKind(kind, mgr.GetScheme(), mgr.GetRESTMapper()))
+				// Another cache may have a scheme of its own.
+				if _, _, unknown := mgr.GetScheme().ObjectKinds(kind.Object); unknown == nil || watches.In == nil {
+					err = errors.Join(err, relation.CheckKind(kind, mgr.GetScheme(), mgr.GetRESTMapper()))
+				}
 			}
 			return err
 		}
@@ -207,6 +221,8 @@ func (s *Setup) builder(mgr manager.Manager) (*builder.Builder, error) {
 type wrappingManager struct {
 	manager.Manager
 	wrap func(reconcile.Reconciler) reconcile.Reconciler
+	// name gets the name that the builder gave the controller.
+	name *string
 }
 
 // Add takes controller-runtime's controller, whose type is internal, and whose reconciler is its field Do.
@@ -215,6 +231,7 @@ func (m wrappingManager) Add(runnable manager.Runnable) error {
 	if !do.CanSet() || do.Type() != reflect.TypeFor[reconcile.Reconciler]() {
 		return errors.New("this version of controller-runtime is too new for Builder; upgrade predicate-gen, or use Complete")
 	}
+	*m.name = shape.FieldOrZero(reflect.ValueOf(runnable), "Name").String()
 	do.Set(reflect.ValueOf(m.wrap(do.Interface().(reconcile.Reconciler))))
 	return m.Manager.Add(runnable)
 }

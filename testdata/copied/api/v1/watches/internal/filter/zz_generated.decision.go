@@ -31,7 +31,7 @@ type Reason string
 
 // The reasons, in the order in which their rules apply.
 const (
-	// ReasonUnknownObject passes an object that is nil or of another type.
+	// ReasonUnknownObject passes an object that is nil, of another kind, or does not decode.
 	ReasonUnknownObject Reason = "unknown-object"
 	// ReasonNotSelected drops an object that fails only=.
 	ReasonNotSelected Reason = "not-selected"

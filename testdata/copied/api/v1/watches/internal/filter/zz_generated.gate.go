@@ -9,6 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"example.com/copied/api/v1/watches/internal/object"
 )
 
 // Gate is the predicate of one watch, with what a controller needs to know of it.
@@ -26,6 +28,9 @@ type Gate struct {
 	Marker string
 	// Users is the part that the user wrote, or nil.
 	Users predicate.Predicate
+
+	// count holds the function that a generated predicate tells each reason. Counted fills it.
+	count *func(Reason)
 }
 
 // PlainGate makes any predicate a Gate. paths lists what an update changed.
@@ -35,7 +40,8 @@ func PlainGate(p predicate.Predicate, paths func(before, after client.Object) []
 
 // GateOf returns p as a Gate.
 func GateOf[T client.Object](p Predicate[T]) Gate {
-	gate := Gate{Predicate: p, Judge: p.judgeUpdate, Users: p.filter, Paths: func(before, after client.Object) []string {
+	p.count = new(func(Reason))
+	gate := Gate{Predicate: p, count: p.count, Judge: p.judgeUpdate, Users: p.filter, Paths: func(before, after client.Object) []string {
 		if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
 			return p.pathsOf(a, b, metadataOnly)
 		}
@@ -45,7 +51,10 @@ func GateOf[T client.Object](p Predicate[T]) Gate {
 		return gate
 	}
 	if gate.Marker = p.rules.Marker; len(p.rules.Only)+len(p.rules.When)+len(p.where) > 0 {
-		gate.Matches = func(obj client.Object) bool { return p.Matches(obj.(T)) }
+		gate.Matches = func(obj client.Object) bool {
+			typed, _, ok := object.As[T](p.rules.Kind, obj)
+			return !ok || p.Matches(typed)
+		}
 	}
 	return gate
 }
@@ -62,11 +71,39 @@ func Replace[T client.Object](p Predicate[T], replacement predicate.Predicate) G
 		return GateOf(*other)
 	case shadow[T]:
 		gate := GateOf(other.Predicate)
+		other.count = gate.count
 		gate.Predicate, gate.Judge, gate.Matches = other, other.judgeUpdate, nil
 		return gate
 	default:
 		return PlainGate(replacement, GateOf(p).Paths)
 	}
+}
+
+// Counted has count told the reason of each decision. A plain predicate's are ReasonSeen and ReasonNotSelected.
+func (g *Gate) Counted(count func(Reason)) {
+	if g.count != nil {
+		*g.count = count
+		return
+	}
+	g.Predicate = Counting(g.Predicate, ReasonSeen, count)
+	g.Judge = PlainGate(g.Predicate, nil).Judge
+}
+
+// Counting returns p, or nil for nil. It counts a drop as ReasonNotSelected, and a pass as passed unless that is empty.
+func Counting(p predicate.Predicate, passed Reason, count func(Reason)) predicate.Predicate {
+	if p == nil {
+		return nil
+	}
+	tell := func(reason Reason, result bool) predicate.Predicate {
+		return predicate.NewPredicateFuncs(func(client.Object) bool {
+			count(reason)
+			return result
+		})
+	}
+	if passed != "" {
+		p = predicate.And(p, tell(passed, true))
+	}
+	return predicate.Or(p, tell(ReasonNotSelected, false))
 }
 
 // LifecyclePaths lists what an update changed of the UID, the deletion timestamp, the finalizers and the owners.

@@ -16,14 +16,15 @@ import (
 )
 
 // Predicate decides which events of a T deserve a reconcile. It implements
-// [predicate.Predicate], and passes objects of any other type. It is immutable
-// and safe for concurrent use.
+// [predicate.Predicate], judges an Unstructured of T's kind as a T, and passes objects
+// of any other kind. It is immutable and safe for concurrent use.
 type Predicate[T client.Object] struct {
 	rules     *Rules[T]
 	where     []func(T) bool
 	observers []func(Decision[T])
 	// filter is asked about every event before the rules are. It may be nil.
 	filter predicate.Predicate
+	count  *func(Reason)
 }
 
 // Create implements [predicate.Predicate].
@@ -133,6 +134,9 @@ func (p Predicate[T]) typedPair(before, after client.Object) (a, b T, metadataOn
 		return a, b, false, false
 	}
 	a, partialA, okA := object.As[T](p.rules.Kind, before)
+	if before == after {
+		return a, a, partialA, okA
+	}
 	b, partialB, okB := object.As[T](p.rules.Kind, after)
 	return a, b, partialA || partialB, okA && okB
 }
@@ -151,6 +155,9 @@ func (p Predicate[T]) judge(kind object.EventKind, oldObj, newObj client.Object,
 		passed, reason = true, ReasonUnknownObject
 	default:
 		passed, reason = p.decide(kind, before, after, metadataOnly)
+	}
+	if p.count != nil && *p.count != nil {
+		(*p.count)(reason)
 	}
 	if len(p.observers) == 0 {
 		return passed, reason

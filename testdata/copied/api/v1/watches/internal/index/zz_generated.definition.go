@@ -24,6 +24,8 @@ type Definition struct {
 	Keys client.IndexerFunc
 	// InMetadata says that Keys reads only metadata, so it works on any form and version of the kind.
 	InMetadata bool
+	// In is the cache that has the index, if that is not the one that Register is given.
+	In client.FieldIndexer
 }
 
 // PerCopy ends the name of an index whose function leaves something in memory. Two
@@ -32,7 +34,9 @@ var PerCopy = fmt.Sprintf("/%.4x", sha256.Sum256([]byte(reflect.TypeFor[Definiti
 
 // Register adds the index unless it is there.
 func (d Definition) Register(ctx context.Context, indexer client.FieldIndexer) error {
-	if indexer == nil {
+	if d.In != nil {
+		indexer = d.In
+	} else if indexer == nil {
 		return fmt.Errorf("registering index %q: the indexer is nil", d.Name)
 	}
 	// A cache of several namespaces stops at the first that has the index

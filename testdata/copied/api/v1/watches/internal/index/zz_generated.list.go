@@ -4,6 +4,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func List[T client.Object](ctx context.Context, reader client.Reader, index Defi
 		})
 	}
 	if err != nil && isMissingIndex(err) {
-		return nil, fmt.Errorf("%w; this List needs the manager's cached client and index %q: watch with Source, "+
+		return nil, fmt.Errorf("%w; this List needs the manager's cached client, or with unstructured=true its cache, and index %q: watch with Source, "+
 			"call Register(ctx, mgr.GetFieldIndexer()), or give a fake client WithIndex(&%s{}, IndexName(), IndexFunc())", err, index.Name, index.Kind.GVK.Kind)
 	}
 	object.Sort(items)
@@ -77,17 +78,15 @@ func ListObjects[T client.Object](ctx context.Context, reader client.Reader, kin
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", kind.GVK.Kind, err)
 	}
+	objects := make([]client.Object, 0, apimeta.LenList(list))
 	err = apimeta.EachListItem(list, func(item runtime.Object) error {
-		typed, ok := item.(T)
-		if !ok {
-			return fmt.Errorf("listing %s: %T holds a %T", kind.GVK.Kind, list, item)
-		}
-		if namespace == "" || typed.GetNamespace() == namespace {
-			items = append(items, typed)
+		if obj, _ := item.(client.Object); namespace == "" || obj.GetNamespace() == namespace {
+			objects = append(objects, obj)
 		}
 		return nil
 	})
-	return items, err
+	items, decodeErr := object.AllAs[T](kind, objects)
+	return items, cmp.Or(err, decodeErr)
 }
 
 // cacheLacks reports whether a cache failed for want of an index, or of the informer that comes with it.

@@ -25,6 +25,8 @@ type Kind struct {
 	// Object and List are empty values to copy. A kind that is never listed has no List.
 	Object client.Object
 	List   client.ObjectList
+
+	typed *Kind
 }
 
 // New returns an empty object of this kind.
@@ -34,10 +36,13 @@ func (k *Kind) New() client.Object {
 
 // WithMetadata returns an object of this kind that holds only metadata.
 func (k *Kind) WithMetadata(metadata metav1.ObjectMeta) client.Object {
-	obj := k.New()
+	obj := k.Typed().New()
 	*obj.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = metadata
 	return obj
 }
+
+// Metadata is what a relation with metadataOnly=true lists. No Update can store it over the whole object.
+type Metadata = *metav1.PartialObjectMetadata
 
 // AsMetadata returns the same kind, with objects and lists that hold only metadata.
 func (k *Kind) AsMetadata() *Kind {
@@ -62,7 +67,7 @@ func (k *Kind) describes(partial *metav1.PartialObjectMetadata) bool {
 }
 
 // As returns obj as a T. A metadata-only object of that kind becomes a T
-// that holds only its metadata. If T is metadata-only itself, any object becomes one.
+// that holds only its metadata, and an unstructured one is decoded. If T is metadata-only itself, any object becomes one.
 func As[T client.Object](kind *Kind, obj client.Object) (typed T, metadataOnly, ok bool) {
 	if typed, ok = obj.(T); ok {
 		return typed, false, true
@@ -72,7 +77,9 @@ func As[T client.Object](kind *Kind, obj client.Object) (typed T, metadataOnly, 
 	}
 	partial, ok := obj.(*metav1.PartialObjectMetadata)
 	if !ok || partial == nil || !kind.describes(partial) {
-		return typed, false, false
+		decoded, err := kind.Decode(obj)
+		typed, ok = decoded.(T)
+		return typed, false, ok && err == nil
 	}
 	return kind.WithMetadata(partial.ObjectMeta).(T), true, true
 }

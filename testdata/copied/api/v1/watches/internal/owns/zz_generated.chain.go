@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -40,6 +41,9 @@ func (c Chain) IndexName() string {
 	}
 	if c[0].recordKey != "" {
 		name += "/recorded"
+	}
+	if c[0].alwaysRecord {
+		name += "/always"
 	}
 	return name
 }
@@ -125,7 +129,7 @@ func (c Chain) climb(ctx context.Context, reader client.Reader, objects []OwnerI
 // listDescendants follows the chain down from owner, whose UID counts only if byUID.
 func listDescendants[C client.Object](ctx context.Context, reader client.Reader, chain Chain, owner OwnerID, byUID bool) ([]C, error) {
 	parents := []OwnerID{owner}
-	var descendants []C
+	var descendants []client.Object
 	for level := range chain {
 		link := &chain[level]
 		var next []OwnerID
@@ -141,7 +145,11 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 			}
 			for _, child := range children {
 				key := client.ObjectKeyFromObject(child)
-				if seen[key] || !slices.ContainsFunc(link.AppendOwners(nil, child), func(named OwnerID) bool {
+				owners := link.AppendOwners(nil, child)
+				if link.alwaysRecord && !byUID { // In another cluster, an ownerReference of that name is to another object.
+					owners = link.appendRecorded(nil, child)
+				}
+				if seen[key] || !slices.ContainsFunc(owners, func(named OwnerID) bool {
 					return named == parent || named.Key == parent.Key && level == 0 && !byUID
 				}) {
 					continue
@@ -150,18 +158,21 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 				if level < len(chain)-1 {
 					next = append(next, chain[level+1].idOf(child))
 				} else {
-					descendants = append(descendants, child.(C))
+					descendants = append(descendants, child)
 				}
 			}
 		}
 		parents = next
 	}
 	object.Sort(descendants)
-	return descendants, nil
+	return object.AllAs[C](chain[len(chain)-1].Child, descendants)
 }
 
 // wire describes the watches on the chain's kinds. gate is that of the last.
-func (c Chain) wire(reader client.Reader, gate filter.Gate, optional bool) *relation.Wiring {
+func (c Chain) wire(reader client.Reader, in cache.Cache, gate filter.Gate, optional bool) *relation.Wiring {
+	if in != nil {
+		reader = in
+	}
 	owner, last := c[0].Owner, &c[len(c)-1]
 	wiring := &relation.Wiring{
 		Description: owner.GVK.Kind + " owns " + last.Child.GVK.Kind,
@@ -171,8 +182,9 @@ func (c Chain) wire(reader client.Reader, gate filter.Gate, optional bool) *rela
 		Watches:     []*relation.Watch{{Object: last.Watched.New(), Router: c.router(reader), Gate: gate}},
 	}
 	for i := range c {
-		link := &c[i]
-		wiring.Stated, wiring.Indexes = append(wiring.Stated, link.Child), append(wiring.Indexes, c.indexOf(i))
+		link, definition := &c[i], c.indexOf(i)
+		definition.In = in
+		wiring.Stated, wiring.Indexes = append(wiring.Stated, link.Child), append(wiring.Indexes, definition)
 		if link == last {
 			break
 		}

@@ -43,17 +43,18 @@ func (s childSweep) validate(ctx context.Context) error {
 	if s.owner.Key.Name == "" || s.link.Owner.Namespaced && s.owner.Key.Namespace == "" {
 		return fmt.Errorf("the %s needs its name and namespace", s.link.Owner.GVK.Kind)
 	}
-	if _, isCache := s.live.(cache.Informers); isCache || index.ReadsFromCache(ctx, s.live, s.link.Child, s.owner.Key.Namespace) {
+	if _, isCache := s.live.(cache.Informers); isCache || index.ReadsFromCache(ctx, s.live, s.link.Child.AsMetadata(), s.owner.Key.Namespace) {
 		return errCachedReader
 	}
 	return nil
 }
 
-func (s childSweep) cleanup(ctx context.Context, owner client.Object) (done bool, err error) {
+// cleanup reads the owner with owners, which may be nil. mayBeAway says that live may be for another cluster than the owner's.
+func (s childSweep) cleanup(ctx context.Context, owner client.Object, owners client.Reader, mayBeAway bool) (done bool, err error) {
 	if err := s.validate(ctx); err != nil {
 		return false, err
 	}
-	orphan, err := s.confirmDeleted(ctx)
+	orphan, err := s.confirmDeleted(ctx, owners, mayBeAway)
 	if err != nil {
 		return false, err
 	}
@@ -63,7 +64,7 @@ func (s childSweep) cleanup(ctx context.Context, owner client.Object) (done bool
 	var deleted []childScope
 	held := false
 	scan, err := s.eachChild(ctx, s.scopes(), func(child client.Object) error {
-		if orphan || s.hasOtherOwners(child) || s.waitsForOwner(child) {
+		if orphan || s.hasOtherOwners(child) || s.waitsForOwner(ctx, owners, child) {
 			return s.release(ctx, child)
 		}
 		held = held || child.GetDeletionTimestamp() != nil || len(child.GetFinalizers()) > 0
@@ -87,11 +88,16 @@ func (s childSweep) cleanup(ctx context.Context, owner client.Object) (done bool
 }
 
 // confirmDeleted fails unless the owner is terminating or gone.
-func (s childSweep) confirmDeleted(ctx context.Context) (orphan bool, err error) {
+func (s childSweep) confirmDeleted(ctx context.Context, owners client.Reader, mayBeAway bool) (orphan bool, err error) {
+	if owners != nil {
+		s.live, mayBeAway = owners, false
+	}
 	name := s.link.Owner.GVK.Kind + " " + object.KeyText(s.owner.Key)
 	current := s.link.Owner.New()
 	err = s.live.Get(ctx, s.owner.Key, current)
 	switch missing := index.NotFoundDetails(err); {
+	case mayBeAway && (err != nil || current.GetUID() != s.owner.UID):
+		return false, errors.Join(fmt.Errorf("refusing to clean up after %s: it may be alive in another cluster than its children; call OwnerIn(mgr.GetAPIReader()) first", name), err)
 	case missing != nil && missing.Name == s.owner.Key.Name:
 	case err != nil:
 		return false, fmt.Errorf("reading %s: %w", name, err)
@@ -132,9 +138,15 @@ func (s childSweep) hasOtherOwners(child client.Object) bool {
 
 // waitsForOwner reports whether child cannot go before the owner does, whose
 // finalizer would then wait for ever: it is the owner's Namespace, or the owner.
-func (s childSweep) waitsForOwner(child client.Object) bool {
+func (s childSweep) waitsForOwner(ctx context.Context, owners client.Reader, child client.Object) bool {
 	if kind := s.link.Child.GVK; kind.Group == "" && kind.Kind == "Namespace" && child.GetName() == s.owner.Key.Namespace {
-		return true
+		// It is only a namesake if the owner is in its own cluster, and not in this one.
+		here, there := s.link.Owner.AsMetadata().New(), s.link.Owner.AsMetadata().New()
+		if owners == nil || owners.Get(ctx, s.owner.Key, there) != nil || there.GetUID() != s.owner.UID {
+			return true
+		}
+		err := s.live.Get(ctx, s.owner.Key, here)
+		return here.GetUID() == s.owner.UID || client.IgnoreNotFound(err) != nil && !apimeta.IsNoMatchError(err)
 	}
 	return s.link.isOwnerItself(s.owner, child)
 }

@@ -26,6 +26,8 @@ type Link struct {
 	// recordKey is the annotation that names the owner where an
 	// ownerReference cannot. It is empty if the link has no such children.
 	recordKey string
+	// alwaysRecord rules out an ownerReference, which another cluster's garbage collector would act on.
+	alwaysRecord bool
 }
 
 // OwnerID tells one owner from another, and from a predecessor of the same name.
@@ -47,7 +49,7 @@ func (l *Link) ownerKey(key types.NamespacedName) types.NamespacedName {
 
 // canRefer reports whether child may hold an ownerReference to an owner in namespace.
 func (l *Link) canRefer(child client.Object, namespace string) bool {
-	return !l.Owner.Namespaced || l.Child.Namespaced && child.GetNamespace() == namespace
+	return !l.alwaysRecord && (!l.Owner.Namespaced || l.Child.Namespaced && child.GetNamespace() == namespace)
 }
 
 // isOwnerKind matches an ownerReference on group and kind, in any version.
@@ -77,8 +79,13 @@ func (l *Link) AppendOwners(owners []OwnerID, child client.Object) []OwnerID {
 			}
 		}
 	}
+	return l.appendRecorded(owners, child)
+}
+
+// appendRecorded appends the owner in child's record. A record counts only where SetOwner writes one.
+func (l *Link) appendRecorded(owners []OwnerID, child client.Object) []OwnerID {
 	if l.recordKey != "" {
-		if owner, ok := readOwnerRecord(child, l.Child, l.recordKey); ok {
+		if owner, ok := readOwnerRecord(child, l.Child, l.recordKey); ok && (owner.Key.Namespace != "") == l.Owner.Namespaced && !l.canRefer(child, owner.Key.Namespace) {
 			owners = append(owners, owner)
 		}
 	}
@@ -86,7 +93,8 @@ func (l *Link) AppendOwners(owners []OwnerID, child client.Object) []OwnerID {
 }
 
 func (l *Link) isOwnerItself(owner OwnerID, child client.Object) bool {
-	return l.Owner.GVK.GroupKind() == l.Child.GVK.GroupKind() && l.idOf(child).Key == owner.Key
+	isNamesake := l.alwaysRecord && child.GetUID() != owner.UID // It may be in another cluster.
+	return l.Owner.GVK.GroupKind() == l.Child.GVK.GroupKind() && l.idOf(child).Key == owner.Key && !isNamesake
 }
 
 // sameOwners reports whether two versions of a child name the same owners over this link.

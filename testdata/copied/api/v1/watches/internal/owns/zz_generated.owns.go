@@ -12,8 +12,9 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -32,7 +33,9 @@ type Rules[O, C client.Object] struct {
 	AnyOwner bool
 	// Recorded says that the owner's own children may be beyond the reach of an ownerReference.
 	Recorded bool
-	Optional bool
+	// AlwaysRecord says that they all are, since they may be in another cluster.
+	AlwaysRecord bool
+	Optional     bool
 	// Label is nil unless the package has a +kube:cache marker.
 	Label Labeller
 	Child filter.Rules[C]
@@ -47,36 +50,27 @@ type Labeller interface {
 	Set(child client.Object)
 }
 
-// Ownership connects each O with the Cs that it owns. It is immutable and safe for concurrent use.
-type Ownership[O, C client.Object] struct {
-	ownership[O, C, C]
-}
-
-// MetadataOwnership is the Ownership of a marker with metadataOnly=true. It lists
-// children as PartialObjectMetadata, which no Update can store over the whole object.
-type MetadataOwnership[O, C client.Object] struct {
-	ownership[O, C, *metav1.PartialObjectMetadata]
-}
-
-// ownership watches and lists children as Ws.
-type ownership[O, C, W client.Object] struct {
+// Ownership connects each O with the Cs that it owns, and lists those as Ls. It is immutable and safe for concurrent use.
+type Ownership[O, C, L client.Object] struct {
 	relation.Indexed[C]
 	chain    Chain
 	label    Labeller
 	optional bool
+	// owners is the reader that was given to OwnerIn, or nil.
+	owners client.Reader
 }
 
 // New returns the relation that follows rules.
-func New[O, C client.Object](rules Rules[O, C]) Ownership[O, C] {
-	return Ownership[O, C]{newOwnership[C](rules, false)}
+func New[O, C client.Object](rules Rules[O, C]) Ownership[O, C, C] {
+	return newOwnership[C](rules, false)
 }
 
 // NewMetadata is New for a relation that watches only metadata, of the child and of each kind in Via.
-func NewMetadata[O, C client.Object](rules Rules[O, C]) MetadataOwnership[O, C] {
-	return MetadataOwnership[O, C]{newOwnership[*metav1.PartialObjectMetadata](rules, true)}
+func NewMetadata[O, C client.Object](rules Rules[O, C]) Ownership[O, C, object.Metadata] {
+	return newOwnership[object.Metadata](rules, true)
 }
 
-func newOwnership[W, O, C client.Object](rules Rules[O, C], metadataOnly bool) ownership[O, C, W] {
+func newOwnership[L, O, C client.Object](rules Rules[O, C], metadataOnly bool) Ownership[O, C, L] {
 	kinds := slices.Concat([]*object.Kind{rules.Owner}, rules.Via, []*object.Kind{rules.Child.Kind})
 	chain := make(Chain, len(kinds)-1)
 	for i := range chain {
@@ -85,7 +79,7 @@ func newOwnership[W, O, C client.Object](rules Rules[O, C], metadataOnly bool) o
 	}
 	if rules.Recorded {
 		key := ownerRecordKey(rules.Owner)
-		if chain[0].recordKey = key; len(rules.Via) == 0 {
+		if chain[0].recordKey, chain[0].alwaysRecord = key, rules.AlwaysRecord; len(rules.Via) == 0 {
 			rules.Child.SameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
 		}
 	}
@@ -96,48 +90,45 @@ func newOwnership[W, O, C client.Object](rules Rules[O, C], metadataOnly bool) o
 	if child := &rules.Child; child.Only != nil || child.When != nil || child.Skip != nil || child.IgnoreOwnerReferences {
 		child.Relinked = func(a, b client.Object) bool { return !chain[len(chain)-1].sameOwners(a, b) }
 	}
-	base := relation.NewBase(relation.ID{Function: rules.Name, Kind: rules.Owner}, rules.Child, func(reader client.Reader, p filter.Predicate[C]) *relation.Wiring {
-		return chain.wire(reader, filter.GateOf(p), rules.Optional)
+	base := relation.NewBase(relation.ID{Function: rules.Name, Kind: rules.Owner}, rules.Child, func(reader client.Reader, in cache.Cache, p filter.Predicate[C]) *relation.Wiring {
+		return chain.wire(reader, in, filter.GateOf(p), rules.Optional)
 	})
-	return ownership[O, C, W]{relation.Indexed[C]{Base: base}, chain, rules.Label, rules.Optional}
+	return Ownership[O, C, L]{relation.Indexed[C]{Base: base}, chain, rules.Label, rules.Optional, nil}
 }
 
 // Filter returns a copy whose predicate also asks p about each event of a C, deletions too.
-func (o Ownership[O, C]) Filter(p predicate.Predicate) Ownership[O, C] {
+func (o Ownership[O, C, L]) Filter(p predicate.Predicate) Ownership[O, C, L] {
 	o.Base = o.Base.Filter(p)
 	return o
 }
 
 // After returns a copy whose requests are enqueued after a delay.
-func (o Ownership[O, C]) After(delay time.Duration) Ownership[O, C] {
+func (o Ownership[O, C, L]) After(delay time.Duration) Ownership[O, C, L] {
 	o.Base = o.Base.After(delay)
 	return o
 }
 
-// Filter is that of Ownership.
-func (o MetadataOwnership[O, C]) Filter(p predicate.Predicate) MetadataOwnership[O, C] {
-	o.Base = o.Base.Filter(p)
+// In returns a copy that watches, indexes and lists the Cs in another cache than the manager's.
+// If that is another cluster's, the marker needs record=true.
+func (o Ownership[O, C, L]) In(informers cache.Cache) Ownership[O, C, L] {
+	o.Base = o.Base.In(informers)
 	return o
 }
 
-// After is that of Ownership.
-func (o MetadataOwnership[O, C]) After(delay time.Duration) MetadataOwnership[O, C] {
-	o.Base = o.Base.After(delay)
+// OwnerIn returns a copy whose Cleanup reads the owner with live, such as mgr.GetAPIReader(), and not in the children's cluster.
+func (o Ownership[O, C, L]) OwnerIn(live client.Reader) Ownership[O, C, L] {
+	o.owners = live
 	return o
 }
 
-// ChainOf returns the links of an Ownership or a MetadataOwnership.
-func ChainOf(o interface{ links() Chain }) Chain {
-	return o.links()
-}
-
-func (o ownership[O, C, W]) links() Chain {
+// ChainOf returns the links of an Ownership.
+func ChainOf[O, C, L client.Object](o Ownership[O, C, L]) Chain {
 	return o.chain
 }
 
 // List returns owner's children, sorted by namespace and name. It goes by UID, so a
 // recreated owner inherits nothing. The reader must be backed by a cache that has the indexes.
-func (o ownership[O, C, W]) List(ctx context.Context, reader client.Reader, owner O) ([]W, error) {
+func (o Ownership[O, C, L]) List(ctx context.Context, reader client.Reader, owner O) ([]L, error) {
 	if object.IsNil(owner) {
 		return nil, errors.New("listing children: the owner is nil")
 	}
@@ -146,24 +137,25 @@ func (o ownership[O, C, W]) List(ctx context.Context, reader client.Reader, owne
 
 // ListByName returns the children of every owner that has or had this name. It
 // is for when the owner is gone.
-func (o ownership[O, C, W]) ListByName(ctx context.Context, reader client.Reader, owner types.NamespacedName) ([]W, error) {
+func (o Ownership[O, C, L]) ListByName(ctx context.Context, reader client.Reader, owner types.NamespacedName) ([]L, error) {
 	return o.list(ctx, reader, OwnerID{Key: o.chain[0].ownerKey(owner)}, false)
 }
 
-func (o ownership[O, C, W]) list(ctx context.Context, reader client.Reader, owner OwnerID, byUID bool) ([]W, error) {
-	return relation.IfInstalled(relation.Target{Kind: o.chain[len(o.chain)-1].Child, Optional: o.optional}, reader, func() ([]W, error) {
-		return listDescendants[W](ctx, reader, o.chain, owner, byUID)
+func (o Ownership[O, C, L]) list(ctx context.Context, reader client.Reader, owner OwnerID, byUID bool) ([]L, error) {
+	reader = relation.ReaderOf(o.Base, reader)
+	return relation.IfInstalled(relation.Target{Kind: o.chain[len(o.chain)-1].Child, Optional: o.optional}, reader, func() ([]L, error) {
+		return listDescendants[L](ctx, reader, o.chain, owner, byUID)
 	})
 }
 
 // SetOwner makes child name owner: in an ownerReference where that is legal,
-// and otherwise in a label and an annotation. Give the child its name and
+// and otherwise, or with record=true, in a label and an annotation. Give the child its name and
 // namespace first. SetOwner refuses a child that another controller has, and
 // takes one over from a predecessor of the same name.
 //
 // With a +kube:cache marker it also sets that marker's label, and refuses a
 // workload whose template lacks the label, if a via= needs what it makes.
-func (o ownership[O, C, W]) SetOwner(owner O, child C) error {
+func (o Ownership[O, C, L]) SetOwner(owner O, child C) error {
 	link, err := o.directLink("SetOwner", owner)
 	if err != nil {
 		return err
@@ -179,7 +171,7 @@ func (o ownership[O, C, W]) SetOwner(owner O, child C) error {
 }
 
 // setOwner changes nothing if it fails.
-func (o ownership[O, C, W]) setOwner(link *Link, owner O, child C) error {
+func (o Ownership[O, C, L]) setOwner(link *Link, owner O, child C) error {
 	if o.label == nil {
 		return link.setOwner(owner, child)
 	}
@@ -200,17 +192,30 @@ func (o ownership[O, C, W]) setOwner(link *Link, owner O, child C) error {
 // A child that has other owners is only released. So is the Namespace that holds
 // the owner, and so is every child of an owner that this process has seen with
 // the orphan finalizer, as after kubectl delete --cascade=orphan.
-func (o ownership[O, C, W]) Cleanup(ctx context.Context, live client.Reader, writer client.Writer, owner O) (done bool, err error) {
+//
+// live and writer are for the children's cluster. If the owner is in another, call OwnerIn first.
+func (o Ownership[O, C, L]) Cleanup(ctx context.Context, live client.Reader, writer client.Writer, owner O) (done bool, err error) {
 	link, err := o.directLink("Cleanup", owner)
 	if err != nil {
 		return false, err
 	}
-	return childSweep{link, link.idOf(owner), live, writer, o.optional}.cleanup(ctx, owner)
+	in, sweep := relation.ReaderOf(o.Base, nil), childSweep{link, link.idOf(owner), live, writer, o.optional}
+	if done, err = sweep.cleanup(ctx, owner, o.owners, in != nil || link.alwaysRecord); !done || in == nil {
+		return done, err
+	}
+	// The reader of another cluster than the cache's finds no children either.
+	if wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 5*time.Second, true, func(context.Context) (bool, error) {
+		cached, _ := o.List(ctx, in, owner) // A cache that cannot list has nothing to object.
+		return len(cached) == 0, nil
+	}) != nil {
+		return false, errors.New("the cache that was given to In has children that the live reader lacks; pass the reader and the client of that cache's cluster")
+	}
+	return true, nil
 }
 
 // Release takes owner off all its children, and deletes nothing. live must
 // read from the API server, as mgr.GetAPIReader() does.
-func (o ownership[O, C, W]) Release(ctx context.Context, live client.Reader, writer client.Writer, owner O) error {
+func (o Ownership[O, C, L]) Release(ctx context.Context, live client.Reader, writer client.Writer, owner O) error {
 	link, err := o.directLink("Release", owner)
 	if err != nil {
 		return err
@@ -219,7 +224,7 @@ func (o ownership[O, C, W]) Release(ctx context.Context, live client.Reader, wri
 }
 
 // directLink returns the link that a method which writes to children works on.
-func (o ownership[O, C, W]) directLink(method string, owner O) (*Link, error) {
+func (o Ownership[O, C, L]) directLink(method string, owner O) (*Link, error) {
 	first := &o.chain[0]
 	if len(o.chain) > 1 {
 		return nil, fmt.Errorf("%s: a %s owns a %s only through a %s; use the +kube:owns relation that has type %[4]s and no via",

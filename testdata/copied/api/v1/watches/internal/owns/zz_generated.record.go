@@ -84,9 +84,7 @@ func readOwnerRecord(child client.Object, kind *object.Kind, key string) (OwnerI
 	uid, labelled := child.GetLabels()[ownerLabelKey(key)]
 	valid := labelled && json.Unmarshal([]byte(text), &record) == nil &&
 		string(record.UID) == uid && record.Child.is(child, kind) &&
-		record.Namespace != "" && record.Name != "" && !strings.Contains(record.Namespace+record.Name, "/") &&
-		// A child in the owner's namespace is given an ownerReference, never a record.
-		record.Namespace != record.Child.Namespace
+		record.Name != "" && !strings.Contains(record.Namespace+record.Name, "/")
 	if !valid {
 		return OwnerID{}, false
 	}

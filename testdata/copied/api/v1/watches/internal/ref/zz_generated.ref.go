@@ -14,7 +14,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/lru"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -40,6 +43,10 @@ type Rules[R, T client.Object] struct {
 	Optional     bool
 	Index        string
 	MetadataOnly bool
+	ReadWhole    relation.ReadWhole
+	// FixedNamespace says that all targets are in Namespace, which InNamespace sets.
+	FixedNamespace bool
+	Namespace      *string
 	// Names returns the references as they are written, empty ones too. It is nil if all are conditional.
 	Names       func(R) []types.NamespacedName
 	Conditional []ConditionalNames[R]
@@ -60,13 +67,13 @@ func New[R, T client.Object](rules Rules[R, T]) Reference[R, T] {
 
 // Targets returns the distinct objects that referrer names, sorted.
 func (r Reference[R, T]) Targets(referrer R) []types.NamespacedName {
-	return r.rules.targetsOf(referrer)
+	return r.rules.TargetsOf(referrer)
 }
 
 // Referrers returns the objects that name target, sorted by namespace and name.
 // The reader must be backed by a cache that has the index.
 func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, target types.NamespacedName) ([]R, error) {
-	return r.rules.referrers(ctx, reader, target)
+	return referrers[R](ctx, reader, r.rules, target)
 }
 
 // Get reads the objects that referrer names, sorted by namespace and name. It
@@ -75,6 +82,12 @@ func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, ta
 //
 // The objects are whole with metadataOnly=true too, and no older than the watch's last event.
 func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer R) (targets []T, _ error) {
+	if reader = relation.ReaderOf(r.Base, reader); reader == nil {
+		return nil, fmt.Errorf("reading %s: the reader is nil", r.rules.Target.Kind.GVK.Kind)
+	}
+	if err := r.rules.CheckNamespace(); err != nil {
+		return nil, err
+	}
 	for _, key := range r.Targets(referrer) {
 		found, err := relation.Read[T](ctx, r.rules.target(), reader, key.Namespace, func(form *object.Kind) ([]client.Object, error) {
 			target := form.New()
@@ -94,24 +107,25 @@ func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer
 // TargetHandler returns a handler for the events of Rs that enqueues what they
 // name, and what they named before. It is for a controller of Ts.
 func (r Reference[R, T]) TargetHandler() handler.EventHandler {
-	return relation.NewHandler[client.Object](r.rules.toTargets())
+	return relation.NewHandler[client.Object](r.rules.ToTargets())
 }
 
 // TypedTargetHandler is TargetHandler for a typed source.
 func (r Reference[R, T]) TypedTargetHandler() handler.TypedEventHandler[R, reconcile.Request] {
-	return relation.NewHandler[R](r.rules.toTargets())
+	return relation.NewHandler[R](r.rules.ToTargets())
 }
 
 // ToTargets returns TargetHandler as a relation, for a controller of Ts. It has
-// no Filter or After of r's, which are about the events of Ts.
+// no Filter, After or In of r's, which are about the events of Ts.
 func (r Reference[R, T]) ToTargets() relation.Mapping[R] {
 	referrer, target := r.rules.Referrer, r.rules.Target.Kind
 	return relation.MappingOf[R](relation.ID{Function: r.rules.Name + ".ToTargets", Kind: referrer}, func(client.Reader) *relation.Wiring {
 		return &relation.Wiring{
 			Description: target.GVK.Kind + " is named by " + referrer.GVK.Kind,
+			Invalid:     r.rules.CheckNamespace(),
 			Subject:     target,
 			Stated:      []*object.Kind{target, referrer},
-			Watches:     []*relation.Watch{{Object: referrer.New(), Router: r.rules.toTargets()}},
+			Watches:     []*relation.Watch{{Object: referrer.New(), Router: r.rules.ToTargets()}},
 		}
 	})
 }
@@ -128,11 +142,37 @@ func (r Reference[R, T]) After(delay time.Duration) Reference[R, T] {
 	return r
 }
 
-func (r *Rules[R, T]) target() relation.Target {
-	return relation.Target{Kind: r.Target.Kind, Optional: r.Optional, MetadataOnly: r.MetadataOnly}
+// In returns a copy that watches and reads the Ts in another cache than the manager's.
+func (r Reference[R, T]) In(informers cache.Cache) Reference[R, T] {
+	r.Base = r.Base.In(informers)
+	return r
 }
 
-func (r *Rules[R, T]) targetsOf(obj client.Object) (targets []types.NamespacedName) {
+// InNamespace returns a copy whose targets are in one namespace. It is for a marker with fixedNamespace=true.
+func (r Reference[R, T]) InNamespace(namespace string) Reference[R, T] {
+	rules := *r.rules
+	rules.Namespace = &namespace
+	r.rules, r.Base = &rules, relation.Describing(r.Base, rules.wire)
+	return r
+}
+
+// CheckNamespace returns an error unless fixedNamespace=true and InNamespace come together, with a legal name.
+func (r *Rules[R, T]) CheckNamespace() error {
+	switch {
+	case r.FixedNamespace != (r.Namespace != nil):
+		return fmt.Errorf("%s needs both or neither of fixedNamespace=true on its marker and a call of InNamespace; give a controller the result with Watch", r.Name)
+	case r.FixedNamespace && validation.IsDNS1123Label(*r.Namespace) != nil:
+		return fmt.Errorf("%s was given %q, which cannot be the name of a namespace", r.Name, *r.Namespace)
+	}
+	return nil
+}
+
+func (r *Rules[R, T]) target() relation.Target {
+	return relation.Target{Kind: r.Target.Kind, Optional: r.Optional, MetadataOnly: r.MetadataOnly, ReadWhole: r.ReadWhole}
+}
+
+// TargetsOf is Targets for a referrer in any form.
+func (r *Rules[R, T]) TargetsOf(obj client.Object) (targets []types.NamespacedName) {
 	referrer, metadataOnly, _ := object.As[R](r.Referrer, obj)
 	if object.IsNil(referrer) {
 		return nil
@@ -149,6 +189,8 @@ func (r *Rules[R, T]) targetsOf(obj client.Object) (targets []types.NamespacedNa
 	for _, target := range names {
 		if !r.Target.Kind.Namespaced {
 			target.Namespace = ""
+		} else if r.FixedNamespace {
+			target.Namespace = ptr.Deref(r.Namespace, "")
 		} else if target.Namespace = cmp.Or(target.Namespace, referrer.GetNamespace()); target.Namespace == "" && !r.Referrer.Namespaced {
 			continue
 		}
@@ -170,58 +212,80 @@ func (r *Rules[R, T]) logIgnored(referrer R, name string) {
 	digest := sha256.Sum256(fmt.Appendln(nil, r.Name, key, name))
 	if _, logged := ignored.Get(digest); !logged {
 		ignored.Add(digest, true)
-		object.Log(context.Background()).Info(`A name with a "/" refers to nothing; to read a string as namespace/name, add crossNamespace=true to its +kube:ref`,
+		object.Log(context.Background()).Info(`A name with a "/" refers to nothing; to read a string as namespace/name, add crossNamespace=true to its marker`,
 			"relation", r.Name, "object", key, "name", name)
 	}
 }
 
-func (r *Rules[R, T]) definition() index.Definition {
+// Definition returns the index of referrers. Its keys hold no fixed namespace, so one index serves any.
+func (r *Rules[R, T]) Definition() index.Definition {
 	return index.Definition{Kind: r.Referrer, Name: r.Index, Keys: func(obj client.Object) (keys []string) {
-		for _, target := range r.targetsOf(obj) {
+		for _, target := range r.TargetsOf(obj) {
+			if r.FixedNamespace {
+				target.Namespace = ""
+			}
 			keys = append(keys, object.KeyText(target))
 		}
 		return keys
 	}}
 }
 
-func (r *Rules[R, T]) referrers(ctx context.Context, reader client.Reader, target types.NamespacedName, opts ...client.ListOption) ([]R, error) {
+// KeyOf returns a target's key in the index, and whether a referrer can name it.
+func (r *Rules[R, T]) KeyOf(target types.NamespacedName) (key string, canBeNamed bool, err error) {
+	if err := r.CheckNamespace(); err != nil || r.FixedNamespace {
+		return target.Name, err == nil && target.Namespace == *r.Namespace, err
+	}
 	if !r.Target.Kind.Namespaced {
 		target.Namespace = ""
 	}
-	return index.List[R](ctx, reader, r.definition(), object.KeyText(target), opts...)
+	return object.KeyText(target), true, nil
 }
 
-func (r *Rules[R, T]) toTargets() *relation.Router {
+func referrers[L, R, T client.Object](ctx context.Context, reader client.Reader, r *Rules[R, T], target types.NamespacedName, opts ...client.ListOption) ([]L, error) {
+	key, canBeNamed, err := r.KeyOf(target)
+	if !canBeNamed {
+		return nil, err
+	}
+	return index.List[L](ctx, reader, r.Definition(), key, opts...)
+}
+
+// ToTargets returns the router from a referrer to what it names.
+func (r *Rules[R, T]) ToTargets() *relation.Router {
 	return &relation.Router{
 		Kind: r.Referrer,
 		Find: func(_ context.Context, referrer client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
-			keys = append(keys, r.targetsOf(referrer)...)
+			if err := r.CheckNamespace(); err != nil {
+				return keys, err
+			}
+			keys = append(keys, r.TargetsOf(referrer)...)
 			slices.SortFunc(keys, object.CompareKeys)
 			return keys, nil
 		},
 	}
 }
 
-func (r *Rules[R, T]) wire(reader client.Reader, p filter.Predicate[T]) *relation.Wiring {
+func (r *Rules[R, T]) wire(reader client.Reader, _ cache.Cache, p filter.Predicate[T]) *relation.Wiring {
 	toReferrers := &relation.Router{
 		Kind: r.Target.Kind,
 		Same: func(before, after client.Object) bool {
 			return client.ObjectKeyFromObject(before) == client.ObjectKeyFromObject(after)
 		},
 		Find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
-			referrers, err := r.referrers(ctx, reader, client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
-			return object.AppendKeys(keys, referrers), err
+			found, err := referrers[client.Object](ctx, reader, r, client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
+			return object.AppendKeys(keys, found), err
 		},
 	}
 	return &relation.Wiring{
 		Description: r.Referrer.GVK.Kind + " refers to " + r.Target.Kind.GVK.Kind,
+		Invalid:     r.CheckNamespace(),
+		Namespace:   ptr.Deref(r.Namespace, ""),
 		Subject:     r.Referrer,
 		Stated:      []*object.Kind{r.Referrer, r.Target.Kind},
 		Optional:    r.Optional,
-		Indexes:     []index.Definition{r.definition()},
+		Indexes:     []index.Definition{r.Definition()},
 		Reads:       []client.Object{r.Referrer.New()},
 		Watches:     []*relation.Watch{{Object: r.target().Watched().New(), Router: toReferrers, Gate: filter.GateOf(p)}},
-		Targets:     r.targetsOf,
-		Redirected:  func(before, after client.Object) bool { return !slices.Equal(r.targetsOf(before), r.targetsOf(after)) },
+		Targets:     r.TargetsOf,
+		Redirected:  func(before, after client.Object) bool { return !slices.Equal(r.TargetsOf(before), r.TargetsOf(after)) },
 	}
 }

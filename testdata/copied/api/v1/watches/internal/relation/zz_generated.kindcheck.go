@@ -45,7 +45,7 @@ func CheckKind(kind *object.Kind, scheme *runtime.Scheme, mapper apimeta.RESTMap
 		return nil
 	}
 	return fmt.Errorf("%s %s; add this package-level marker, and run predicate-gen again: // +kube:resource:for=%s,%s",
-		kind.GVK.Kind, strings.Join(problems, ", and "), MarkerTypeName(reflect.TypeOf(kind.Object).Elem()), strings.Join(arguments, ","))
+		kind.GVK.Kind, strings.Join(problems, ", and "), MarkerTypeName(reflect.TypeOf(kind.Typed().Object).Elem()), strings.Join(arguments, ","))
 }
 
 // MarkerTypeName spells a type as a marker in any package can.

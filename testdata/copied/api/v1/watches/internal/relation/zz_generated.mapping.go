@@ -24,12 +24,12 @@ import (
 // Mapping is a relation in which a function says whom each T wakes. Every event
 // of a T passes, unless a Filter drops it. It is immutable and safe for concurrent use.
 type Mapping[T client.Object] struct {
+	options
 	id ID
 	// base returns the wiring of the function alone, with one watch.
 	base   func(client.Reader) *Wiring
 	reads  []client.Object
 	narrow predicate.Predicate
-	delay  time.Duration
 }
 
 // MappingOf returns the Mapping whose one watch comes from base.
@@ -55,6 +55,12 @@ func (m Mapping[T]) After(delay time.Duration) Mapping[T] {
 	return m
 }
 
+// In returns a copy that watches Ts in another cache. The function still reads from the manager's.
+func (m Mapping[T]) In(informers cache.Cache) Mapping[T] {
+	m.in, m.hasIn = informers, true
+	return m
+}
+
 // Source returns the complete watch.
 func (m Mapping[T]) Source(informers cache.Cache) source.SyncingSource {
 	return NewSource(m, informers)
@@ -70,9 +76,8 @@ func (m Mapping[T]) wire(reader client.Reader) *Wiring {
 	}
 	wiring := m.base(reader)
 	wiring.Reads = m.reads
-	wiring.Watches[0].Router.Delay = m.delay
 	wiring.Watches[0].Gate = filter.PlainGate(filter.Both(predicate.Funcs{}, m.narrow), func(_, _ client.Object) []string { return nil })
-	return wiring
+	return m.applyTo(wiring)
 }
 
 // NewMapping returns a relation for what no marker can say. It watches the kind

@@ -5,20 +5,12 @@ package relation
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"reflect"
 	"sync"
-	"time"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"example.com/copied/api/v1/watches/internal/index"
 	"example.com/copied/api/v1/watches/internal/object"
 )
 
@@ -26,6 +18,8 @@ import (
 type Target struct {
 	*object.Kind
 	Optional, MetadataOnly bool
+	// ReadWhole is what Read needs with MetadataOnly.
+	ReadWhole ReadWhole
 }
 
 // Watched returns the kind in the form that its informer holds.
@@ -63,54 +57,28 @@ func IfInstalled[T client.Object](t Target, reader client.Reader, read func() ([
 	return found, err
 }
 
-// Read returns whole objects that are no older than the watch's last event. read
-// makes the request in namespace, for the form of the kind that it is given.
-//
-// If only metadata is watched, a typed read from the cache would start a second informer,
-// which may lag. So the cached metadata says what there is, and the rest is read as
-// unstructured, for which the manager's client asks the API server.
-func Read[T client.Object](ctx context.Context, t Target, reader client.Reader, namespace string, read func(*object.Kind) ([]client.Object, error)) ([]T, error) {
+// Request makes one request, for the form of the kind that it is given.
+type Request func(*object.Kind) ([]client.Object, error)
+
+// ReadWhole runs a request in namespace, for whole objects that are no older than the cached metadata of their kind.
+type ReadWhole func(ctx context.Context, kind *object.Kind, reader client.Reader, namespace string, read Request) ([]client.Object, error)
+
+// Read returns whole, typed objects that are no older than the watch's last event.
+func Read[T client.Object](ctx context.Context, t Target, reader client.Reader, namespace string, read Request) ([]T, error) {
 	return IfInstalled(t, reader, func() (whole []T, err error) {
 		var found []client.Object
-		if t.MetadataOnly && reader != nil && index.ReadsFromCache(ctx, reader, t.AsMetadata(), namespace) {
-			found, err = t.readCurrent(ctx, reader, namespace, read)
+		if t.MetadataOnly {
+			found, err = t.ReadWhole(ctx, t.Kind, reader, namespace, read)
 		} else {
 			found, err = read(t.Kind)
 		}
 		for _, obj := range found {
-			whole = append(whole, obj.(T))
+			typed, err := t.Decode(obj)
+			if err != nil {
+				return nil, err
+			}
+			whole = append(whole, typed.(T))
 		}
 		return whole, err
 	})
-}
-
-func (t Target) readCurrent(ctx context.Context, reader client.Reader, namespace string, read func(*object.Kind) ([]client.Object, error)) (current []client.Object, _ error) {
-	item, list := &unstructured.Unstructured{}, &unstructured.UnstructuredList{}
-	item.SetGroupVersionKind(t.GVK)
-	list.SetGroupVersionKind(t.ListGVK())
-	loose := &object.Kind{GVK: t.GVK, Object: item, List: list}
-
-	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 30*time.Second, true, func(context.Context) (bool, error) {
-		known, err := read(t.AsMetadata())
-		if current = nil; err != nil || len(known) == 0 {
-			return true, err
-		}
-		versions := map[types.NamespacedName]string{}
-		for _, obj := range known {
-			versions[client.ObjectKeyFromObject(obj)] = obj.GetResourceVersion()
-		}
-		bodies, err := read(loose)
-		for _, body := range bodies {
-			if version, isKnown := versions[client.ObjectKeyFromObject(body)]; isKnown && !object.IsOlder(body.GetResourceVersion(), version) {
-				current = append(current, t.New())
-				err = errors.Join(err, runtime.DefaultUnstructuredConverter.FromUnstructured(body.(runtime.Unstructured).UnstructuredContent(), current[len(current)-1]))
-			}
-		}
-		// What the API server lacks is gone. A cache that lacks something has to catch up.
-		return len(current) == len(known) || !index.ReadsFromCache(ctx, reader, loose, namespace), err
-	})
-	if wait.Interrupted(err) {
-		return nil, fmt.Errorf("waiting for the cache of whole %s objects to catch up with their metadata: %w", t.GVK.Kind, err)
-	}
-	return current, err
 }

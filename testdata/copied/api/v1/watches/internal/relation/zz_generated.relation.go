@@ -7,6 +7,7 @@ package relation
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -23,7 +24,7 @@ import (
 )
 
 // Relation is a watch on other objects than a controller's own: the value of an
-// owns, ref, selects or reads marker, or a Mapping.
+// owns, ref, namedBy, selects or reads marker, or a Mapping.
 type Relation interface {
 	// Source returns the complete watch.
 	Source(cache.Cache) source.SyncingSource
@@ -41,9 +42,16 @@ type ID struct {
 	Kind *object.Kind
 }
 
+func (id ID) typed() ID {
+	if id.Kind != nil {
+		id.Kind = id.Kind.Typed()
+	}
+	return id
+}
+
 // Same reports whether two relations come from one marker, or from one call of NewMapping.
 func Same(a, b Relation) bool {
-	return a != nil && b != nil && a.identity() == b.identity()
+	return a != nil && b != nil && a.identity().typed() == b.identity().typed()
 }
 
 // Wiring is all that a source and a controller need to know of a relation.
@@ -57,6 +65,10 @@ type Wiring struct {
 	Stated []*object.Kind
 	// Optional says that the CRD of a watched kind may be missing.
 	Optional bool
+	// In is the cache of the watched kinds, or nil if it is the subject's.
+	In cache.Cache
+	// Namespace is one that the cache of the first watch must cover, or "".
+	Namespace string
 
 	Indexes []index.Definition
 	// Reads lists the kinds that the lookups read, which must have synced before events flow.
@@ -89,15 +101,49 @@ type Watch struct {
 
 // Base is the part of a marker's relation that does not depend on the marker. T is the watched kind.
 type Base[T client.Object] struct {
+	options
 	id        ID
 	predicate filter.Predicate[T]
-	delay     time.Duration
-	describe  func(client.Reader, filter.Predicate[T]) *Wiring
+	describe  Describe[T]
 }
 
-// NewBase returns a relation whose wiring comes from describe, for the reader of its lookups and its predicate.
-func NewBase[T client.Object](id ID, events filter.Rules[T], describe func(client.Reader, filter.Predicate[T]) *Wiring) Base[T] {
+// Describe returns a relation's wiring. subjects reads the subject's kind, and in is the cache that was given to In, or nil.
+type Describe[T client.Object] func(subjects client.Reader, in cache.Cache, p filter.Predicate[T]) *Wiring
+
+// options is what After and In set, on any relation.
+type options struct {
+	delay time.Duration
+	in    cache.Cache
+	hasIn bool
+}
+
+func (o options) applyTo(wiring *Wiring) *Wiring {
+	for _, watch := range wiring.Watches {
+		watch.Router.Delay = o.delay
+	}
+	if wiring.In = o.in; o.hasIn && o.in == nil {
+		wiring.Invalid = errors.New("the cache that was given to In is nil")
+	}
+	return wiring
+}
+
+// NewBase returns a relation whose wiring comes from describe.
+func NewBase[T client.Object](id ID, events filter.Rules[T], describe Describe[T]) Base[T] {
 	return Base[T]{id: id, predicate: filter.New(events), describe: describe}
+}
+
+// Describing returns a copy of b whose wiring comes from another function.
+func Describing[T client.Object](b Base[T], describe Describe[T]) Base[T] {
+	b.describe = describe
+	return b
+}
+
+// ReaderOf returns the reader for Ts: the cache that was given to In, or else reader.
+func ReaderOf[T client.Object](b Base[T], reader client.Reader) client.Reader {
+	if b.hasIn {
+		return b.in
+	}
+	return reader
 }
 
 // Predicate returns the predicate for the events of Ts.
@@ -122,16 +168,18 @@ func (b Base[T]) After(delay time.Duration) Base[T] {
 	return b
 }
 
+// In returns a copy that watches, indexes and reads Ts in another cache than the manager's.
+func (b Base[T]) In(informers cache.Cache) Base[T] {
+	b.in, b.hasIn = informers, true
+	return b
+}
+
 func (b Base[T]) identity() ID {
 	return b.id
 }
 
 func (b Base[T]) wire(reader client.Reader) *Wiring {
-	wiring := b.describe(reader, b.predicate)
-	for _, watch := range wiring.Watches {
-		watch.Router.Delay = b.delay
-	}
-	return wiring
+	return b.applyTo(b.describe(reader, b.in, b.predicate))
 }
 
 // Indexed is a Base that finds its subjects without a controller, and so has a handler and an index.

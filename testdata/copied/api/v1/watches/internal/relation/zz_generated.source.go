@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"example.com/copied/api/v1/watches/internal/index"
 	"example.com/copied/api/v1/watches/internal/object"
 )
 
@@ -25,6 +26,7 @@ import (
 // indexes, waits for the kinds that it needs, and only then lets events flow.
 type Source struct {
 	*Wiring
+	// Cache holds the subjects, and the watched kinds unless In does.
 	Cache cache.Cache
 	// Starting and Verify are a controller's, and may be nil. The first is called
 	// by Start, and the second once the API server knows every kind.
@@ -43,6 +45,14 @@ type Source struct {
 // NewSource returns the watch of a relation on a cache.
 func NewSource(relation Relation, informers cache.Cache) *Source {
 	return &Source{Wiring: relation.wire(informers), Cache: informers}
+}
+
+// watched returns the cache of the watched kinds.
+func (s *Source) watched() cache.Cache {
+	if s.In != nil {
+		return s.In
+	}
+	return s.Cache
 }
 
 // String names the source in the controller's logs.
@@ -168,13 +178,17 @@ func (s *Source) sync(ctx context.Context, queue object.Queue) error {
 			return err
 		}
 	}
+	probe := client.ObjectKey{Namespace: s.Namespace, Name: index.ImpossibleName}
+	if s.Namespace != "" && index.IsOutsideCache(s.watched().Get(ctx, probe, s.Watches[0].Object.DeepCopyObject().(client.Object))) {
+		return fmt.Errorf("the cache leaves out namespace %q, so no event would arrive; add it to the cache's options", s.Namespace)
+	}
 	s.note(nil)
 
 	var errs []error
 	var started []source.SyncingSource
 	for _, watch := range s.Watches {
 		watch.Router.retries = &s.retries
-		kind := source.Kind[client.Object](syncedCache{s.Cache}, watch.Object, NewHandler[client.Object](watch.Router), watch.Gate.Predicate)
+		kind := source.Kind[client.Object](syncedCache{s.watched()}, watch.Object, NewHandler[client.Object](watch.Router), watch.Gate.Predicate)
 		if err := kind.Start(ctx, queue); err != nil {
 			errs = append(errs, err)
 			continue
@@ -218,18 +232,24 @@ func (s *Source) prepareCache(ctx context.Context) error {
 	for _, watch := range s.Watches {
 		objects = append(objects, watch.Object)
 	}
+	cacheOf := func(i int) cache.Cache {
+		if i < len(s.Reads) {
+			return s.Cache
+		}
+		return s.watched()
+	}
 	// All informers are started first, so that they sync side by side.
 	var missing error
 	informers := make([]cache.Informer, len(objects))
 	for i, obj := range objects {
 		var err error
-		if informers[i], err = s.Cache.GetInformer(ctx, obj, cache.BlockUntilSynced(false)); err != nil {
+		if informers[i], err = cacheOf(i).GetInformer(ctx, obj, cache.BlockUntilSynced(false)); err != nil {
 			missing = fmt.Errorf("watching %s: %w", object.KindNameOf(obj), err)
 		}
 	}
 	waitingFor := func(obj client.Object) {
 		if missing == nil {
-			s.note(fmt.Errorf("still waiting for the cache of %s; check that the operator's role may list and watch that kind", object.KindNameOf(obj)))
+			s.note(fmt.Errorf("still waiting for the cache of %s; check that the operator's role may list and watch that kind, and that a cache of your own was added to the manager", object.KindNameOf(obj)))
 		}
 	}
 	for _, definition := range s.Indexes {
@@ -244,7 +264,7 @@ func (s *Source) prepareCache(ctx context.Context) error {
 	for i, informer := range informers {
 		waitingFor(objects[i])
 		hasSynced := func(ctx context.Context) (bool, error) {
-			return informer.HasSynced() || s.wholeCacheSyncsSoon(ctx), nil
+			return informer.HasSynced() || wholeCacheSyncsSoon(ctx, cacheOf(i)), nil
 		}
 		if err := wait.PollUntilContextCancel(ctx, time.Millisecond, true, hasSynced); err != nil {
 			return err
@@ -254,10 +274,10 @@ func (s *Source) prepareCache(ctx context.Context) error {
 }
 
 // wholeCacheSyncsSoon is for a fake cache, whose informers need not say that they have synced.
-func (s *Source) wholeCacheSyncsSoon(ctx context.Context) bool {
+func wholeCacheSyncsSoon(ctx context.Context, informers cache.Cache) bool {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Millisecond)
 	defer cancel()
-	return s.Cache.WaitForCacheSync(ctx)
+	return informers.WaitForCacheSync(ctx)
 }
 
 // syncedCache keeps a source.Kind from waiting for informers that are none of its business.
@@ -279,7 +299,7 @@ func (s *Source) wakeAll(ctx context.Context, queue object.Queue) bool {
 // mapAll routes each watched object again.
 func (s *Source) mapAll(ctx context.Context, queue object.Queue) {
 	for _, watch := range s.Watches {
-		eachCached(ctx, s.Cache, watch.Object, func(obj client.Object) { watch.Router.route(ctx, object.EventResync, obj, obj, queue) })
+		eachCached(ctx, s.watched(), watch.Object, func(obj client.Object) { watch.Router.route(ctx, object.EventResync, obj, obj, queue) })
 	}
 }
 

@@ -329,7 +329,7 @@ func ChainRefsSecret() Reference[*shopv1.Chain, *corev1.Secret] {
 	return ref.New(ref.Rules[*shopv1.Chain, *corev1.Secret]{
 		Name:     "ChainRefsSecret",
 		Referrer: chainKind,
-		Index:    "predicate-gen/ref/Secret/700f1f24ecbc",
+		Index:    "predicate-gen/ref/Secret/1e875c53af0a",
 		Names: func(obj *shopv1.Chain) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.Secret})
 			return names
@@ -738,7 +738,7 @@ func KioskRefsSecret() Reference[*shopv1.Kiosk, *corev1.Secret] {
 	return ref.New(ref.Rules[*shopv1.Kiosk, *corev1.Secret]{
 		Name:     "KioskRefsSecret",
 		Referrer: kioskKind,
-		Index:    "predicate-gen/ref/Secret/700f1f24ecbc",
+		Index:    "predicate-gen/ref/Secret/1e875c53af0a",
 		Names: func(obj *shopv1.Kiosk) (names []types.NamespacedName) {
 			names = append(names, types.NamespacedName{Name: obj.Spec.Secret})
 			return names
