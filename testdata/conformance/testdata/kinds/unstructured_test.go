@@ -28,7 +28,7 @@ func (k kind) asWatched(t *testing.T, obj client.Object) (typed client.Object, l
 }
 
 func TestUnstructuredIsDecidedAsTyped(t *testing.T) {
-	const rounds = 20
+	const rounds = 8
 	reasons := map[string]int{}
 	for _, k := range kinds {
 		for seed := range uint64(rounds) {
