@@ -136,6 +136,6 @@ func (n Naming[S, R, L]) wire(_ client.Reader, in cache.Cache, p filter.Predicat
 		Stated:      []*object.Kind{subject, n.target.Kind},
 		Optional:    n.target.Optional,
 		Indexes:     []index.Definition{definition},
-		Watches:     []*relation.Watch{{Object: definition.Kind.New(), Router: n.names.ToTargets(), Gate: filter.GateOf(p)}},
+		Watches:     []*relation.Watch{{Object: definition.Kind.New(), Router: n.names.ToTargets(), Gate: filter.GateOf(p), InMetadata: n.inMetadata}},
 	}
 }

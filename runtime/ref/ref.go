@@ -281,7 +281,7 @@ func (r *Rules[R, T]) wire(reader client.Reader, _ cache.Cache, p filter.Predica
 		Optional:    r.Optional,
 		Indexes:     []index.Definition{r.Definition()},
 		Reads:       []client.Object{r.Referrer.New()},
-		Watches:     []*relation.Watch{{Object: r.target().Watched().New(), Router: toReferrers, Gate: filter.GateOf(p)}},
+		Watches:     []*relation.Watch{{Object: r.target().Watched().New(), Router: toReferrers, Gate: filter.GateOf(p), InMetadata: true}},
 		Targets:     r.TargetsOf,
 		Redirected:  func(before, after client.Object) bool { return !slices.Equal(r.TargetsOf(before), r.TargetsOf(after)) },
 	}

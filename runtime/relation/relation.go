@@ -94,6 +94,9 @@ type Watch struct {
 	Gate   filter.Gate
 	// Between is set for a kind that is watched only as a link to another.
 	Between bool
+	// InMetadata says that Router and Gate also take a PartialObjectMetadata in place of a whole
+	// object. Without it, the watch keeps a cache plan from narrowing its kind.
+	InMetadata bool
 }
 
 // Base is the part of a marker's relation that does not depend on the marker. T is the watched kind.
@@ -176,7 +179,13 @@ func (b Base[T]) identity() ID {
 }
 
 func (b Base[T]) wire(reader client.Reader) *Wiring {
-	return b.applyTo(b.describe(reader, b.in, b.predicate))
+	wiring := b.applyTo(b.describe(reader, b.in, b.predicate))
+	for _, watch := range wiring.Watches {
+		if _, isMetadata := watch.Object.(object.Metadata); watch.InMetadata && !watch.Between && !isMetadata {
+			watch.Gate, watch.InMetadata = filter.PassingMetadata(watch.Gate), watch.Gate.Users == nil
+		}
+	}
+	return wiring
 }
 
 // Indexed is a Base that finds its subjects without a controller, and so has a handler and an index.

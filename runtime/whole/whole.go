@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,9 +19,9 @@ import (
 
 // Read is a relation.ReadWhole. A typed read from the cache would start a second informer,
 // which may lag. So the cached metadata says what there is, and the rest is read as
-// unstructured, for which the manager's client asks the API server.
+// unstructured, for which the manager's client asks the API server. A cache plan sees to this itself.
 func Read(ctx context.Context, kind *object.Kind, reader client.Reader, namespace string, read relation.Request) (current []client.Object, _ error) {
-	if reader == nil || !index.ReadsFromCache(ctx, reader, kind.AsMetadata(), namespace) {
+	if reader == nil || !mayLagMetadata(ctx, reader, kind.AsMetadata(), namespace) {
 		return read(kind)
 	}
 	loose := kind.AsUnstructured()
@@ -45,4 +47,19 @@ func Read(ctx context.Context, kind *object.Kind, reader client.Reader, namespac
 		return nil, fmt.Errorf("waiting for the cache of whole %s objects to catch up with their metadata: %w", kind.GVK.Kind, err)
 	}
 	return current, err
+}
+
+// currentCause is in the NotFound for index.ImpossibleName of a cache whose whole objects are never behind its metadata.
+const currentCause metav1.CauseType = "predicate-gen/current"
+
+// MarkCurrent returns the NotFound by which such a cache is known.
+func MarkCurrent(notFound *apierrors.StatusError) error {
+	notFound.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: currentCause}}
+	return notFound
+}
+
+// mayLagMetadata reports whether a reader's whole objects of a kind may be older than its metadata.
+func mayLagMetadata(ctx context.Context, reader client.Reader, metadata *object.Kind, namespace string) bool {
+	return index.ReadsFromCache(ctx, reader, metadata, namespace) &&
+		!apierrors.HasStatusCause(reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: index.ImpossibleName}, metadata.New()), currentCause)
 }

@@ -14,14 +14,16 @@ func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
 	for _, kind := range ownership.Via {
 		via = append(via, f.kindAs(kind, ownership.Rules.Unstructured))
 	}
-	code.fields = f.withKinds(code.fields, "Via", via)
+	if via != nil {
+		code.fields = append(code.fields, keyed("Via", jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(via...)))
+	}
 	code.fields = withFlag(withFlag(code.fields, "AnyOwner", ownership.AnyOwner), "Recorded", ownership.Recorded)
 	code.fields = withFlag(code.fields, "AlwaysRecord", ownership.AlwaysRecord)
 	if ownership.MetadataOnly {
 		code.result, code.build = "MetadataOwnership", "NewMetadata"
 	}
-	if ownership.Cache != nil {
-		code.fields = append(code.fields, keyed("Label", jen.Id(f.cacheLabelName())))
+	if ownership.Labelled {
+		code.fields = append(code.fields, keyed("Labels", jen.Id(f.cacheLabelsName())))
 	}
 	f.relation(s, ownership, code)
 }

@@ -7,8 +7,8 @@ type Ownership struct {
 	Relation
 	// Recorded says that a child may name its owner in a record, and AlwaysRecord that each does.
 	AnyOwner, Recorded, AlwaysRecord bool
-	// Cache is the package's +kube:cache, if it has one.
-	Cache *Cache
+	// Labelled says that the package's +kube:cache has a label.
+	Labelled bool
 }
 
 // Chain returns the kinds below the owner, from the one that it creates down to the one that is watched.

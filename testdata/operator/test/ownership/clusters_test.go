@@ -124,6 +124,11 @@ func TestEveryRelationInAnotherCluster(t *testing.T) {
 	newTwoClusters(t, env.Config).driveEveryRelation()
 }
 
+func TestEveryRelationInAnotherClusterUnderACachePlan(t *testing.T) {
+	t.Parallel()
+	newTwoClusters(t, env.Config, func(o *manager.Options) { must(t, shop.ManagerCache().Apply(o)) }).driveEveryRelation()
+}
+
 func (c *twoClusters) driveEveryRelation() {
 	t, ctx, there := c.T, c.Context(), c.remote.GetCache()
 	byName := shop.NewMapping(&corev1.PodTemplate{}, func(ctx context.Context, reader client.Reader, template *corev1.PodTemplate) ([]types.NamespacedName, error) {

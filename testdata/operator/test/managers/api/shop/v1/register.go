@@ -2,6 +2,7 @@
 //
 // +kubebuilder:object:generate=true
 // +groupName=shop.example.org
+// +kube:cache:label="app.kubernetes.io/managed-by=shop"
 package v1
 
 import (

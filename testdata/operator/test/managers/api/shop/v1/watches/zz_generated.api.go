@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	predicategen "github.com/predicategen/predicate-gen/runtime"
+	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/index"
@@ -109,3 +110,6 @@ type Cause = controller.Cause
 func Causes(ctx context.Context) []Cause {
 	return controller.Causes(ctx)
 }
+
+// CachePlan narrows a manager's cache to what the markers need.
+type CachePlan = cacheplan.Plan

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
+	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
@@ -29,6 +30,59 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/refname"
 	"github.com/predicategen/predicate-gen/runtime/selects"
 )
+
+// ManagerCache narrows a manager's cache to what this package's markers need.
+// Call its Apply before ctrl.NewManager.
+//
+//	+kube:cache:label="app.kubernetes.io/managed-by=shop"
+//
+// An object that is cached as metadata is read from the API server when it is
+// asked for, and so is a kind that nothing watches. The cache holds:
+//   - Booth: every object, for the +kube:controller of BoothController.
+//   - Chain: every object, for the +kube:controller of ChainController.
+//   - ConfigMap: every object, for the +kube:owns of BoothOwnsConfigMap.
+//   - Depot: every object, for the +kube:controller of DepotController.
+//   - Kiosk: every object, for the +kube:controller of KioskController.
+//   - LimitRange: every object, for the +kube:reads of BoothReadsLimitRange.
+//   - Namespace: the metadata of every object, and the whole of those with the
+//     label.
+//   - Permit: the metadata of every object, and the whole of those with the label.
+//   - ResourceQuota: the metadata of every object, and the whole of those with the
+//     label.
+//   - Secret: every object, for the +kube:ref of BoothRefsSecret.
+//   - Service: every object, for the +kube:namedBy of BoothNamedByService.
+//   - ServiceAccount: every object, for the +kube:selects of
+//     BoothSelectsServiceAccount.
+func ManagerCache() CachePlan {
+	return cacheplan.New(cacheplan.Rules{
+		Labels: managerCacheLabels,
+		Kinds: []cacheplan.Kind{
+			{Kind: boothKind, Whole: true},
+			{Kind: chainKind, Whole: true},
+			{Kind: configMapKind, Whole: true},
+			{Kind: depotKind, Whole: true},
+			{Kind: kioskKind, Whole: true},
+			{Kind: limitRangeKind, Whole: true},
+			{Kind: namespaceKind},
+			{Kind: permitKind},
+			{Kind: resourceQuotaKind},
+			{Kind: secretKind, Whole: true},
+			{Kind: serviceKind, Whole: true, AsMetadata: true},
+			{Kind: serviceAccountKind, Whole: true},
+		},
+		Children: []owns.Chain{
+			owns.ChainOf(BoothOwnsConfigMap()),
+			owns.ChainOf(ChainOwnsConfigMap()),
+			owns.ChainOf(DepotOwnsConfigMap()),
+			owns.ChainOf(DepotOwnsNamespace()),
+			owns.ChainOf(DepotOwnsDepot()),
+			owns.ChainOf(KioskOwnsConfigMap()),
+		},
+	})
+}
+
+// managerCacheLabels holds the label that SetOwner gives each child.
+var managerCacheLabels = map[string]string{"app.kubernetes.io/managed-by": "shop"}
 
 // BoothController sets up a controller that reconciles a Booth when
 // BoothPredicate or one of the Booth's relations passes an event.
@@ -117,6 +171,7 @@ func BoothOwnsConfigMap() Ownership[*shopv1.Booth, *corev1.ConfigMap] {
 		Name:     "BoothOwnsConfigMap",
 		Owner:    boothKind.AsUnstructured(),
 		Recorded: true,
+		Labels:   managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind:         configMapKind.AsUnstructured(),
 			PassDeletion: object.IsDeletion,
@@ -310,6 +365,7 @@ func ChainOwnsConfigMap() Ownership[*shopv1.Chain, *corev1.ConfigMap] {
 		Owner:        chainKind,
 		Recorded:     true,
 		AlwaysRecord: true,
+		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind:        configMapKind,
 			EveryUpdate: true,
@@ -422,6 +478,7 @@ func DepotOwnsConfigMap() Ownership[*shopv1.Depot, *corev1.ConfigMap] {
 		Owner:        depotKind,
 		Recorded:     true,
 		AlwaysRecord: true,
+		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind:         configMapKind,
 			PassDeletion: object.IsDeletion,
@@ -448,6 +505,7 @@ func DepotOwnsNamespace() Ownership[*shopv1.Depot, *corev1.Namespace] {
 		Owner:        depotKind,
 		Recorded:     true,
 		AlwaysRecord: true,
+		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.Namespace]{
 			Kind:        namespaceKind,
 			EveryUpdate: true,
@@ -470,6 +528,7 @@ func DepotOwnsDepot() Ownership[*shopv1.Depot, *shopv1.Depot] {
 		Owner:        depotKind,
 		Recorded:     true,
 		AlwaysRecord: true,
+		Labels:       managerCacheLabels,
 		Child: filter.Rules[*shopv1.Depot]{
 			Kind:        depotKind,
 			EveryUpdate: true,
@@ -494,6 +553,7 @@ func DepotOwnsService() Ownership[*shopv1.Depot, *corev1.Service] {
 		Via:          []*object.Kind{configMapKind},
 		Recorded:     true,
 		AlwaysRecord: true,
+		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.Service]{
 			Kind:        serviceKind,
 			EveryUpdate: true,
@@ -719,6 +779,7 @@ func KioskOwnsConfigMap() Ownership[*shopv1.Kiosk, *corev1.ConfigMap] {
 		Owner:        kioskKind,
 		Recorded:     true,
 		AlwaysRecord: true,
+		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind:        configMapKind,
 			EveryUpdate: true,

@@ -5,13 +5,20 @@
 package watches
 
 import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	predicategen "github.com/predicategen/predicate-gen/runtime"
+	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/cacheplan"
+	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
+	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/relation"
 )
 
@@ -63,9 +70,35 @@ type Relation = relation.Relation
 // Ownership connects each O with the Cs that it owns.
 type Ownership[O, C client.Object] = owns.Ownership[O, C, C]
 
-// MetadataOwnership is an Ownership that lists children as
-// PartialObjectMetadata.
-type MetadataOwnership[O, C client.Object] = owns.Ownership[O, C, object.Metadata]
+// Reference connects each R with the Ts that it names.
+type Reference[R, T client.Object] = ref.Reference[R, T]
+
+// Naming connects each S with the Rs that name it.
+type Naming[S, R client.Object] = namedby.Naming[S, R, R]
+
+// Mapping is a Relation in which a function says whom each T wakes.
+type Mapping[T client.Object] = relation.Mapping[T]
+
+// NewMapping returns a Relation for what no marker can say. It watches the kind
+// of example, and enqueues what find returns for each event.
+func NewMapping[T client.Object](example T, find func(ctx context.Context, reader client.Reader, obj T) ([]types.NamespacedName, error)) Mapping[T] {
+	return relation.NewMapping(example, find)
+}
+
+// Controller wires every watch and index that T's markers declare.
+type Controller[T client.Object] = audit.Controller[T]
+
+// AuditFinding is something that the markers would lose.
+type AuditFinding = audit.Finding
+
+// Cause is an event that led to a reconcile.
+type Cause = controller.Cause
+
+// Causes returns, inside Reconcile, the events that were merged into this
+// reconcile. It is for logs.
+func Causes(ctx context.Context) []Cause {
+	return controller.Causes(ctx)
+}
 
 // CachePlan narrows a manager's cache to what the markers need.
 type CachePlan = cacheplan.Plan
