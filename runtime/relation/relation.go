@@ -182,7 +182,7 @@ func (b Base[T]) wire(reader client.Reader) *Wiring {
 	wiring := b.applyTo(b.describe(reader, b.in, b.predicate))
 	for _, watch := range wiring.Watches {
 		if _, isMetadata := watch.Object.(object.Metadata); watch.InMetadata && !watch.Between && !isMetadata {
-			watch.Gate, watch.InMetadata = filter.PassingMetadata(watch.Gate), watch.Gate.Users == nil
+			watch.Gate, watch.InMetadata = filter.PassingMetadata(watch.Gate), !watch.Gate.IsFiltered
 		}
 	}
 	return wiring

@@ -23,12 +23,10 @@ type Gate struct {
 	Paths func(before, after client.Object) []string
 	// Matches is Predicate.Matches. It is nil if the predicate has no only= and no when=.
 	Matches func(client.Object) bool
-	// IsPlain says that the predicate is not a generated one.
-	IsPlain bool
 	// Marker is the marker that says which updates pass, or "".
 	Marker string
-	// Users is the part that the user wrote, or nil.
-	Users predicate.Predicate
+	// IsFiltered says that a generated predicate has a Filter.
+	IsFiltered bool
 
 	// count holds the function that a generated predicate tells each reason. Counted fills it.
 	count *func(Reason)
@@ -36,13 +34,13 @@ type Gate struct {
 
 // PlainGate makes any predicate a Gate. paths lists what an update changed.
 func PlainGate(p predicate.Predicate, paths func(before, after client.Object) []string) Gate {
-	return Gate{Predicate: p, Paths: paths, Users: p, IsPlain: true, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
+	return Gate{Predicate: p, Paths: paths, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
 }
 
 // GateOf returns p as a Gate.
 func GateOf[T client.Object](p Predicate[T]) Gate {
 	p.count = new(func(Reason))
-	gate := Gate{Predicate: p, count: p.count, Judge: p.judgeUpdate, Users: p.filter, Paths: func(before, after client.Object) []string {
+	gate := Gate{Predicate: p, count: p.count, Judge: p.judgeUpdate, IsFiltered: p.filter != nil, Paths: func(before, after client.Object) []string {
 		if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
 			return p.pathsOf(a, b, metadataOnly)
 		}
