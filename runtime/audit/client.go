@@ -77,7 +77,7 @@ type observedReader struct {
 }
 
 func (r observedReader) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	current := r.auditor.runOf(ctx)
+	current := r.auditor.runThrough(ctx, r.inner)
 	if current == nil || object.IsNil(obj) {
 		return r.inner.Get(ctx, key, obj, opts...)
 	}
@@ -96,14 +96,14 @@ func (r observedReader) Get(ctx context.Context, key client.ObjectKey, obj clien
 
 func (r observedReader) GetPart(ctx context.Context, obj client.Object, get func() error) error {
 	err := get()
-	if current := r.auditor.runOf(ctx); current != nil && client.IgnoreNotFound(err) == nil {
+	if current := r.auditor.runThrough(ctx, r.inner); current != nil && client.IgnoreNotFound(err) == nil {
 		r.auditor.got(current, r.auditor.idOf(obj, client.ObjectKeyFromObject(obj)), sight{}, nil)
 	}
 	return err
 }
 
 func (r observedReader) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
-	current := r.auditor.runOf(ctx)
+	current := r.auditor.runThrough(ctx, r.inner)
 	if current == nil || list == nil {
 		return r.inner.List(ctx, list, opts...)
 	}
@@ -160,7 +160,7 @@ func (c *observedClient) Delete(ctx context.Context, obj client.Object, opts ...
 
 func (c *observedClient) DeleteAllOf(ctx context.Context, obj client.Object, opts ...client.DeleteAllOfOption) error {
 	deleteAll := func() error { return c.Client.DeleteAllOf(ctx, obj, opts...) }
-	if current := c.auditor.runOf(ctx); current != nil && !object.IsNil(obj) {
+	if current := c.auditor.runThrough(ctx, c.inner); current != nil && !object.IsNil(obj) {
 		return c.auditor.deleteAll(ctx, current, c.inner, obj, (&client.DeleteAllOfOptions{}).ApplyOptions(opts), deleteAll)
 	}
 	return deleteAll()
@@ -183,7 +183,7 @@ func (c *observedClient) wrapSubResource(name string, writer client.SubResourceW
 }
 
 func (c *observedClient) write(ctx context.Context, verb, subResource string, obj client.Object, do func() error) error {
-	if current := c.auditor.runOf(ctx); current != nil && !object.IsNil(obj) {
+	if current := c.auditor.runThrough(ctx, c.inner); current != nil && !object.IsNil(obj) {
 		return c.auditor.write(ctx, current, c.inner, call{verb, subResource, obj}, do)
 	}
 	return do()
@@ -192,7 +192,7 @@ func (c *observedClient) write(ctx context.Context, verb, subResource string, ob
 // observeApply shows Audit an apply configuration as an object.
 func (c *observedClient) observeApply(subResource string) observe.ApplyObserver {
 	return func(ctx context.Context, content func() *unstructured.Unstructured, apply func() error) error {
-		current := c.auditor.runOf(ctx)
+		current := c.auditor.runThrough(ctx, c.inner)
 		if current == nil {
 			return apply()
 		}

@@ -18,7 +18,7 @@ type Controller[T client.Object] struct {
 // NewController returns the controller that follows rules. Audit is off until it is called.
 func NewController[T client.Object](rules controller.Rules[T]) *Controller[T] {
 	a := newAuditor()
-	a.markers = &markers{Auditor: a, kind: rules.Kind}
+	a.markers = &markers{Auditor: a, kind: rules.Kind, elsewhere: elsewhere{isNear: map[*relation.Source]bool{}}}
 	rules.Observers = append(rules.Observers, a.markers)
 	return &Controller[T]{controller.New(rules), a}
 }

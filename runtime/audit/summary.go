@@ -96,6 +96,9 @@ func (a *Auditor) remarks(groups map[groupKey]*group) (sentences []string) {
 			sentences = append(sentences, "Reconcile does not get the "+key.kind.Kind+" that the API server has: a selector on the cache hides it, or it is read from another cluster.")
 		}
 	}
+	if a.markers != nil && a.markers.elsewhere.skipped.Load() {
+		sentences = append(sentences, "Calls through other clients than the manager's count only once each cache of In has shown an object of the manager's cluster.")
+	}
 	if len(a.ledger.stamps) > 0 {
 		sentences = append(sentences, "Reconcile writes the time at "+a.ledger.stamps.String()+". A watch that passes such a change may loop.")
 	}
@@ -125,7 +128,7 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 			sentences = append(sentences, fmt.Sprintf("Audit cannot watch %s: %v.", kind, err))
 		}
 	}
-	if a.ledger.strayCalls {
+	if sentences = append(sentences, a.markers.gapsElsewhere(groups)...); a.ledger.strayCalls {
 		sentences = append(sentences, "Audit missed calls that had another context than their reconcile's.")
 	}
 	for r := range a.busy {

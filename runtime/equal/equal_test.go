@@ -34,7 +34,7 @@ func TestQuantityAgreesWithCmp(t *testing.T) {
 func TestComparisons(t *testing.T) {
 	type amounts = map[string]resource.Quantity
 	zero, one, alsoOne, amount := 0, 1, 1, resource.MustParse
-	same, isOdd := equal.Pointer[int], func(n *int) bool { return *n%2 == 1 }
+	same := equal.Pointer[int]
 	for name, test := range map[string]struct{ got, want bool }{
 		"NaN":                    {equal.Float(math.NaN(), math.NaN()), true},
 		"NaN and zero":           {equal.Float(math.NaN(), 0), false},
@@ -43,10 +43,7 @@ func TestComparisons(t *testing.T) {
 		"nil and nil":            {equal.Optional(nil, nil, same), true},
 		"a nil and empty list":   {equal.List(nil, []int{}, same), true},
 		"another order":          {equal.List([]int{1, 2}, []int{2, 1}, same), false},
-		"a longer list":          {equal.List([]int{1}, []int{1, 1}, same) || equal.ByPosition(1, 2, func(int) bool { return true }), false},
-		"the last position":      {equal.ByPosition(3, 3, func(i int) bool { return i < 2 }), false},
-		"items not selected":     {equal.Selected([]int{2, 1, 3}, []int{1, 4, 3, 6}, isOdd, same), true},
-		"one more selected item": {equal.Selected([]int{1, 2}, []int{1, 2, 3}, isOdd, same), false},
+		"a longer list":          {equal.List([]int{1}, []int{1, 1}, same), false},
 		"a missing key and zero": {equal.Entry(map[int]int{1: 0}, nil, 1, equal.Value[int]), false},
 		"another key":            {equal.Entry(map[int]int{2: 1}, nil, 1, equal.Value[int]), true},
 		"amounts respelled":      {equal.Quantities(amounts{"cpu": amount("1")}, amounts{"cpu": amount("1000m")}), true},

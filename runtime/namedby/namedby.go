@@ -87,12 +87,10 @@ func (n Naming[S, R, L]) List(ctx context.Context, reader client.Reader, subject
 	if object.IsNil(subject) {
 		return nil, errors.New("listing the objects that name a subject: the subject is nil")
 	}
-	key, isNamed, err := n.names.KeyOf(client.ObjectKeyFromObject(subject))
-	if !isNamed {
-		return nil, err
-	}
 	reader = relation.ReaderOf(n.Base, reader)
-	return relation.IfInstalled(n.target, reader, func() ([]L, error) { return index.List[L](ctx, reader, n.definition(), key) })
+	return relation.IfInstalled(n.target, reader, func() ([]L, error) {
+		return ref.Referrers[L](ctx, reader, &n.names, n.definition(), client.ObjectKeyFromObject(subject))
+	})
 }
 
 // Filter returns a copy whose predicate also asks p about each event of an R, deletions too.
@@ -115,7 +113,7 @@ func (n Naming[S, R, L]) In(informers cache.Cache) Naming[S, R, L] {
 
 // InNamespace returns a copy whose subjects are in one namespace. It is for a marker with fixedNamespace=true.
 func (n Naming[S, R, L]) InNamespace(namespace string) Naming[S, R, L] {
-	n.names.Namespace = &namespace
+	n.names.Namespace, n.names.Index = &namespace, n.names.Index+"/"+namespace
 	n.Base = relation.Describing(n.Base, n.wire)
 	return n
 }

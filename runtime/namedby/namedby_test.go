@@ -52,7 +52,6 @@ func TestSubjectsInAFixedNamespace(t *testing.T) {
 	_, err := watches.ShopNamedBySecret().List(ctx, informers, Widget("ops/a"))
 	WantError(t, err, "InNamespace")
 
-	// Both share one index.
 	for _, namespace := range []string{"ops", "dev"} {
 		keys := watches.ShopNamedBySecret().InNamespace(namespace)
 		StartSynced(t, keys.Source(informers)).Await(t, "the first list", namespace+"/a")

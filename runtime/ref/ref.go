@@ -70,7 +70,7 @@ func (r Reference[R, T]) Targets(referrer R) []types.NamespacedName {
 // Referrers returns the objects that name target, sorted by namespace and name.
 // The reader must be backed by a cache that has the index.
 func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, target types.NamespacedName) ([]R, error) {
-	return referrers[R](ctx, reader, r.rules, target)
+	return Referrers[R](ctx, reader, r.rules, r.rules.Definition(), target)
 }
 
 // Get reads the objects that referrer names, sorted by namespace and name. It
@@ -148,7 +148,7 @@ func (r Reference[R, T]) In(informers cache.Cache) Reference[R, T] {
 // InNamespace returns a copy whose targets are in one namespace. It is for a marker with fixedNamespace=true.
 func (r Reference[R, T]) InNamespace(namespace string) Reference[R, T] {
 	rules := *r.rules
-	rules.Namespace = &namespace
+	rules.Namespace, rules.Index = &namespace, rules.Index+"/"+namespace
 	r.rules, r.Base = &rules, relation.Describing(r.Base, rules.wire)
 	return r
 }
@@ -214,36 +214,25 @@ func (r *Rules[R, T]) logIgnored(referrer R, name string) {
 	}
 }
 
-// Definition returns the index of referrers. Its keys hold no fixed namespace, so one index serves any.
+// Definition returns the index of referrers.
 func (r *Rules[R, T]) Definition() index.Definition {
 	return index.Definition{Kind: r.Referrer, Name: r.Index, Keys: func(obj client.Object) (keys []string) {
 		for _, target := range r.TargetsOf(obj) {
-			if r.FixedNamespace {
-				target.Namespace = ""
-			}
 			keys = append(keys, object.KeyText(target))
 		}
 		return keys
 	}}
 }
 
-// KeyOf returns a target's key in the index, and whether a referrer can name it.
-func (r *Rules[R, T]) KeyOf(target types.NamespacedName) (key string, canBeNamed bool, err error) {
-	if err := r.CheckNamespace(); err != nil || r.FixedNamespace {
-		return target.Name, err == nil && target.Namespace == *r.Namespace, err
+// Referrers lists, as Ls, the objects under target in an index such as r's Definition.
+func Referrers[L, R, T client.Object](ctx context.Context, reader client.Reader, r *Rules[R, T], in index.Definition, target types.NamespacedName, opts ...client.ListOption) ([]L, error) {
+	if err := r.CheckNamespace(); err != nil {
+		return nil, err
 	}
 	if !r.Target.Kind.Namespaced {
 		target.Namespace = ""
 	}
-	return object.KeyText(target), true, nil
-}
-
-func referrers[L, R, T client.Object](ctx context.Context, reader client.Reader, r *Rules[R, T], target types.NamespacedName, opts ...client.ListOption) ([]L, error) {
-	key, canBeNamed, err := r.KeyOf(target)
-	if !canBeNamed {
-		return nil, err
-	}
-	return index.List[L](ctx, reader, r.Definition(), key, opts...)
+	return index.List[L](ctx, reader, in, object.KeyText(target), opts...)
 }
 
 // ToTargets returns the router from a referrer to what it names.
@@ -268,7 +257,7 @@ func (r *Rules[R, T]) wire(reader client.Reader, _ cache.Cache, p filter.Predica
 			return client.ObjectKeyFromObject(before) == client.ObjectKeyFromObject(after)
 		},
 		Find: func(ctx context.Context, target client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
-			found, err := referrers[client.Object](ctx, reader, r, client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
+			found, err := Referrers[client.Object](ctx, reader, r, r.Definition(), client.ObjectKeyFromObject(target), client.UnsafeDisableDeepCopy)
 			return object.AppendKeys(keys, found), err
 		},
 	}

@@ -21,12 +21,12 @@ func (f *file) equalLists(c plan.List, a, b operand) jen.Code {
 		return f.runtime("match.Multiset").Call(args...)
 	case c.Type == nil:
 		items := f.rebind(c.Elem, f.address(a.item(jen.Id("i"))), f.address(b.item(jen.Id("i"))), pointee)
-		return f.runtime("equal.ByPosition").Call(jen.Len(a.value()), jen.Len(b.value()), f.literal(jen.Id("i").Int(), jen.Bool(), items))
+		return f.runtime("match.ByPosition").Call(jen.Len(a.value()), jen.Len(b.value()), f.literal(jen.Id("i").Int(), jen.Bool(), items))
 	}
 
 	name := "equal.List"
 	if c.Filter != nil {
-		name, args = "equal.Selected", append(args, f.filter(c))
+		name, args = "match.Selected", append(args, f.filter(c))
 	}
 	if c.Unordered != nil {
 		name = "match.Unordered"
@@ -45,7 +45,7 @@ func (f *file) equalLists(c plan.List, a, b operand) jen.Code {
 // sliced returns an array as a slice.
 func (f *file) sliced(array operand) operand {
 	if array.inMap {
-		array.code = f.runtime("equal.AddressOf").Call(array.code)
+		array.code = f.runtime("match.AddressOf").Call(array.code)
 	}
 	return array.item(jen.Empty(), jen.Empty())
 }

@@ -27,7 +27,7 @@ func failingWithoutAnInformer(_ *site, opts *manager.Options) {
 func TestUnstructuredWatchesStartNoTypedInformer(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config, cachingUnstructured, failingWithoutAnInformer)
-	s.driveBooths()
+	s.driveBooths(shop.BoothController())
 	for _, typed := range []client.Object{&shopv1.Booth{}, &corev1.ConfigMap{}, &corev1.Secret{}, &corev1.ServiceAccount{}, &corev1.Service{}, &corev1.LimitRange{}} {
 		if err := s.GetCache().Get(t.Context(), client.ObjectKey{Namespace: s.namespace, Name: "a"}, typed); !errors.As(err, new(*cache.ErrResourceNotCached)) {
 			t.Errorf("an informer holds %T: %v", typed, err)
@@ -35,9 +35,9 @@ func TestUnstructuredWatchesStartNoTypedInformer(t *testing.T) {
 	}
 }
 
-// driveBooths runs the controller of Booths, and takes each of its watches and reads through a change.
-func (s *site) driveBooths() {
-	ctx, booths := s.Context(), shop.BoothController()
+// driveBooths runs a controller of Booths, and takes each of its watches and reads through a change.
+func (s *site) driveBooths(booths *shop.AuditedController[*shopv1.Booth]) {
+	ctx := s.Context()
 	c, note := booths.Client(s.GetClient()), noting(s, shop.Causes)
 	must(s, booths.Complete(ctx, s.Manager, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		var limits corev1.LimitRange

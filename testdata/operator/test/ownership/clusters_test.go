@@ -59,7 +59,7 @@ func newTwoClusters(t *testing.T, remote *rest.Config, adjust ...func(*manager.O
 }
 
 // depots returns the controller of Depots, with every relation in the other cluster.
-func (c *twoClusters) depots() *shop.Controller[*shopv1.Depot] {
+func (c *twoClusters) depots() *shop.AuditedController[*shopv1.Depot] {
 	there := c.remote.GetCache()
 	return shop.DepotController().Watch(
 		shop.DepotOwnsConfigMap().In(there), shop.DepotOwnsNamespace().In(there), shop.DepotOwnsDepot().In(there), shop.DepotOwnsService().In(there),
@@ -69,7 +69,7 @@ func (c *twoClusters) depots() *shop.Controller[*shopv1.Depot] {
 }
 
 // complete gives a controller a reconciler that reads a ResourceQuota in the other cluster, and notes its causes.
-func (c *twoClusters) complete(depots *shop.Controller[*shopv1.Depot]) {
+func (c *twoClusters) complete(depots *shop.AuditedController[*shopv1.Depot]) {
 	reader := depots.Client(c.remote.GetClient())
 	must(c.T, depots.Complete(c.Context(), c.mgr, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		err := reader.Get(ctx, request.NamespacedName, &corev1.ResourceQuota{})
@@ -80,7 +80,7 @@ func (c *twoClusters) complete(depots *shop.Controller[*shopv1.Depot]) {
 	})))
 }
 
-func (c *twoClusters) run(depots *shop.Controller[*shopv1.Depot]) {
+func (c *twoClusters) run(depots *shop.AuditedController[*shopv1.Depot]) {
 	c.complete(depots)
 	must(c.T, c.mgr.Add(c.remote))
 	cluster.Run(c.T, c.mgr)
@@ -315,5 +315,36 @@ func TestARemoteCacheThatCannotSyncEndsTheManager(t *testing.T) {
 				t.Errorf("the manager ended with %s, want %q", got, remote.want)
 			}
 		})
+	}
+}
+
+func TestAuditLeavesAnotherClusterAlone(t *testing.T) {
+	t.Parallel()
+	c := newTwoClusters(t, env.Config)
+	depots := c.depots().Audit(func(f shop.AuditFinding) { t.Error(f) })
+	local, remote := depots.Client(c.mgr.GetClient()), depots.Client(c.remote.GetClient())
+	must(t, depots.Complete(t.Context(), c.mgr, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		err := errors.Join(local.Get(ctx, request.NamespacedName, &shopv1.Depot{}), remote.Get(ctx, request.NamespacedName, &corev1.ResourceQuota{}))
+		for _, cause := range shop.Causes(ctx) {
+			c.causes.Store(request.Name+": "+strings.ReplaceAll(cause.String(), c.namespace+"/", ""), true)
+		}
+		return reconcile.Result{}, err
+	})))
+	must(t, c.mgr.Add(c.remote))
+	cluster.Run(t, c.mgr)
+	// Reconcile reads the first. Audit must not take the second for it.
+	create(t, &corev1.ResourceQuota{ObjectMeta: meta(c.namespace, "a")})
+	namesake := &corev1.ResourceQuota{ObjectMeta: meta(c.namespace, "a")}
+	must(t, home.Client.Create(t.Context(), namesake))
+	c.addDepot("a")
+
+	must(t, depots.Auditor().Probe(t.Context()))
+	stored := &corev1.ResourceQuota{}
+	if must(t, home.Client.Get(t.Context(), client.ObjectKeyFromObject(namesake), stored)); stored.ResourceVersion != namesake.ResourceVersion {
+		t.Error("Probe wrote to an object that Reconcile never read")
+	}
+	summary, states := depots.AuditSummary(), depots.Auditor().States()
+	if len(states) != 1 || states["Depot"] == "" || !strings.Contains(summary, "may be another cluster's") || !strings.Contains(summary, "not clean") {
+		t.Errorf("the states are %v, and the summary is:\n%s", states, summary)
 	}
 }

@@ -56,7 +56,7 @@ func equalChain(a, b *apiv1.Chain) bool {
 
 func equalClosed(a, b *myapi.Closed) bool {
 	return slices.Equal(a.Internal.Names, b.Internal.Names) &&
-		equal.ByPosition(len(a.Internals), len(b.Internals), func(i int) bool {
+		match.ByPosition(len(a.Internals), len(b.Internals), func(i int) bool {
 			a, b := &a.Internals[i], &b.Internals[i]
 			return slices.Equal(a.Names, b.Names)
 		}) &&
@@ -66,7 +66,7 @@ func equalClosed(a, b *myapi.Closed) bool {
 		}) &&
 		(a.Private != nil) == (b.Private != nil) &&
 		(a.Private == nil || slices.Equal(a.Private.Names, b.Private.Names)) &&
-		equal.ByPosition(len(a.Privates), len(b.Privates), func(i int) bool {
+		match.ByPosition(len(a.Privates), len(b.Privates), func(i int) bool {
 			a, b := &a.Privates[i], &b.Privates[i]
 			return slices.Equal(a.Names, b.Names)
 		})
@@ -366,7 +366,7 @@ func equalRouteSpecBackendsD703(a, b *apiv1.Route) bool {
 		return equalRuleWithoutWeight(&a, &b)
 	}) &&
 		equal.HasKey(a.Spec.Backends, "main") == equal.HasKey(b.Spec.Backends, "main") &&
-		(!equal.HasKey(a.Spec.Backends, "main") || equalRuleWithoutPathAndWeight(equal.AddressOf(a.Spec.Backends["main"]), equal.AddressOf(b.Spec.Backends["main"])))
+		(!equal.HasKey(a.Spec.Backends, "main") || equalRuleWithoutPathAndWeight(match.AddressOf(a.Spec.Backends["main"]), match.AddressOf(b.Spec.Backends["main"])))
 }
 
 // equalRouteSpecBackendsMainPath compares spec.backends["main"].path.
@@ -449,7 +449,7 @@ func equalRouteStatusConditions156B(a, b *apiv1.Route) bool {
 // equalRouteStatusConditions7FEC compares status.conditions except
 // status.conditions[Noisy] and status.conditions[Ready].message.
 func equalRouteStatusConditions7FEC(a, b *apiv1.Route) bool {
-	return equal.Selected(a.Status.Conditions, b.Status.Conditions, func(item *metav1.Condition) bool {
+	return match.Selected(a.Status.Conditions, b.Status.Conditions, func(item *metav1.Condition) bool {
 		return item.Type != "Noisy"
 	}, func(a, b *metav1.Condition) bool {
 		if a.Type == "Ready" && b.Type == "Ready" {
@@ -470,7 +470,7 @@ func equalRouteStatusConditionsStatusInPart(a, b *apiv1.Route) bool {
 // equalRouteStatusConditionsTypeReadyStatus compares
 // status.conditions[type=Ready].status.
 func equalRouteStatusConditionsTypeReadyStatus(a, b *apiv1.Route) bool {
-	return equal.Selected(a.Status.Conditions, b.Status.Conditions, func(item *metav1.Condition) bool {
+	return match.Selected(a.Status.Conditions, b.Status.Conditions, func(item *metav1.Condition) bool {
 		return item.Type == "Ready"
 	}, func(a, b *metav1.Condition) bool {
 		return a.Status == b.Status
@@ -515,7 +515,7 @@ func equalShapeSpecAnonymous(a, b *apiv1.Shape) bool {
 
 // equalShapeSpecAnonymousList compares spec.anonymousList.
 func equalShapeSpecAnonymousList(a, b *apiv1.Shape) bool {
-	return equal.ByPosition(len(a.Spec.AnonymousList), len(b.Spec.AnonymousList), func(i int) bool {
+	return match.ByPosition(len(a.Spec.AnonymousList), len(b.Spec.AnonymousList), func(i int) bool {
 		a, b := &a.Spec.AnonymousList[i], &b.Spec.AnonymousList[i]
 		return slices.Equal(a.N, b.N)
 	})

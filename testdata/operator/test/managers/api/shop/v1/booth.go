@@ -13,7 +13,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:namedBy:type=core/v1.Service,path=metadata.labels["shop.example.org/booth"],unstructured=true
 // +kube:reads:type=core/v1.LimitRange,unstructured=true
 // +kube:index:path=spec.secret
-// +kube:controller:unstructured=true
+// +kube:controller:unstructured=true,audit=true
 type Booth struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -15,7 +15,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:namedBy:type=core/v1.LimitRange,path=metadata.labels["shop.example.org/depot"]
 // +kube:reads:type=core/v1.ResourceQuota
 // +kube:ref:type=Permit,path=spec.secret,optional=true
-// +kube:controller
+// +kube:controller:audit=true
 type Depot struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	predicategen "github.com/predicategen/predicate-gen/runtime"
+	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/filter"
@@ -101,6 +102,12 @@ func NewMapping[T client.Object](example T, find func(ctx context.Context, reade
 
 // Controller wires every watch and index that T's markers declare.
 type Controller[T client.Object] = controller.Controller[T]
+
+// AuditedController is a Controller that also has Audit and AuditSummary.
+type AuditedController[T client.Object] = audit.Controller[T]
+
+// AuditFinding is something that the markers would lose.
+type AuditFinding = audit.Finding
 
 // Cause is an event that led to a reconcile.
 type Cause = controller.Cause

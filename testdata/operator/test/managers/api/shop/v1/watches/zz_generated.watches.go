@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
+	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/equal"
@@ -87,13 +88,13 @@ var managerCacheLabels = map[string]string{"app.kubernetes.io/managed-by": "shop
 // BoothController sets up a controller that reconciles a Booth when
 // BoothPredicate or one of the Booth's relations passes an event.
 //
-//	+kube:controller:unstructured=true
+//	+kube:controller:unstructured=true,audit=true
 //
 // No relation and no requeue reaches a Booth that this predicate pauses or does
 // not handle. If a reconcile may have read a stale Booth from the cache, one
 // more follows. Each Booth is watched as Unstructured.
-func BoothController() *Controller[*shopv1.Booth] {
-	return controller.New(controller.Rules[*shopv1.Booth]{
+func BoothController() *AuditedController[*shopv1.Booth] {
+	return audit.NewController(controller.Rules[*shopv1.Booth]{
 		Kind:    boothKind.AsUnstructured(),
 		Primary: BoothPredicate(),
 		Relations: []Relation{
@@ -129,7 +130,8 @@ func BoothController() *Controller[*shopv1.Booth] {
 // the updates that pause and resume it.
 func BoothPredicate() Predicate[*shopv1.Booth] {
 	return filter.New(filter.Rules[*shopv1.Booth]{
-		Kind: boothKind,
+		Marker: "+kube:predicate:when=!spec.paused",
+		Kind:   boothKind,
 		When: object.Tests[*shopv1.Booth]{
 			{Holds: func(obj *shopv1.Booth) bool {
 				return !obj.Spec.Paused
@@ -173,6 +175,7 @@ func BoothOwnsConfigMap() Ownership[*shopv1.Booth, *corev1.ConfigMap] {
 		Recorded: true,
 		Labels:   managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
+			Marker:       "+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,unstructured=true,fields={data,binaryData}",
 			Kind:         configMapKind.AsUnstructured(),
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
@@ -209,6 +212,7 @@ func BoothRefsSecret() Reference[*shopv1.Booth, *corev1.Secret] {
 			return names
 		},
 		Target: filter.Rules[*corev1.Secret]{
+			Marker:       "+kube:ref:type=core/v1.Secret,path=spec.secret,unstructured=true,fields=data",
 			Kind:         secretKind.AsUnstructured(),
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
@@ -402,11 +406,11 @@ func ChainRefsSecret() Reference[*shopv1.Chain, *corev1.Secret] {
 // DepotController sets up a controller that reconciles a Depot when
 // DepotPredicate or one of the Depot's relations passes an event.
 //
-//	+kube:controller
+//	+kube:controller:audit=true
 //
 // If a reconcile may have read a stale Depot from the cache, one more follows.
-func DepotController() *Controller[*shopv1.Depot] {
-	return controller.New(controller.Rules[*shopv1.Depot]{
+func DepotController() *AuditedController[*shopv1.Depot] {
+	return audit.NewController(controller.Rules[*shopv1.Depot]{
 		Kind:    depotKind,
 		Primary: DepotPredicate(),
 		Relations: []Relation{
@@ -426,7 +430,7 @@ func DepotController() *Controller[*shopv1.Depot] {
 
 // DepotPredicate decides which events of a Depot lead to a reconcile.
 //
-//	+kube:controller
+//	+kube:controller:audit=true
 //
 // It passes:
 //   - every step of a deletion
@@ -440,6 +444,7 @@ func DepotController() *Controller[*shopv1.Depot] {
 //   - any other update, unless the generation shows that the watch missed one
 func DepotPredicate() Predicate[*shopv1.Depot] {
 	return filter.New(filter.Rules[*shopv1.Depot]{
+		Marker:       "+kube:predicate",
 		Kind:         depotKind,
 		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shopv1.Depot, changes filter.Changes) filter.Changes {
@@ -480,6 +485,7 @@ func DepotOwnsConfigMap() Ownership[*shopv1.Depot, *corev1.ConfigMap] {
 		AlwaysRecord: true,
 		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
+			Marker:       "+kube:owns:type=core/v1.ConfigMap,record=true,fields={data,binaryData}",
 			Kind:         configMapKind,
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
