@@ -16,14 +16,14 @@ import (
 
 	"example.com/widget-operator/test/cluster"
 	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
-	shop "example.com/widget-operator/test/managers/api/shop/v1/watches"
+	shopwatches "example.com/widget-operator/test/managers/api/shop/v1/watches"
 )
 
 const kioskKey = "shop.example.org/kiosk"
 
 // kiosks returns the controller of Kiosks, with their Secrets in the site's own namespace.
-func (s *site) kiosks() *shop.Controller[*shopv1.Kiosk] {
-	return shop.KioskController().Watch(shop.KioskRefsSecret().InNamespace(s.namespace))
+func (s *site) kiosks() *shopwatches.Controller[*shopv1.Kiosk] {
+	return shopwatches.KioskController().Watch(shopwatches.KioskRefsSecret().InNamespace(s.namespace))
 }
 
 // addKiosks creates Kiosks in a running site, and waits until each is reconciled.
@@ -62,12 +62,12 @@ func cachingAlso(namespaces ...string) func(*site, *manager.Options) {
 func TestNamedByWakesTheOldAndTheNewSubject(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)
-	must(t, s.kiosks().Complete(t.Context(), s.Manager, noting(s, shop.Causes)))
+	must(t, s.kiosks().Complete(t.Context(), s.Manager, noting(s, shopwatches.Causes)))
 	s.run()
 	kiosks := s.addKiosks("a", "b")
 	accountsOf := func(kiosk *shopv1.Kiosk) func() ([]*corev1.ServiceAccount, error) {
 		return func() ([]*corev1.ServiceAccount, error) {
-			return shop.KioskNamedByServiceAccount().List(t.Context(), s.GetClient(), kiosk)
+			return shopwatches.KioskNamedByServiceAccount().List(t.Context(), s.GetClient(), kiosk)
 		}
 	}
 
@@ -94,7 +94,7 @@ func TestNamedByWakesTheOldAndTheNewSubject(t *testing.T) {
 	create(t, service)
 	s.reconciled.await(t, "a: create Service till")
 	awaitListed(t, "till", func() ([]*metav1.PartialObjectMetadata, error) {
-		return shop.KioskNamedByService().List(t.Context(), s.GetClient(), kiosks[0])
+		return shopwatches.KioskNamedByService().List(t.Context(), s.GetClient(), kiosks[0])
 	})
 }
 
@@ -106,7 +106,7 @@ func TestNamedByPassesANewNameWhateverItsFields(t *testing.T) {
 	t.Parallel()
 	elsewhere := kube.Namespace(t)
 	s := newSite(t, kube.Config, cachingAlso(elsewhere))
-	must(t, s.kiosks().Complete(t.Context(), s.Manager, noting(s, shop.Causes)))
+	must(t, s.kiosks().Complete(t.Context(), s.Manager, noting(s, shopwatches.Causes)))
 	s.run()
 	s.addKiosks("a", "b", "c")
 	notice := create(t, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: elsewhere, Name: "notice"}, Data: map[string]string{"kiosk": s.namespace + "/a"}})
@@ -129,8 +129,8 @@ func TestTwoControllersOfOneKind(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)
 	notes := &site{TB: t, namespace: s.namespace}
-	must(t, s.kiosks().Complete(t.Context(), s.Manager, noting(s, shop.Causes)),
-		shop.KioskNotesController().Complete(t.Context(), s.Manager, noting(notes, shop.Causes)))
+	must(t, s.kiosks().Complete(t.Context(), s.Manager, noting(s, shopwatches.Causes)),
+		shopwatches.KioskNotesController().Complete(t.Context(), s.Manager, noting(notes, shopwatches.Causes)))
 	s.run()
 	kiosk := s.addKiosks("a")[0]
 	notes.reconciled.await(t, "a: create Kiosk a")
@@ -159,8 +159,8 @@ func TestAFixedNamespace(t *testing.T) {
 	t.Parallel()
 	operators := kube.Namespace(t)
 	s := newSite(t, kube.Config, cachingAlso(operators))
-	secrets := shop.KioskRefsSecret().InNamespace(operators)
-	must(t, shop.KioskController().Watch(secrets).Complete(t.Context(), s.Manager, noting(s, shop.Causes)))
+	secrets := shopwatches.KioskRefsSecret().InNamespace(operators)
+	must(t, shopwatches.KioskController().Watch(secrets).Complete(t.Context(), s.Manager, noting(s, shopwatches.Causes)))
 	s.run()
 	kiosk := create(t, &shopv1.Kiosk{ObjectMeta: s.meta("a"), Spec: shopv1.Spec{Secret: "tls"}})
 	s.reconciled.await(t, "a: create Kiosk a")
@@ -172,14 +172,14 @@ func TestAFixedNamespace(t *testing.T) {
 	if got, err := secrets.Get(t.Context(), s.GetClient(), kiosk); err != nil || len(got) != 1 || got[0].UID != secret.UID {
 		t.Errorf("Get returned %v and %v", got, err)
 	}
-	_, err := shop.KioskRefsSecret().Get(t.Context(), s.GetClient(), kiosk)
+	_, err := shopwatches.KioskRefsSecret().Get(t.Context(), s.GetClient(), kiosk)
 	wantError(t, err, "InNamespace")
 }
 
 func TestAClusterScopedSubjectWithARecordAndAFixedNamespace(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)
-	must(t, shop.ChainController().Watch(shop.ChainRefsSecret().InNamespace(s.namespace)).Complete(t.Context(), s.Manager, noting(s, shop.Causes)))
+	must(t, shopwatches.ChainController().Watch(shopwatches.ChainRefsSecret().InNamespace(s.namespace)).Complete(t.Context(), s.Manager, noting(s, shopwatches.Causes)))
 	s.run()
 	chain := create(t, &shopv1.Chain{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}, Spec: shopv1.Spec{Secret: "tls"}})
 	s.reconciled.await(t, chain.Name+": create Chain")
@@ -187,17 +187,17 @@ func TestAClusterScopedSubjectWithARecordAndAFixedNamespace(t *testing.T) {
 	s.reconciled.await(t, chain.Name+": create Secret tls")
 
 	child := &corev1.ConfigMap{ObjectMeta: s.meta("child")}
-	must(t, shop.ChainOwnsConfigMap().SetOwner(chain, child))
+	must(t, shopwatches.ChainOwnsConfigMap().SetOwner(chain, child))
 	if create(t, child); len(child.OwnerReferences) > 0 {
 		t.Errorf("the child has %v", child.OwnerReferences)
 	}
 	s.reconciled.await(t, chain.Name+": create ConfigMap child")
 	awaitListed(t, "child", func() ([]*corev1.ConfigMap, error) {
-		return shop.ChainOwnsConfigMap().List(t.Context(), s.GetClient(), chain)
+		return shopwatches.ChainOwnsConfigMap().List(t.Context(), s.GetClient(), chain)
 	})
 
 	chain.Spec.Secret = "other/tls"
-	if got := shop.ChainRefsSecret().InNamespace(s.namespace).Targets(chain); len(got) > 0 {
+	if got := shopwatches.ChainRefsSecret().InNamespace(s.namespace).Targets(chain); len(got) > 0 {
 		t.Errorf("a name left the fixed namespace: %v", got)
 	}
 }
@@ -206,17 +206,17 @@ func TestWiringThatCannotWorkFailsAtSetUp(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)
 	for want, c := range map[string]generatedController{
-		"KioskRefsSecret needs both or neither of fixedNamespace=true on its marker and a call of InNamespace": shop.KioskController(),
-		"KioskNamedByNotice needs both or neither":                                                             s.kiosks().Watch(shop.KioskNamedByNotice().InNamespace("ops")),
-		`was given "", which cannot be`:                                                                        shop.KioskController().Watch(shop.KioskRefsSecret().InNamespace("")),
-		`was given "ops\n", which cannot be`:                                                                   shop.KioskController().Watch(shop.KioskRefsSecret().InNamespace("ops\n")),
-		"the cache that was given to In is nil":                                                                s.kiosks().Watch(shop.KioskOwnsConfigMap().In(nil)),
-		"it wakes each *v1.Booth":                                                                              s.kiosks().Watch(shop.BoothRefsSecret()),
+		"KioskRefsSecret needs both or neither of fixedNamespace=true on its marker and a call of InNamespace": shopwatches.KioskController(),
+		"KioskNamedByNotice needs both or neither":                                                             s.kiosks().Watch(shopwatches.KioskNamedByNotice().InNamespace("ops")),
+		`was given "", which cannot be`:                                                                        shopwatches.KioskController().Watch(shopwatches.KioskRefsSecret().InNamespace("")),
+		`was given "ops\n", which cannot be`:                                                                   shopwatches.KioskController().Watch(shopwatches.KioskRefsSecret().InNamespace("ops\n")),
+		"the cache that was given to In is nil":                                                                s.kiosks().Watch(shopwatches.KioskOwnsConfigMap().In(nil)),
+		"it wakes each *v1.Booth":                                                                              s.kiosks().Watch(shopwatches.BoothRefsSecret()),
 	} {
-		wantError(t, c.Complete(t.Context(), s.Manager, noting(s, shop.Causes)), want)
+		wantError(t, c.Complete(t.Context(), s.Manager, noting(s, shopwatches.Causes)), want)
 	}
 
-	must(t, shop.KioskController().Watch(shop.KioskRefsSecret().InNamespace("uncached")).Complete(t.Context(), s.Manager, noting(s, shop.Causes)))
+	must(t, shopwatches.KioskController().Watch(shopwatches.KioskRefsSecret().InNamespace("uncached")).Complete(t.Context(), s.Manager, noting(s, shopwatches.Causes)))
 	wantError(t, s.failure(), `the cache leaves out namespace "uncached"`)
 }
 
@@ -240,11 +240,11 @@ func counted(t *testing.T, controller string) map[string]float64 {
 func TestEachDecisionIsCountedOnce(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)
-	byName := shop.NewMapping(&corev1.LimitRange{}, func(context.Context, client.Reader, *corev1.LimitRange) ([]client.ObjectKey, error) { return nil, nil })
+	byName := shopwatches.NewMapping(&corev1.LimitRange{}, func(context.Context, client.Reader, *corev1.LimitRange) ([]client.ObjectKey, error) { return nil, nil })
 	unlessHidden := predicate.NewPredicateFuncs(func(obj client.Object) bool { return obj.GetName() != "hidden" })
 	b, err := s.kiosks().Watch(byName).Filter(unlessHidden).Builder(t.Context(), s.Manager)
 	must(t, err)
-	must(t, b.Named(s.namespace).Complete(noting(s, shop.Causes)))
+	must(t, b.Named(s.namespace).Complete(noting(s, shopwatches.Causes)))
 	s.run()
 
 	kiosk := s.addKiosks("a")[0]

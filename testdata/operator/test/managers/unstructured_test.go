@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
-	shop "example.com/widget-operator/test/managers/api/shop/v1/watches"
+	shopwatches "example.com/widget-operator/test/managers/api/shop/v1/watches"
 )
 
 func cachingUnstructured(_ *site, opts *manager.Options) {
@@ -27,7 +27,7 @@ func failingWithoutAnInformer(_ *site, opts *manager.Options) {
 func TestUnstructuredWatchesStartNoTypedInformer(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config, cachingUnstructured, failingWithoutAnInformer)
-	s.driveBooths(shop.BoothController())
+	s.driveBooths(shopwatches.BoothController())
 	for _, typed := range []client.Object{&shopv1.Booth{}, &corev1.ConfigMap{}, &corev1.Secret{}, &corev1.ServiceAccount{}, &corev1.Service{}, &corev1.LimitRange{}} {
 		if err := s.GetCache().Get(t.Context(), client.ObjectKey{Namespace: s.namespace, Name: "a"}, typed); !errors.As(err, new(*cache.ErrResourceNotCached)) {
 			t.Errorf("an informer holds %T: %v", typed, err)
@@ -36,9 +36,9 @@ func TestUnstructuredWatchesStartNoTypedInformer(t *testing.T) {
 }
 
 // driveBooths runs a controller of Booths, and takes each of its watches and reads through a change.
-func (s *site) driveBooths(booths *shop.AuditedController[*shopv1.Booth]) {
+func (s *site) driveBooths(booths *shopwatches.AuditedController[*shopv1.Booth]) {
 	ctx := s.Context()
-	c, note := booths.Client(s.GetClient()), noting(s, shop.Causes)
+	c, note := booths.Client(s.GetClient()), noting(s, shopwatches.Causes)
 	must(s, booths.Complete(ctx, s.Manager, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		var limits corev1.LimitRange
 		if err := c.Get(ctx, request.NamespacedName, &limits); client.IgnoreNotFound(err) != nil {
@@ -57,7 +57,7 @@ func (s *site) driveBooths(booths *shop.AuditedController[*shopv1.Booth]) {
 
 	child, account, service := &corev1.ConfigMap{ObjectMeta: s.meta("child")}, &corev1.ServiceAccount{ObjectMeta: s.meta("clerk")}, newService(s.meta("till"))
 	account.Labels, service.Labels = booth.Spec.Selector, map[string]string{"shop.example.org/booth": "a"}
-	must(s, shop.BoothOwnsConfigMap().SetOwner(booth, child))
+	must(s, shopwatches.BoothOwnsConfigMap().SetOwner(booth, child))
 	secret := &corev1.Secret{ObjectMeta: s.meta("tls")}
 	for cause, obj := range map[string]client.Object{
 		"ConfigMap child": child, "Secret tls": secret, "ServiceAccount clerk": account, "Service till": service, "LimitRange a": &corev1.LimitRange{ObjectMeta: s.meta("a")},
@@ -72,18 +72,18 @@ func (s *site) driveBooths(booths *shop.AuditedController[*shopv1.Booth]) {
 	s.reconciled.want(s, 1, "update Secret")
 
 	reader := s.GetClient()
-	awaitListed(s, "child", func() ([]*corev1.ConfigMap, error) { return shop.BoothOwnsConfigMap().List(ctx, reader, booth) })
-	awaitListed(s, "tls", func() ([]*corev1.Secret, error) { return shop.BoothRefsSecret().Get(ctx, reader, booth) })
+	awaitListed(s, "child", func() ([]*corev1.ConfigMap, error) { return shopwatches.BoothOwnsConfigMap().List(ctx, reader, booth) })
+	awaitListed(s, "tls", func() ([]*corev1.Secret, error) { return shopwatches.BoothRefsSecret().Get(ctx, reader, booth) })
 	awaitListed(s, "clerk", func() ([]*corev1.ServiceAccount, error) {
-		return shop.BoothSelectsServiceAccount().List(ctx, reader, booth)
+		return shopwatches.BoothSelectsServiceAccount().List(ctx, reader, booth)
 	})
-	awaitListed(s, "till", func() ([]*corev1.Service, error) { return shop.BoothNamedByService().List(ctx, reader, booth) })
-	awaitListed(s, "a", func() ([]*shopv1.Booth, error) { return shop.BoothBySecret().List(ctx, reader, "tls") })
+	awaitListed(s, "till", func() ([]*corev1.Service, error) { return shopwatches.BoothNamedByService().List(ctx, reader, booth) })
+	awaitListed(s, "a", func() ([]*shopv1.Booth, error) { return shopwatches.BoothBySecret().List(ctx, reader, "tls") })
 	awaitListed(s, "a", func() ([]*shopv1.Booth, error) {
-		return shop.BoothSelectsServiceAccount().Referrers(ctx, reader, account)
+		return shopwatches.BoothSelectsServiceAccount().Referrers(ctx, reader, account)
 	})
 	awaitListed(s, "a", func() ([]*shopv1.Booth, error) {
-		return shop.BoothRefsSecret().Referrers(ctx, reader, client.ObjectKeyFromObject(secret))
+		return shopwatches.BoothRefsSecret().Referrers(ctx, reader, client.ObjectKeyFromObject(secret))
 	})
 
 	// A paused Booth is not reconciled for its child. The other's child comes later in the same watch.
@@ -91,23 +91,23 @@ func (s *site) driveBooths(booths *shop.AuditedController[*shopv1.Booth]) {
 	s.reconciled.await(s, "a: update Booth a (spec.paused)")
 	patch(s, child, `{"data":{"key":"1"}}`)
 	others := &corev1.ConfigMap{ObjectMeta: s.meta("others")}
-	must(s, shop.BoothOwnsConfigMap().SetOwner(create(s, &shopv1.Booth{ObjectMeta: s.meta("b")}), others))
+	must(s, shopwatches.BoothOwnsConfigMap().SetOwner(create(s, &shopv1.Booth{ObjectMeta: s.meta("b")}), others))
 	create(s, others)
 	s.reconciled.await(s, "b: create ConfigMap others")
 	s.reconciled.want(s, 0, "a: update ConfigMap")
 
 	must(s, kube.Client.Delete(ctx, booth))
-	_, err := shop.BoothOwnsConfigMap().Cleanup(ctx, s.GetCache(), reader, booth)
+	_, err := shopwatches.BoothOwnsConfigMap().Cleanup(ctx, s.GetCache(), reader, booth)
 	wantError(s, err, "answers from a cache")
-	if done, err := shop.BoothOwnsConfigMap().Cleanup(ctx, s.GetAPIReader(), reader, booth); !done || err != nil {
+	if done, err := shopwatches.BoothOwnsConfigMap().Cleanup(ctx, s.GetAPIReader(), reader, booth); !done || err != nil {
 		s.Errorf("Cleanup returned %t and %v", done, err)
 	}
-	awaitListed(s, "", func() ([]*corev1.ConfigMap, error) { return shop.BoothOwnsConfigMap().List(ctx, reader, booth) })
+	awaitListed(s, "", func() ([]*corev1.ConfigMap, error) { return shopwatches.BoothOwnsConfigMap().List(ctx, reader, booth) })
 }
 
 func TestAnUnstructuredListSaysWhichReaderItNeeds(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)
-	_, err := shop.BoothOwnsConfigMap().List(t.Context(), s.GetClient(), &shopv1.Booth{ObjectMeta: s.meta("a")})
+	_, err := shopwatches.BoothOwnsConfigMap().List(t.Context(), s.GetClient(), &shopv1.Booth{ObjectMeta: s.meta("a")})
 	wantError(t, err, "or with unstructured=true its cache")
 }

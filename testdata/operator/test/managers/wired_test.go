@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
-	shop "example.com/widget-operator/test/managers/api/shop/v1/watches"
+	shopwatches "example.com/widget-operator/test/managers/api/shop/v1/watches"
 	wired "example.com/widget-operator/test/managers/wired/watches"
 )
 
@@ -87,7 +87,7 @@ func TestTheNewRelationsUnderACachePlan(t *testing.T) {
 
 func TestUnstructuredWatchesUnderACachePlan(t *testing.T) {
 	t.Parallel()
-	newSite(t, kube.Config, cachingUnstructured, func(s *site, opts *manager.Options) { must(s, shop.ManagerCache().Apply(opts)) }).driveBooths(shop.BoothController())
+	newSite(t, kube.Config, cachingUnstructured, func(s *site, opts *manager.Options) { must(s, shopwatches.ManagerCache().Apply(opts)) }).driveBooths(shopwatches.BoothController())
 }
 
 func TestAuditKnowsTheNewRelations(t *testing.T) {
@@ -126,7 +126,7 @@ func TestAuditKnowsTheNewRelations(t *testing.T) {
 
 func TestAuditOfUnstructuredWatches(t *testing.T) {
 	t.Parallel()
-	s, booths := newSite(t, kube.Config, cachingUnstructured), shop.BoothController().Audit(func(f shop.AuditFinding) { t.Error(f) })
+	s, booths := newSite(t, kube.Config, cachingUnstructured), shopwatches.BoothController().Audit(func(f shopwatches.AuditFinding) { t.Error(f) })
 	c := booths.Client(s.GetClient())
 	must(t, booths.Complete(t.Context(), s.Manager, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		defer s.reconciled.add(request.Name)
