@@ -127,7 +127,7 @@ func TestAuditKnowsTheNewRelations(t *testing.T) {
 func TestAuditOfUnstructuredWatches(t *testing.T) {
 	t.Parallel()
 	s, booths := newSite(t, kube.Config, cachingUnstructured), shopwatches.BoothController().Audit(func(f shopwatches.AuditFinding) { t.Error(f) })
-	c := booths.Client(s.GetClient())
+	c := booths.Reader(s.GetAPIReader())
 	must(t, booths.Complete(t.Context(), s.Manager, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		defer s.reconciled.add(request.Name)
 		// These reads are typed, and the watches are not.

@@ -106,7 +106,7 @@ func (s *Setup) add(watches *relation.Source) {
 func (s *Setup) adopt(watch *relation.Watch) {
 	count := s.counter(watch.Router.Kind.GVK.Kind)
 	watch.Gate.Counted(count)
-	gate, narrow := watch.Gate, filter.Counting(s.narrow, "", count)
+	gate, narrow := watch.Gate, filter.Counting(s.narrow, count)
 	watch.Router.Explain = func(kind object.EventKind, before, after client.Object, keys []types.NamespacedName) {
 		if object.IsNil(before) || object.IsNil(after) {
 			return
@@ -134,7 +134,7 @@ func (s *Setup) addOwn(gate filter.Gate, indexes []index.Definition) {
 		},
 	}}
 	s.adopt(s.Own)
-	s.ownNarrow = filter.Counting(s.narrow, "", s.counter(s.Kind.GVK.Kind))
+	s.ownNarrow = filter.Counting(s.narrow, s.counter(s.Kind.GVK.Kind))
 	s.indexes, s.guard = indexes, &guard{setup: s, matches: gate.Matches, subjects: map[types.NamespacedName]*subject{}}
 }
 

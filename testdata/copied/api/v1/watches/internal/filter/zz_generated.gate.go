@@ -102,25 +102,23 @@ func (g *Gate) Counted(count func(Reason)) {
 		*g.count = count
 		return
 	}
-	g.Predicate = Counting(g.Predicate, ReasonSeen, count)
+	g.Predicate = Counting(predicate.And(g.Predicate, telling(count, ReasonSeen, true)), count)
 	g.Judge = PlainGate(g.Predicate, nil).Judge
 }
 
-// Counting returns p, or nil for nil. It counts a drop as ReasonNotSelected, and a pass as passed unless that is empty.
-func Counting(p predicate.Predicate, passed Reason, count func(Reason)) predicate.Predicate {
+// Counting returns p, and counts each event that it drops as ReasonNotSelected. It returns nil for nil.
+func Counting(p predicate.Predicate, count func(Reason)) predicate.Predicate {
 	if p == nil {
 		return nil
 	}
-	tell := func(reason Reason, result bool) predicate.Predicate {
-		return predicate.NewPredicateFuncs(func(client.Object) bool {
-			count(reason)
-			return result
-		})
-	}
-	if passed != "" {
-		p = predicate.And(p, tell(passed, true))
-	}
-	return predicate.Or(p, tell(ReasonNotSelected, false))
+	return predicate.Or(p, telling(count, ReasonNotSelected, false))
+}
+
+func telling(count func(Reason), reason Reason, passes bool) predicate.Predicate {
+	return predicate.NewPredicateFuncs(func(client.Object) bool {
+		count(reason)
+		return passes
+	})
 }
 
 // LifecyclePaths lists what an update changed of the UID, the deletion timestamp, the finalizers and the owners.

@@ -4,6 +4,7 @@
 package owns
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -172,9 +173,7 @@ func listDescendants[C client.Object](ctx context.Context, reader client.Reader,
 
 // wire describes the watches on the chain's kinds. gate is that of the last.
 func (c Chain) wire(reader client.Reader, in cache.Cache, gate filter.Gate, optional bool) *relation.Wiring {
-	if in != nil {
-		reader = in
-	}
+	reader = cmp.Or[client.Reader](in, reader)
 	owner, last := c[0].Owner, &c[len(c)-1]
 	wiring := &relation.Wiring{
 		Description: owner.GVK.Kind + " owns " + last.Child.GVK.Kind,

@@ -82,11 +82,8 @@ func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, ta
 //
 // The objects are whole with metadataOnly=true too, and no older than the watch's last event.
 func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer R) (targets []T, _ error) {
-	if reader = relation.ReaderOf(r.Base, reader); reader == nil {
-		return nil, fmt.Errorf("reading %s: the reader is nil", r.rules.Target.Kind.GVK.Kind)
-	}
-	if err := r.rules.CheckNamespace(); err != nil {
-		return nil, err
+	if reader = relation.ReaderOf(r.Base, reader); reader == nil || r.rules.CheckNamespace() != nil {
+		return nil, cmp.Or(r.rules.CheckNamespace(), fmt.Errorf("reading %s: the reader is nil", r.rules.Target.Kind.GVK.Kind))
 	}
 	for _, key := range r.Targets(referrer) {
 		found, err := relation.Read[T](ctx, r.rules.target(), reader, key.Namespace, func(form *object.Kind) ([]client.Object, error) {

@@ -34,7 +34,7 @@ type Mapping[T client.Object] struct {
 
 // MappingOf returns the Mapping whose one watch comes from base.
 func MappingOf[T client.Object](id ID, base func(client.Reader) *Wiring) Mapping[T] {
-	return Mapping[T]{id: id, base: base}
+	return Mapping[T]{id: ID{id.Function, id.Kind.Typed()}, base: base}
 }
 
 // Reads returns a copy that lets no event flow until the kinds of these objects have synced.

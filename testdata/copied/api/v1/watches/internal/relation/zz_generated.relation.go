@@ -42,16 +42,9 @@ type ID struct {
 	Kind *object.Kind
 }
 
-func (id ID) typed() ID {
-	if id.Kind != nil {
-		id.Kind = id.Kind.Typed()
-	}
-	return id
-}
-
 // Same reports whether two relations come from one marker, or from one call of NewMapping.
 func Same(a, b Relation) bool {
-	return a != nil && b != nil && a.identity().typed() == b.identity().typed()
+	return a != nil && b != nil && a.identity() == b.identity()
 }
 
 // Wiring is all that a source and a controller need to know of a relation.
@@ -132,7 +125,7 @@ func (o options) applyTo(wiring *Wiring) *Wiring {
 
 // NewBase returns a relation whose wiring comes from describe.
 func NewBase[T client.Object](id ID, events filter.Rules[T], describe Describe[T]) Base[T] {
-	return Base[T]{id: id, predicate: filter.New(events), describe: describe}
+	return Base[T]{id: ID{id.Function, id.Kind.Typed()}, predicate: filter.New(events), describe: describe}
 }
 
 // Describing returns a copy of b whose wiring comes from another function.

@@ -4,6 +4,7 @@
 package relation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,10 +50,7 @@ func NewSource(relation Relation, informers cache.Cache) *Source {
 
 // watched returns the cache of the watched kinds.
 func (s *Source) watched() cache.Cache {
-	if s.In != nil {
-		return s.In
-	}
-	return s.Cache
+	return cmp.Or(s.In, s.Cache)
 }
 
 // String names the source in the controller's logs.
