@@ -70,3 +70,13 @@ func (p Planner) relations(s *subject.Subject, marker *load.Marker) []plan.Relat
 		return !slices.Contains(wanted, p.Functions.SuffixOf(related.Function()))
 	})
 }
+
+// warnOfUnusedRelations warns of each relation that every relations= leaves out.
+func (p Planner) warnOfUnusedRelations(s *subject.Subject, controllers []*plan.Controller) {
+	for _, related := range plan.FeaturesOf[plan.Related](s.Planned) {
+		if !slices.ContainsFunc(controllers, func(controller *plan.Controller) bool { return slices.Contains(controller.Relations, related) }) {
+			p.Log.Warnf(p.Functions.MarkerOf(related.Function()).Pos, "no controller of %s sets up this watch; add %s to a relations=, and call Without where it is not wanted",
+				s.Name, p.Functions.SuffixOf(related.Function()))
+		}
+	}
+}

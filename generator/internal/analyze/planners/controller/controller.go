@@ -25,7 +25,8 @@ type Planner struct {
 
 // Plan adds the features that a subject's +kube:controller markers ask for.
 func (p Planner) Plan(s *subject.Subject) {
-	var controllers []plan.Feature
+	var controllers []*plan.Controller
+	errorsBefore := p.Log.Errors()
 	var first *load.Marker
 	for marker, args := range subject.MarkersOf[markers.Controller](s) {
 		if first == nil {
@@ -48,7 +49,12 @@ func (p Planner) Plan(s *subject.Subject) {
 		}
 		controllers = append(controllers, controller)
 	}
-	s.Planned.Features = append(controllers, s.Planned.Features...)
+	if controllers != nil && p.Log.Errors() == errorsBefore && !p.Log.Lacks("controller") {
+		p.warnOfUnusedRelations(s, controllers)
+	}
+	for i, controller := range controllers {
+		s.Planned.Features = slices.Insert(s.Planned.Features, i, plan.Feature(controller))
+	}
 }
 
 // watchedKinds returns the kinds that a controller watches, each once.
