@@ -14,8 +14,6 @@ require (
 	sigs.k8s.io/controller-runtime v0.25.3
 )
 
-require github.com/prometheus/client_model v0.6.2 // indirect
-
 require (
 	example.com/copied v0.0.0
 	github.com/beorn7/perks v1.0.1 // indirect
@@ -48,6 +46,7 @@ require (
 	github.com/onsi/ginkgo/v2 v2.33.0 // indirect
 	github.com/onsi/gomega v1.44.0 // indirect
 	github.com/pmezard/go-difflib v1.0.1-0.20181226105442-5d4384ee4fb2 // indirect
+	github.com/prometheus/client_model v0.6.2 // indirect
 	github.com/prometheus/common v0.70.0 // indirect
 	github.com/prometheus/procfs v0.21.1 // indirect
 	github.com/predicategen/predicate-gen/runtime v0.0.0

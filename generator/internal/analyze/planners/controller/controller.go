@@ -49,7 +49,7 @@ func (p Planner) Plan(s *subject.Subject) {
 		}
 		controllers = append(controllers, controller)
 	}
-	if controllers != nil && p.Log.Errors() == errorsBefore && !p.Log.Lacks("controller") {
+	if controllers != nil && p.Log.Errors() == errorsBefore && !s.HasFaultyRelation && !p.Log.Lacks("controller") {
 		p.warnOfUnusedRelations(s, controllers)
 	}
 	for i, controller := range controllers {
