@@ -13,6 +13,7 @@ var language = []Args{
 	Normalize{},
 	Owns{},
 	Ref{},
+	NamedBy{},
 	Selects{},
 	Reads{},
 	Index{},

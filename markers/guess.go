@@ -7,7 +7,7 @@ import (
 
 // otherKinds is the advice for whoever wants to watch another kind.
 const otherKinds = "to watch another kind, write +kube:owns for a child, +kube:ref for an object that a field names, " +
-	"+kube:selects for those that a label selector matches, or +kube:reads for whatever Reconcile reads"
+	"+kube:namedBy for one that names the subject, +kube:selects for those that a label selector matches, or +kube:reads for whatever Reconcile reads"
 
 // guesses holds names that a newcomer may try, and that are no misspelling of the marker that they need.
 var guesses = []struct{ names, advice string }{
@@ -16,6 +16,7 @@ var guesses = []struct{ names, advice string }{
 	{"change changed changes filter update generation diff trigger", "did you mean +kube:predicate, which passes the updates that change some fields?"},
 	{"owner owners ownedby ownerref ownerindex child children", "did you mean +kube:owns, on the owner's type?"},
 	{"reference references refers secret configmap", "did you mean +kube:ref:type=core/v1.Secret, or another type, on the field that holds the name?"},
+	{"parent referrers referencedby refby", "did you mean +kube:namedBy, on the type that is named?"},
 	{"skip exclude omit nowatch", "did you mean +kube:ignore, on the field?"},
 	{"pause paused", "did you mean +kube:predicate:when=!spec.paused?"},
 	{"indexer fieldindex lookup", "did you mean +kube:index?"},

@@ -28,7 +28,7 @@ type Marker struct {
 
 // Has reports whether the marker was written with an argument.
 func (m *Marker) Has(arg string) bool {
-	return len(m.values[arg]) > 0
+	return m.values[arg] != nil
 }
 
 // IsPackageLevel reports whether the marker has to stand outside every
@@ -217,6 +217,9 @@ func (p *argParser) isStrayItem(piece span) bool {
 }
 
 func (p *argParser) parseList(name string, value span) []span {
+	if name == "relations" && value.text == "{}" { // Its default is not the empty list.
+		return []span{}
+	}
 	items := value.split(';')
 	if value.text[0] == '{' {
 		end := strings.IndexByte(maskStrings(value.text), '}')

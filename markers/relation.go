@@ -17,6 +17,7 @@ type Relation struct {
 	EveryUpdate  bool     `marker:",optional"`
 	Predicate    string   `marker:",optional"`
 	MetadataOnly bool     `marker:",optional"`
+	Unstructured bool     `marker:",optional"`
 	Optional     bool     `marker:",optional"`
 }
 
@@ -39,6 +40,10 @@ func relationArguments() []argument {
 		{
 			field: "MetadataOnly", holds: plainText, example: "true",
 			help: "Caches only the objects' metadata. The `Get` of a `ref` and the `List` of a `selects` still return whole objects, from the API server.",
+		},
+		{
+			field: "Unstructured", holds: plainText, example: "true",
+			help: "Watches the objects as Unstructured, for a Reconcile that reads them in that form. Paths are still checked against `type`, and `List` and `Get` still return it.",
 		},
 		{
 			field: "Optional", holds: plainText, example: "true",

@@ -7,11 +7,13 @@
 // A package imports only those in the lines above its own:
 //
 //	object, shape, equal, rawjson    what an object is, and when two values are the same
+//	refname                          the parts of a reference
 //	deep, match                      comparisons of Kubernetes' own structs, and rare ones
 //	filter, normalize, index         predicates, normalizers and indexes
 //	relation, hash, observe          what all relations share; hashes; the wrapped client
+//	whole                            reads of a kind that is watched as metadata
 //	owns, ref, selects, controller   one package for each marker
-//	reads, audit, cacheplan          markers that build on a controller, or on owns
+//	namedby, reads, audit, cacheplan markers that build on ref, on a controller, or on owns
 //
 // The code must build with Go 1.22 and controller-runtime v0.19.
 package runtime

@@ -22,6 +22,8 @@ type markers struct {
 	*Auditor
 	kind  *object.Kind
 	setup atomic.Pointer[controller.Setup]
+
+	elsewhere elsewhere
 }
 
 // drop is an update that a marker dropped as unchanged.

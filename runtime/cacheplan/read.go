@@ -16,6 +16,7 @@ import (
 
 	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/object"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // source returns the kind in the form whose informer says what exists.
@@ -33,7 +34,7 @@ func (t *tiers) Get(ctx context.Context, key client.ObjectKey, obj client.Object
 		return t.cache.main.Get(ctx, key, obj, opts...)
 	}
 	if err := t.cache.main.Get(ctx, key, held); apierrors.IsNotFound(err) && key.Name == index.ImpossibleName {
-		return index.MarkCurrent(notFound(t.kind.GVK, key.Name))
+		return whole.MarkCurrent(notFound(t.kind.GVK, key.Name))
 	} else if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/predicategen/predicate-gen/runtime/object"
 )
 
 // Gate is the predicate of one watch, with what a controller needs to know of it.
@@ -20,18 +22,22 @@ type Gate struct {
 	Matches func(client.Object) bool
 	// Marker is the marker that says which updates pass, or "".
 	Marker string
-	// Users is the part that the user wrote, or nil.
-	Users predicate.Predicate
+	// IsFiltered says that a generated predicate has a Filter.
+	IsFiltered bool
+
+	// count holds the function that a generated predicate tells each reason. Counted fills it.
+	count *func(Reason)
 }
 
 // PlainGate makes any predicate a Gate. paths lists what an update changed.
 func PlainGate(p predicate.Predicate, paths func(before, after client.Object) []string) Gate {
-	return Gate{Predicate: p, Paths: paths, Users: p, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
+	return Gate{Predicate: p, Paths: paths, Judge: func(e event.UpdateEvent) (bool, Reason) { return p.Update(e), "" }}
 }
 
 // GateOf returns p as a Gate.
 func GateOf[T client.Object](p Predicate[T]) Gate {
-	gate := Gate{Predicate: p, Judge: p.judgeUpdate, Users: p.filter, Paths: func(before, after client.Object) []string {
+	p.count = new(func(Reason))
+	gate := Gate{Predicate: p, count: p.count, Judge: p.judgeUpdate, IsFiltered: p.filter != nil, Paths: func(before, after client.Object) []string {
 		if a, b, metadataOnly, ok := p.typedPair(before, after); ok {
 			return p.pathsOf(a, b, metadataOnly)
 		}
@@ -41,7 +47,10 @@ func GateOf[T client.Object](p Predicate[T]) Gate {
 		return gate
 	}
 	if gate.Marker = p.rules.Marker; len(p.rules.Only)+len(p.rules.When)+len(p.where) > 0 {
-		gate.Matches = func(obj client.Object) bool { return p.Matches(obj.(T)) }
+		gate.Matches = func(obj client.Object) bool {
+			typed, _, ok := object.As[T](p.rules.Kind, obj)
+			return !ok || p.Matches(typed)
+		}
 	}
 	return gate
 }
@@ -76,11 +85,37 @@ func Replace[T client.Object](p Predicate[T], replacement predicate.Predicate) G
 		return GateOf(*other)
 	case shadow[T]:
 		gate := GateOf(other.Predicate)
+		other.count = gate.count
 		gate.Predicate, gate.Judge, gate.Matches = other, other.judgeUpdate, nil
 		return gate
 	default:
 		return PlainGate(replacement, GateOf(p).Paths)
 	}
+}
+
+// Counted has count told the reason of each decision. A plain predicate's are ReasonSeen and ReasonNotSelected.
+func (g *Gate) Counted(count func(Reason)) {
+	if g.count != nil {
+		*g.count = count
+		return
+	}
+	g.Predicate = Counting(predicate.And(g.Predicate, telling(count, ReasonSeen, true)), count)
+	g.Judge = PlainGate(g.Predicate, nil).Judge
+}
+
+// Counting returns p, and counts each event that it drops as ReasonNotSelected. It returns nil for nil.
+func Counting(p predicate.Predicate, count func(Reason)) predicate.Predicate {
+	if p == nil {
+		return nil
+	}
+	return predicate.Or(p, telling(count, ReasonNotSelected, false))
+}
+
+func telling(count func(Reason), reason Reason, passes bool) predicate.Predicate {
+	return predicate.NewPredicateFuncs(func(client.Object) bool {
+		count(reason)
+		return passes
+	})
 }
 
 // LifecyclePaths lists what an update changed of the UID, the deletion timestamp, the finalizers and the owners.

@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/rawjson"
 	"github.com/predicategen/predicate-gen/runtime/shape"
 )
@@ -45,7 +44,7 @@ func Unordered[V any](a, b []V, hash ItemHash, same func(a, b *V) bool) bool {
 // hash, they count as changed. So a poor hash can report a change too many,
 // but only same can find two items equal.
 func UnorderedSelected[V any](a, b []V, selects func(*V) bool, hash ItemHash, same func(a, b *V) bool) bool {
-	if equal.Selected(a, b, selects, same) {
+	if Selected(a, b, selects, same) {
 		return true
 	}
 	hash.seed, hash.fields = maphash.MakeSeed(), map[reflect.Type][]reflect.StructField{}

@@ -57,7 +57,9 @@ func (a *analyzer) planSubjects(subjects []*subject.Subject) (planned []*plan.Su
 		p := plannerOf(name)
 		for _, s := range subjects {
 			if p.subject != nil && (p.takesStructs || !s.Kind.IsStruct) {
+				errorsBefore := a.log.Errors()
 				p.subject(a, s)
+				s.HasFaultyRelation = s.HasFaultyRelation || p.phase == relationPhase && a.log.Errors() > errorsBefore
 			}
 		}
 	}

@@ -32,11 +32,8 @@ var planners = map[string]planner{
 	"owns": {phase: relationPhase, subject: func(a *analyzer, s *subject.Subject) {
 		owns.Planner{Log: a.log, Kinds: a.kinds, Relations: a.relations}.Plan(s)
 	}},
-	"ref": {phase: relationPhase, hasSites: true, unused: notReached, subject: func(a *analyzer, s *subject.Subject) {
-		ref.Planner{
-			Log: a.log, Model: a.model, Speller: a.speller, Kinds: a.kinds, GoNames: a.goNames, Paths: a.paths, Sites: a.sites, Relations: a.relations,
-		}.Plan(s)
-	}},
+	"ref":     {phase: relationPhase, hasSites: true, unused: notReached, subject: func(a *analyzer, s *subject.Subject) { a.references().Plan(s) }},
+	"namedBy": {phase: relationPhase, subject: func(a *analyzer, s *subject.Subject) { a.references().PlanNamedBy(s) }},
 	"selects": {phase: relationPhase, hasSites: true, unused: notReached, subject: func(a *analyzer, s *subject.Subject) {
 		selects.Planner{Log: a.log, Speller: a.speller, Kinds: a.kinds, Paths: a.paths, Sites: a.sites, Relations: a.relations}.Plan(s)
 	}},
@@ -47,7 +44,7 @@ var planners = map[string]planner{
 		index.Planner{Log: a.log, Kinds: a.kinds, GoNames: a.goNames, Paths: a.paths, Sites: a.sites}.Plan(s)
 	}},
 	"controller": {phase: controllerPhase, subject: func(a *analyzer, s *subject.Subject) {
-		controller.Planner{Log: a.log, Kinds: a.kinds, Predicates: a.predicates()}.Plan(s)
+		controller.Planner{Log: a.log, Kinds: a.kinds, Functions: a.functions, Predicates: a.predicates()}.Plan(s)
 	}},
 	"cache": {output: func(a *analyzer, all []*load.Marker, subjects []*plan.Subject) plan.Feature {
 		return cache.Planner{Log: a.log, Kinds: a.kinds, Functions: a.functions}.Plan(all, subjects)
@@ -64,4 +61,11 @@ var planners = map[string]planner{
 // predicates returns the planner of +kube:predicate, which +kube:controller implies.
 func (a *analyzer) predicates() predicate.Planner {
 	return predicate.Planner{Log: a.log, Lists: a.lists, Filters: a.filters, Sites: a.sites}
+}
+
+// references returns the planner of +kube:ref and +kube:namedBy.
+func (a *analyzer) references() ref.Planner {
+	return ref.Planner{
+		Log: a.log, Model: a.model, Speller: a.speller, Kinds: a.kinds, GoNames: a.goNames, Paths: a.paths, Sites: a.sites, Relations: a.relations,
+	}
 }

@@ -8,7 +8,11 @@ func init() { register(describer.controller) }
 
 func (d describer) controller(controller *plan.Controller) Description {
 	kind, sources := d.subject.Kind, d.Code(controller.Primary.Name)
-	if plan.FeaturesOf[plan.Related](d.subject) != nil {
+	switch {
+	case len(controller.Relations) == 0:
+	case len(controller.Relations) < len(plan.FeaturesOf[plan.Related](d.subject)):
+		sources = Series(append([]string{sources}, each(controller.Relations, func(related plan.Related) string { return d.Code(related.Function().Name) })...), "or")
+	default:
 		sources += " or one of the " + d.name(kind) + "'s relations"
 	}
 	e := Description{Summary: "sets up a controller that reconciles " + d.one(kind) + " when " + sources + " passes an event."}
@@ -17,6 +21,9 @@ func (d describer) controller(controller *plan.Controller) Description {
 	}
 	if !controller.Primary.Rules.EveryUpdate {
 		e.note("If a reconcile may have read a stale " + d.name(kind) + " from the cache, one more follows.")
+	}
+	if d.subject.Unstructured {
+		e.note("Each " + d.name(kind) + " is watched as Unstructured.")
 	}
 	return e
 }

@@ -18,7 +18,11 @@ func (d describer) ownership(ownership *plan.Ownership) Description {
 		r.which += ", through " + Series(each(ownership.Via, d.one), "and")
 		r.notes = append(r.notes, "It also enqueues the "+d.name(d.subject.Kind)+" when an object in between is created, is deleted or gets another owner.")
 	}
-	if ownership.Recorded {
+	if ownership.AlwaysRecord {
+		r.label = "labelled"
+		r.notes = append(r.notes, "Each "+d.name(ownership.Chain()[0])+" names its "+d.name(d.subject.Kind)+
+			" in a label and an annotation, so it may be in any namespace or cluster. The garbage collector does not follow those, so a finalizer has to call Cleanup.")
+	} else if ownership.Recorded {
 		r.label = "owned, or labelled"
 		r.notes = append(r.notes, "Each "+d.name(ownership.Chain()[0])+" outside the namespace of its "+d.name(d.subject.Kind)+
 			" names it in a label and an annotation. The garbage collector does not follow those, so a finalizer has to call Cleanup.")

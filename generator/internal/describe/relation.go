@@ -26,6 +26,8 @@ func (d describer) relation(relation *plan.Relation, r related) Description {
 		e.note("Only metadata is watched. " + r.ifMetadataOnly)
 	} else if relation.MetadataOnly {
 		e.note("Only metadata is watched, so any other path above counts as changed in every update. " + r.ifMetadataOnly)
+	} else if rules.Unstructured {
+		e.note("Each " + d.name(rules.Kind) + " is watched as Unstructured.")
 	}
 	e.Flow = &Flow{append(slices.Clone(relation.Via), rules.Kind), d.subject.Kind, r.label}
 	slices.Reverse(e.Flow.Kinds)

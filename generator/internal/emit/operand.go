@@ -98,7 +98,7 @@ func (f *file) address(o operand) *jen.Statement {
 		o.derefs--
 		return o.value()
 	case o.inMap:
-		return f.runtime("equal.AddressOf").Call(o.value())
+		return f.runtime("match.AddressOf").Call(o.value())
 	default:
 		return jen.Op("&").Add(o.value())
 	}

@@ -9,15 +9,16 @@ import (
 func init() { register((*file).ownership) }
 
 func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
-	code := relationCode{result: "Ownership", pkg: "owns", rulesField: "Child", fields: []jen.Code{keyed("Owner", f.kind(s.Kind))}}
+	code := relationCode{result: "Ownership", pkg: "owns", rulesField: "Child", fields: []jen.Code{keyed("Owner", f.subjectKind(s))}}
 	var via []jen.Code
 	for _, kind := range ownership.Via {
-		via = append(via, f.kind(kind))
+		via = append(via, f.kindAs(kind, ownership.Rules.Unstructured))
 	}
 	if via != nil {
 		code.fields = append(code.fields, keyed("Via", jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(via...)))
 	}
 	code.fields = withFlag(withFlag(code.fields, "AnyOwner", ownership.AnyOwner), "Recorded", ownership.Recorded)
+	code.fields = withFlag(code.fields, "AlwaysRecord", ownership.AlwaysRecord)
 	if ownership.MetadataOnly {
 		code.result, code.build = "MetadataOwnership", "NewMetadata"
 	}

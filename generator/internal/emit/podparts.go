@@ -14,7 +14,11 @@ import (
 func (f *file) podPartNames() map[string]string {
 	parts := map[string]*plan.PodPart{}
 	for _, s := range f.plan.Subjects {
-		for _, reference := range plan.FeaturesOf[*plan.Reference](s) {
+		references := plan.FeaturesOf[*plan.Reference](s)
+		for _, naming := range plan.FeaturesOf[*plan.Naming](s) {
+			references = append(references, &naming.Reference)
+		}
+		for _, reference := range references {
 			for _, part := range plan.PodPartsOf(reference.Sites) {
 				parts[part.ID] = part
 			}

@@ -9,5 +9,5 @@ import (
 func init() { register((*file).reading) }
 
 func (f *file) reading(s *plan.Subject, reading *plan.Reading) {
-	f.relation(s, reading, relationCode{result: "Reading", pkg: "reads", rulesField: "Target", fields: []jen.Code{keyed("Reader", f.kind(s.Kind))}})
+	f.relation(s, reading, relationCode{result: "Reading", pkg: "reads", rulesField: "Target", fields: []jen.Code{keyed("Reader", f.subjectKind(s))}})
 }

@@ -5,7 +5,8 @@ import "slices"
 // Ownership is a +kube:owns.
 type Ownership struct {
 	Relation
-	AnyOwner, Recorded bool
+	// Recorded says that a child may name its owner in a record, and AlwaysRecord that each does.
+	AnyOwner, Recorded, AlwaysRecord bool
 	// Labelled says that the package's +kube:cache has a label.
 	Labelled bool
 }

@@ -34,9 +34,10 @@ type reference struct {
 	Sites [][]plan.RefSite
 }
 
-// OfReference names the index of the +kube:ref markers of one name.
-func OfReference(name string, sites []plan.RefSite, target *plan.Kind) string {
-	definition := reference{target.Group, target.Name, target.Namespaced, [][]plan.RefSite{withPartsByID(sites)}}
+// OfReference names the index of the +kube:ref or +kube:namedBy markers of one name. With a fixed
+// namespace its keys hold none, as for a cluster-scoped target.
+func OfReference(name string, sites []plan.RefSite, target *plan.Kind, fixedNamespace bool) string {
+	definition := reference{target.Group, target.Name, target.Namespaced && !fixedNamespace, [][]plan.RefSite{withPartsByID(sites)}}
 	for _, part := range plan.PodPartsOf(sites) {
 		definition.Sites = append(definition.Sites, withPartsByID(part.Sites))
 	}

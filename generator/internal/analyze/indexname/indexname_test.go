@@ -35,7 +35,7 @@ func TestAPartThatHoldsItselfCounts(t *testing.T) {
 	nameWith := func(field string) string {
 		part := &plan.PodPart{ID: "Secret in Tree"}
 		part.Sites = []plan.RefSite{{Part: part}, {Steps: []plan.Step{{Name: field}}}}
-		return OfReference("Secret", []plan.RefSite{{Part: part}}, &plan.Kind{Name: "Secret"})
+		return OfReference("Secret", []plan.RefSite{{Part: part}}, &plan.Kind{Name: "Secret"}, false)
 	}
 	if one, same, other := nameWith("A"), nameWith("A"), nameWith("B"); one != same || one == other {
 		t.Errorf("the names are %s, %s and %s", one, same, other)

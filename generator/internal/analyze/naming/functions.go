@@ -39,7 +39,16 @@ func (fs *Functions) Declare(subject *Claim, f *plan.Func, suffix string, by ...
 
 // MarkerOf returns the marker that generates a declared function.
 func (fs *Functions) MarkerOf(f *plan.Func) *load.Marker {
-	return fs.all[slices.IndexFunc(fs.all, func(declared function) bool { return declared.Func == f })].marker
+	return fs.declared(f).marker
+}
+
+// SuffixOf returns a declared function's name without its subject's.
+func (fs *Functions) SuffixOf(f *plan.Func) string {
+	return fs.declared(f).suffix
+}
+
+func (fs *Functions) declared(f *plan.Func) function {
+	return fs.all[slices.IndexFunc(fs.all, func(declared function) bool { return declared.Func == f })]
 }
 
 // AssignNames names the functions after their subjects, whose claims must be qualified.

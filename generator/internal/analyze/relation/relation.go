@@ -1,4 +1,4 @@
-// Package relation plans the arguments that +kube:owns, +kube:ref, +kube:selects and +kube:reads share.
+// Package relation plans the arguments that +kube:owns, +kube:ref, +kube:namedBy, +kube:selects and +kube:reads share.
 package relation
 
 import (
@@ -45,6 +45,8 @@ func (p *Planner) Relate(s *subject.Subject, relation *plan.Relation, verb strin
 		}
 		if everyUpdate = everyUpdate || args.EveryUpdate; args.Optional != first.Optional || args.Predicate != first.Predicate {
 			p.log.Disagree(marker, all[0], "generate one watch", "optional or predicate")
+		} else if args.Unstructured != first.Unstructured {
+			p.log.Disagree(marker, all[0], "generate one watch", "unstructured")
 		}
 	}
 	if first.Optional {
@@ -75,6 +77,11 @@ func (p *Planner) Relate(s *subject.Subject, relation *plan.Relation, verb strin
 		w = p.lists.OfRelation(to.Kind, all)
 		relation.Rules = p.filters.ForList(w, p.log.Errors() == errorsBefore)
 		relation.Rules.Marker, quoted = all[0].Text, slices.Concat(all, w.FieldMarkers())
+	}
+	if relation.Rules.Unstructured = first.Unstructured; first.Unstructured && first.MetadataOnly {
+		p.log.Errorf(all[0].At("unstructured", 0, 0), "a watch holds its objects as metadata or as Unstructured, not both; remove one of the two")
+	} else if first.Unstructured {
+		p.kinds.NeedGroup(to.Kind.Kind, all[0].At("unstructured", 0, 0))
 	}
 	s.Declare(&relation.Func, verb+to.Name, quoted...)
 	return w

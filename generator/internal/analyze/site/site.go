@@ -7,6 +7,7 @@ import (
 
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/fieldpath"
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/finding"
+	"github.com/predicategen/predicate-gen/generator/internal/analyze/kind"
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/subject"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/load"
@@ -27,15 +28,7 @@ func NewFinder(log *finding.Log, paths *fieldpath.Resolver) *Finder {
 // Of returns the places that a subject's markers of one kind are about.
 func Of[A markers.Args](f *Finder, s *subject.Subject, pathOf func(A) string) (sites []subject.Site) {
 	for marker, args := range subject.MarkersOf[A](s) {
-		if marker.Has("func") && marker.Has("path") {
-			f.log.Errorf(marker.At("func", 0, 0), "func= stands in place of path=; remove one, or write a marker for each")
-		} else if marker.Has("func") {
-			sites = append(sites, subject.Site{Marker: marker})
-		} else if pathOf(args) == "" {
-			f.log.Errorf(marker.Pos, "%s%s needs path= here, as in path=spec.name; or move the marker to the field", markers.Prefix, marker.Name)
-		} else if route := f.paths.Route(s.Kind, marker, "path", 0, pathOf(args)); route != nil {
-			sites = append(sites, subject.Site{Marker: marker, Route: route})
-		}
+		sites = append(sites, f.InKind(s.Kind, marker, pathOf(args))...)
 	}
 	for _, field := range s.Kind.Object.ReachableFields(apitype.HasMarker[A]) {
 		for _, marker := range field.Markers {
@@ -56,6 +49,25 @@ func Of[A markers.Args](f *Finder, s *subject.Subject, pathOf func(A) string) (s
 		}
 	}
 	return sites
+}
+
+// InKind returns the place in a kind that a marker's path= or func= is about, or nil after reporting why there is none.
+func (f *Finder) InKind(k *kind.Kind, marker *load.Marker, path string) []subject.Site {
+	switch {
+	case marker.Has("func") && marker.Has("path"):
+		f.log.Errorf(marker.At("func", 0, 0), "func= stands in place of path=; remove one, or write a marker for each")
+	case marker.Has("func"):
+		return []subject.Site{{Marker: marker}}
+	case path == "" && marker.Name == "namedBy":
+		f.log.Errorf(marker.Pos, "+kube:namedBy needs path=, with the field of %s that holds the name, as in path=spec.clusterName", k.Name)
+	case path == "":
+		f.log.Errorf(marker.Pos, "%s%s needs path= here, as in path=spec.name; or move the marker to the field", markers.Prefix, marker.Name)
+	default:
+		if route := f.paths.Route(k, marker, "path", 0, path); route != nil {
+			return []subject.Site{{Marker: marker, Route: route}}
+		}
+	}
+	return nil
 }
 
 // RoutesTo returns the routes from a subject to a field that carries marker.

@@ -31,6 +31,8 @@ type Subject struct {
 	Primary *watchlist.List
 	// References lists where the subject names other objects. Its controller has to see those places change.
 	References []NamingSites
+	// HasFaultyRelation says that a relation had an error, and so may be missing from Planned.
+	HasFaultyRelation bool
 
 	functions *naming.Functions
 }
@@ -71,7 +73,7 @@ func (s *Subject) SkipsUpdates() bool {
 
 // WarnOfSkippedUpdates warns that an edit, such as "changing spec.selector", does not reach the controller.
 func (s *Subject) WarnOfSkippedUpdates(log *finding.Log, marker *load.Marker, edit string) {
-	log.Warnf(marker.Pos, "the controller of %s skips updates, so %s causes no reconcile; remove update from the unnamed predicate's skip", s.Name, edit)
+	log.Warnf(marker.Pos, "the controller of %s skips updates, so %s causes no reconcile; remove update from the skip of the controller's predicate", s.Name, edit)
 }
 
 // Add puts a feature at the end of the subject's output.

@@ -31,6 +31,7 @@ import (
 
 	widgetv1 "example.com/widget-operator/api/v1"
 	"example.com/widget-operator/test/cluster"
+	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
 	plantv1 "example.com/widget-operator/test/managers/api/v1"
 )
 
@@ -49,8 +50,9 @@ func TestMain(m *testing.M) {
 		CRDDirs: []string{
 			plantCRD("machines"), plantCRD("racks"), plantCRD("crates"), plantCRD("gauges"), plantCRD("pumps"),
 			plantCRD("vaults"), plantCRD("sensors"), plantCRD("docks"), plantCRD("scanners"),
+			"crd/shop.example.org_kiosks.yaml", "crd/shop.example.org_booths.yaml", "crd/shop.example.org_chains.yaml",
 		},
-		AddToScheme: []func(*runtime.Scheme) error{widgetv1.AddToScheme, plantv1.AddToScheme},
+		AddToScheme: []func(*runtime.Scheme) error{widgetv1.AddToScheme, plantv1.AddToScheme, shopv1.AddToScheme},
 	}); err != nil {
 		log.Fatal(err)
 	}

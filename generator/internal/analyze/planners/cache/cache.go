@@ -124,6 +124,10 @@ func (c cachePlanner) watch(s *plan.Subject, related plan.Related, isStrict bool
 		cached := c.entry(k, isStrict)
 		cached.Strict, cached.Inherited = cached.Strict && level < reach, cached.Inherited || level > 0
 		cached.AsMetadata, cached.AsObjects = cached.AsMetadata || relation.MetadataOnly, cached.AsObjects || !relation.MetadataOnly
+		// The plan narrows no unstructured watch, and an index outside the metadata needs every object whole.
+		if naming, isNaming := related.(*plan.Naming); cached.WholeFor == nil && (relation.Rules.Unstructured || isNaming && !naming.InMetadata) {
+			cached.WholeFor = &plan.WholeReason{Marker: markers.Prefix + c.Functions.MarkerOf(&relation.Func).Name, Func: &relation.Func}
+		}
 	}
 	if cached := c.entry(relation.Rules.Kind, isStrict); relation.MetadataOnly && cached.WholeFor == nil && slices.ContainsFunc(relation.Rules.Watched, namesBulk) {
 		cached.AllMetadata = true

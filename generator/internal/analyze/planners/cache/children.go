@@ -46,7 +46,8 @@ func (c cachePlanner) planChildren(s *plan.Subject) {
 		ownership.Labelled = true
 		isOurs := s.Kind.Type.ImportPath == c.Functions.MarkerOf(&ownership.Func).Home || len(plan.FeaturesOf[*plan.Controller](s)) > 0
 		isCovered := slices.ContainsFunc(adopted, func(other *plan.Ownership) bool {
-			return other.Chain()[0] == ownership.Chain()[0] && other.AnyOwner == ownership.AnyOwner && other.Recorded == ownership.Recorded
+			return other.Chain()[0] == ownership.Chain()[0] && other.AnyOwner == ownership.AnyOwner && other.Recorded == ownership.Recorded &&
+				other.AlwaysRecord == ownership.AlwaysRecord
 		})
 		if isOurs && !isCovered && labelReach(s, ownership) > 0 {
 			adopted = append(adopted, ownership)

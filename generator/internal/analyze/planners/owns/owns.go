@@ -77,7 +77,8 @@ func (p Planner) ownership(s *subject.Subject, marker *load.Marker, child relati
 		}
 	}
 	p.warnOfUnlikelyChain(chain, positions)
-	ownership.Recorded = s.Kind.Namespaced && (args.CrossNamespace || !chain[1].Namespaced)
+	ownership.AlwaysRecord = args.Record
+	ownership.Recorded = args.Record || s.Kind.Namespaced && (args.CrossNamespace || !chain[1].Namespaced)
 	p.checkRecord(s, marker, ownership)
 	return ownership
 }
@@ -88,6 +89,8 @@ func (p Planner) checkRecord(s *subject.Subject, marker *load.Marker, ownership 
 	switch {
 	case marker.Args.(markers.Owns).CrossNamespace && !s.Kind.Namespaced:
 		p.Log.ClusterScoped(marker, "crossNamespace", s.Kind.Name, "an ownerReference reaches it from any namespace")
+	case ownership.AlwaysRecord && ownership.AnyOwner:
+		p.Log.Errorf(marker.At("controller", 0, 0), "with record=true a child names one owner, so that owner is its controller; remove controller=false, or use +kube:ref for an object that is shared")
 	case ownership.Recorded && ownership.AnyOwner:
 		p.Log.Errorf(marker.At("controller", 0, 0), "a child outside the namespace of a %s names one owner, in a label and an annotation, so that owner is its controller; remove controller=false, or use +kube:ref for an object that is shared", s.Kind.Name)
 	case ownership.Recorded && len(s.Kind.Name) > maxKindLength:

@@ -8,7 +8,6 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/subject"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
-	"github.com/predicategen/predicate-gen/markers"
 )
 
 // namedSite plans how to read the string, or the struct with a name, at the end of a route. It sets no steps.
@@ -41,7 +40,7 @@ func (p Planner) namedSite(target *kind.Kind, at subject.Site, route apitype.Rou
 		}
 	}
 	// A Pod part's function is shared, so it cannot depend on one marker's arguments.
-	if at.Marker.Args.(markers.Ref).AnyGroup && route.Same(at.Route.Innermost()) {
+	if argsOf(at.Marker).AnyGroup && route.Same(at.Route.Innermost()) {
 		return planned
 	}
 	groupText, apiVersion := text("group", "apiGroup"), text("apiVersion")

@@ -15,7 +15,7 @@ import (
 // namespaceRoute resolves the namespacePath of the reference at ref, which is nil
 // for a function. It returns nil if there is none, or after reporting why it cannot.
 func (p Planner) namespaceRoute(s *subject.Subject, target *kind.Kind, marker *load.Marker, ref apitype.Route) apitype.Route {
-	text, pos := marker.Args.(markers.Ref).NamespacePath, marker.At("namespacePath", 0, 0)
+	text, pos := argsOf(marker).NamespacePath, marker.At("namespacePath", 0, 0)
 	if text == "" {
 		return nil
 	}
@@ -94,7 +94,21 @@ func (p Planner) outerText(marker *load.Marker, ref, namespace apitype.Route) *p
 
 // maySplit reports whether a marker's strings may be written namespace/name. A cluster-scoped subject has no namespace to stay in.
 func maySplit(s *subject.Subject, at subject.Site) bool {
-	return at.Marker.Args.(markers.Ref).CrossNamespace || !s.Kind.Namespaced
+	args := argsOf(at.Marker)
+	return !args.FixedNamespace && (args.CrossNamespace || !s.Kind.Namespaced)
+}
+
+// planFixedNamespace plans the fixedNamespace= of the markers of one reference, of which marker is the first.
+func (p Planner) planFixedNamespace(reference *plan.Reference, marker *load.Marker, target *kind.Kind) {
+	if !argsOf(marker).FixedNamespace {
+		return
+	}
+	if !target.Namespaced {
+		p.refuseNamespace(marker, "fixedNamespace", target)
+	}
+	reference.Flags = append(reference.Flags, plan.Flag{
+		Field: "fixedNamespace", Words: "Each " + target.Name + " is in the namespace that is passed to InNamespace. Without that call, setting up the watch fails.",
+	})
 }
 
 // checkCrossNamespace reports a crossNamespace=true that changes nothing. splits says that the marker found a string to split.

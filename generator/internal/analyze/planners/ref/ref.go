@@ -1,4 +1,4 @@
-// Package ref plans +kube:ref: where a subject names other objects, and how to read those names.
+// Package ref plans +kube:ref and +kube:namedBy: where one object names others, and how to read those names.
 package ref
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/site"
 	"github.com/predicategen/predicate-gen/generator/internal/analyze/subject"
 	"github.com/predicategen/predicate-gen/generator/internal/apitype"
+	"github.com/predicategen/predicate-gen/generator/internal/load"
 	"github.com/predicategen/predicate-gen/generator/internal/plan"
 	"github.com/predicategen/predicate-gen/markers"
 )
@@ -37,14 +38,11 @@ func (p Planner) Plan(s *subject.Subject) {
 	for _, group := range site.GroupBy(sites, func(at subject.Site) string { return targets[at.Marker].Name }) {
 		first := group.Markers[0]
 		to := targets[first]
-		for _, marker := range group.Markers {
-			if targets[marker] != to || marker.Relation.MetadataOnly != first.Relation.MetadataOnly {
-				p.Log.Disagree(marker, first, "both generate "+s.Name+"Refs"+group.Name, "type or metadataOnly")
-			}
-		}
+		p.checkAgreement(group, targets, s.Name+"Refs")
 		p.Kinds.NeedList(s.Kind, first.Pos)
 		reference := &plan.Reference{}
 		p.Relations.Relate(s, &reference.Relation, "Refs", to, group.Markers...)
+		p.planFixedNamespace(reference, first, to.Kind)
 		watched := slices.Clone(group.Sites)
 		for _, at := range group.Sites {
 			planned, inputs := p.refSites(s, to.Kind, at)
@@ -57,16 +55,36 @@ func (p Planner) Plan(s *subject.Subject) {
 			}
 		}
 		// The index keeps its name when the function gets a prefix.
-		reference.Index = indexname.OfReference(naming.NameOf(p.Log, first, first.Relation.Name, to.Kind.Name), reference.Sites, to.Kind.Kind)
+		reference.Index = indexname.OfReference(naming.NameOf(p.Log, first, first.Relation.Name, to.Kind.Name), reference.Sites, to.Kind.Kind, argsOf(first).FixedNamespace)
 		s.Add(reference)
 		s.References = append(s.References, subject.NamingSites{Targets: plan.Targets{Paths: reference.Paths(), Of: &reference.Func}, Sites: watched})
+	}
+}
+
+// argsOf returns the arguments of a +kube:ref or a +kube:namedBy.
+func argsOf(marker *load.Marker) markers.Ref {
+	if args, ok := marker.Args.(markers.NamedBy); ok {
+		return markers.Ref(args)
+	}
+	return marker.Args.(markers.Ref)
+}
+
+// checkAgreement reports the markers that cannot share their function, whose name starts with prefix.
+func (p Planner) checkAgreement(group site.Group, targets map[*load.Marker]relation.Target, prefix string) {
+	first := group.Markers[0]
+	for _, marker := range group.Markers {
+		if targets[marker] != targets[first] || marker.Relation.MetadataOnly != first.Relation.MetadataOnly {
+			p.Log.Disagree(marker, first, "both generate "+prefix+group.Name, "type or metadataOnly")
+		} else if argsOf(marker).FixedNamespace != argsOf(first).FixedNamespace {
+			p.Log.Disagree(marker, first, "both generate "+prefix+group.Name, "fixedNamespace")
+		}
 	}
 }
 
 // refSites plans how to read the targets' names from the place that a +kube:ref is about.
 // It also returns the other routes that those names depend on.
 func (p Planner) refSites(s *subject.Subject, target *kind.Kind, at subject.Site) (sites []plan.RefSite, inputs []apitype.Route) {
-	args, path := at.Marker.Args.(markers.Ref), ""
+	args, path := argsOf(at.Marker), ""
 	var route apitype.Route
 	if at.Route == nil {
 		sites, path = p.funcSites(s, at), goname.FuncName(args.Func)+"()"
@@ -78,7 +96,9 @@ func (p Planner) refSites(s *subject.Subject, target *kind.Kind, at subject.Site
 		p.Log.Warnf(at.Marker.At("anyGroup", 0, 0), "%s has no group, apiGroup or apiVersion field, so anyGroup has no effect; remove it", path)
 	}
 
-	if args.CrossNamespace && sites != nil {
+	if args.FixedNamespace {
+		p.Log.RefuseBeside(at.Marker, "fixedNamespace", "puts every target in one namespace", "namespacePath", "crossNamespace")
+	} else if args.CrossNamespace && sites != nil {
 		p.checkCrossNamespace(s, target, at.Marker, path, sites[0].Splits)
 	}
 
@@ -97,7 +117,7 @@ func (p Planner) refSites(s *subject.Subject, target *kind.Kind, at subject.Site
 }
 
 func (p Planner) funcSites(s *subject.Subject, at subject.Site) []plan.RefSite {
-	switch function, result := p.GoNames.Func(s.Kind, at.Marker, at.Marker.Args.(markers.Ref).Func, goname.NamesResult, goname.StringsResult); result {
+	switch function, result := p.GoNames.Func(s.Kind, at.Marker, argsOf(at.Marker).Func, goname.NamesResult, goname.StringsResult); result {
 	case goname.NamesResult:
 		return []plan.RefSite{{Func: function}}
 	case goname.StringsResult:
@@ -110,10 +130,10 @@ func (p Planner) funcSites(s *subject.Subject, at subject.Site) []plan.RefSite {
 // fieldSites returns the sites for the value at the end of a route, or nil after reporting that it is no reference.
 func (p Planner) fieldSites(s *subject.Subject, target *kind.Kind, at subject.Site, route apitype.Route) []plan.RefSite {
 	t, pos := route.End(), at.Marker.At("path", 0, 0)
-	needsNamespace := target.Namespaced && !at.Marker.Has("namespacePath")
+	needsNamespace := target.Namespaced && !at.Marker.Has("namespacePath") && !argsOf(at.Marker).FixedNamespace
 	if isPodShaped(t, target) {
 		if needsNamespace {
-			p.checkNamespaceless(s, target, route, pos)
+			p.checkNamespaceless(s, target, route, at.Marker)
 		}
 		return p.podSites(target, at, route)
 	}
@@ -128,8 +148,10 @@ func (p Planner) fieldSites(s *subject.Subject, target *kind.Kind, at subject.Si
 		p.warnOfSelector(route, pos)
 		planned.Splits = maySplit(s, at) && canHoldSlash(route)
 	}
-	if needsNamespace && planned.Namespace == nil {
-		p.checkNamespaceless(s, target, route, pos)
+	if argsOf(at.Marker).FixedNamespace && planned.Namespace != nil {
+		p.Log.Errorf(at.Marker.At("fixedNamespace", 0, 0), "%s has a namespace of its own, which would not be read; remove fixedNamespace, or if Reconcile does not read it either, point the marker at %s", route, route.Then(name...))
+	} else if needsNamespace && planned.Namespace == nil {
+		p.checkNamespaceless(s, target, route, at.Marker)
 	}
 	return []plan.RefSite{planned}
 }

@@ -12,7 +12,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	apiv1 "example.com/conformance/api/v1"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/match"
 	"google.golang.org/protobuf/proto"
@@ -36,7 +35,7 @@ func equalMeshSet(a, b *apiv1.Mesh) bool {
 
 // equalSchemaSpecFieldsNameIdNumber compares spec.fields[name=id].number.
 func equalSchemaSpecFieldsNameIdNumber(a, b *apiv1.Schema) bool {
-	return equal.Selected(a.Spec.Fields, b.Spec.Fields, func(item **typepb.Field) bool {
+	return match.Selected(a.Spec.Fields, b.Spec.Fields, func(item **typepb.Field) bool {
 		return *item != nil && (*item).Name == "id"
 	}, func(a, b **typepb.Field) bool {
 		if hasA, hasB := *a != nil, *b != nil; !hasA || !hasB {

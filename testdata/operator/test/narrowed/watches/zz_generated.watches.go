@@ -27,6 +27,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/reads"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // ManagerCache narrows a manager's cache to what this package's markers need.
@@ -337,6 +338,7 @@ func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret
 			}
 			return names
 		},
+		ReadWhole:    whole.Read,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,

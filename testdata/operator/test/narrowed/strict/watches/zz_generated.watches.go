@@ -18,6 +18,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // ManagerCache narrows a manager's cache to what this package's markers need.
@@ -111,6 +112,7 @@ func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret
 			}
 			return names
 		},
+		ReadWhole:    whole.Read,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,
