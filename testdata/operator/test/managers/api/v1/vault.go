@@ -8,7 +8,10 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kube:owns:type=core/v1.Secret,metadataOnly=true
 // +kube:ref:type=core/v1.Secret,path=secret,metadataOnly=true
 // +kube:selects:type=core/v1.Secret,path=selector,metadataOnly=true
-// +kube:controller:audit=true
+// +kube:reads:type=core/v1.Secret,metadataOnly=true
+// +kube:reads:type=Vault
+// +kube:controller:audit=true,relations={OwnsSecret,RefsSecret,SelectsSecret}
+// +kube:controller:audit=true,name=Reading,relations={ReadsSecret,ReadsVault}
 type Vault struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

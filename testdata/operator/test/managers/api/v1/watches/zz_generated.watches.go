@@ -912,9 +912,10 @@ func SensorReadsSecret() Reading[*apiv1.Sensor, *corev1.Secret] {
 }
 
 // VaultController sets up a controller that reconciles a Vault when
-// VaultPredicate or one of the Vault's relations passes an event.
+// VaultPredicate, VaultOwnsSecret, VaultRefsSecret or VaultSelectsSecret passes
+// an event.
 //
-//	+kube:controller:audit=true
+//	+kube:controller:audit=true,relations={OwnsSecret,RefsSecret,SelectsSecret}
 //
 // If a reconcile may have read a stale Vault from the cache, one more follows.
 func VaultController() *Controller[*apiv1.Vault] {
@@ -926,12 +927,32 @@ func VaultController() *Controller[*apiv1.Vault] {
 			VaultRefsSecret(),
 			VaultSelectsSecret(),
 		},
+		Observers: []controller.Observer{reads.Observe()},
+	})
+}
+
+// VaultReadingController sets up a controller that reconciles a Vault when
+// VaultPredicate, VaultReadsSecret or VaultReadsVault passes an event.
+//
+//	+kube:controller:audit=true,name=Reading,relations={ReadsSecret,ReadsVault}
+//
+// If a reconcile may have read a stale Vault from the cache, one more follows.
+func VaultReadingController() *Controller[*apiv1.Vault] {
+	return audit.NewController(controller.Rules[*apiv1.Vault]{
+		Name:    "vault_reading",
+		Kind:    vaultKind,
+		Primary: VaultPredicate(),
+		Relations: []Relation{
+			VaultReadsSecret(),
+			VaultReadsVault(),
+		},
+		Observers: []controller.Observer{reads.Observe()},
 	})
 }
 
 // VaultPredicate decides which events of a Vault lead to a reconcile.
 //
-//	+kube:controller:audit=true
+//	+kube:controller:audit=true,relations={OwnsSecret,RefsSecret,SelectsSecret}
 //
 // It passes:
 //   - every step of a deletion
@@ -1026,6 +1047,44 @@ func VaultSelectsSecret() Selection[*apiv1.Vault, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
+		},
+	})
+}
+
+// VaultReadsSecret enqueues a Vault for the events of each Secret that its last
+// reconcile asked for. Every event passes.
+//
+//	+kube:reads:type=core/v1.Secret,metadataOnly=true
+//
+// Only a Get or List through the controller's Client or Reader counts. Only
+// metadata is watched. A whole Secret is read from the API server.
+func VaultReadsSecret() Reading[*apiv1.Vault, *corev1.Secret] {
+	return reads.New(reads.Rules[*apiv1.Vault, *corev1.Secret]{
+		Name:         "VaultReadsSecret",
+		Reader:       vaultKind,
+		MetadataOnly: true,
+		Target: filter.Rules[*corev1.Secret]{
+			Kind:        secretKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Secret],
+		},
+	})
+}
+
+// VaultReadsVault enqueues a Vault for the events of each Vault that its last
+// reconcile asked for. Every event passes.
+//
+//	+kube:reads:type=Vault
+//
+// Only a Get or List through the controller's Client or Reader counts.
+func VaultReadsVault() Reading[*apiv1.Vault, *apiv1.Vault] {
+	return reads.New(reads.Rules[*apiv1.Vault, *apiv1.Vault]{
+		Name:   "VaultReadsVault",
+		Reader: vaultKind,
+		Target: filter.Rules[*apiv1.Vault]{
+			Kind:        vaultKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*apiv1.Vault],
 		},
 	})
 }
