@@ -16,8 +16,9 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 )
 
-// maxCatchUp bounds the wait for the cache to show a subject's last write.
-const maxCatchUp = 30 * time.Second
+// maxCatchUp bounds the wait for the cache to show a subject's last write. If the
+// API server cannot say which write that is, another reconcile comes after recheck.
+const maxCatchUp, recheck = 30 * time.Second, 5 * time.Second
 
 // guard stands between the queue and Reconcile, and keeps two promises.
 //
@@ -49,6 +50,8 @@ type subject struct {
 	// passed says that an event of the subject itself is yet to be reconciled,
 	// and skipped that another request was turned away.
 	passed, skipped bool
+	// retrying says that another reconcile will come after a delay, which no dropped update may cut short.
+	retrying bool
 }
 
 // with changes what is known of a subject.
@@ -69,13 +72,15 @@ func (g *guard) passed(key types.NamespacedName) {
 
 // dropped notes an update of a subject that its predicate dropped, and reports whether a reconcile is owed all the same.
 func (g *guard) dropped(before, after client.Object) (isOwed bool) {
-	if object.IsNil(after) || object.UpdateKind(before, after) == object.EventResync || g.matches != nil && !g.matches(after) {
+	if object.IsNil(after) || object.UpdateKind(before, after) == object.EventResync {
 		return false
 	}
+	isAside := g.matches != nil && !g.matches(after)
 	g.with(client.ObjectKeyFromObject(after), func(s *subject) {
-		endsWait := s.awaited != "" && !object.IsOlder(after.GetResourceVersion(), s.awaited)
-		isOwed = s.skipped || s.begun > 1 && !s.suspect || endsWait
-		s.suspect, s.skipped = s.begun > 1, false
+		if isOwed = s.awaited != "" && !object.IsOlder(after.GetResourceVersion(), s.awaited); !isAside {
+			isOwed = isOwed || s.skipped || s.begun > 1 && !s.suspect && !s.retrying
+			s.suspect, s.skipped = s.begun > 1, false
+		}
 	})
 	return isOwed
 }
@@ -91,36 +96,55 @@ func (g *guard) deleted(key types.NamespacedName) {
 
 // around returns a reconciler that calls next for the requests that g admits.
 func (g *guard) around(next reconcile.Reconciler) reconcile.Reconciler {
-	return reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	return reconcile.Func(func(ctx context.Context, request reconcile.Request) (result reconcile.Result, err error) {
 		key := request.NamespacedName
-		admitted, exists, passed := g.admit(ctx, key)
+		was, isBlind := g.prepare(ctx, key)
+		admitted, exists, passed := g.admit(ctx, key, was)
 		if !admitted {
-			if g.setup.Guarded != nil {
-				g.setup.Guarded(key)
-			}
-			return reconcile.Result{}, nil
+			g.setup.guarded(key)
+			return reconcile.Result{Requeue: was.retrying}, nil //nolint:staticcheck // Nothing else keeps the count of failures.
 		}
-		willRetry := true // It stays so after a panic.
+		failed, requeued := true, false // They stay so after a panic.
 		defer func() {
-			if willRetry && passed {
-				g.passed(key) // The retry is for the same event.
-			}
+			g.with(key, func(s *subject) {
+				s.passed = s.passed || failed && passed // The retry is for the same event.
+				if s.retrying = failed || requeued; s.suspect && was.retrying && !s.retrying {
+					g.setup.guarded(key)
+					g.setup.Enqueue(key)
+				}
+			})
 			if !exists {
 				g.deleted(key)
 			}
 		}()
-		result, err := next.Reconcile(ctx, request)
-		willRetry = err != nil && !errors.Is(err, reconcile.TerminalError(nil))
+		if result, err = next.Reconcile(ctx, request); err == nil && isBlind {
+			result.RequeueAfter = min(cmp.Or(result.RequeueAfter, recheck), recheck)
+		}
+		failed = err != nil && !errors.Is(err, reconcile.TerminalError(nil))
+		requeued = err == nil && (isBlind || result.Requeue && result.RequeueAfter == 0) //nolint:staticcheck // Reconcilers still set it.
 		return result, err
 	})
 }
 
-// admit reports whether a request may reach Reconcile now, whether its subject is cached, and whether it is for an event of that subject.
-func (g *guard) admit(ctx context.Context, key types.NamespacedName) (admitted, exists, passed bool) {
-	var was subject
-	if g.with(key, func(s *subject) { was = *s }); was.suspect && was.awaited == "" {
-		was.awaited, was.deadline = g.liveVersion(ctx, key), time.Now().Add(maxCatchUp)
+// prepare returns what is known of a subject, with the version that its reconcile must see, and whether that could not be learnt.
+func (g *guard) prepare(ctx context.Context, key types.NamespacedName) (was subject, isBlind bool) {
+	g.with(key, func(s *subject) { was = *s })
+	// No reconcile follows that of a subject that is set aside, so that one must be current itself.
+	cached := g.setup.Kind.New()
+	isLast := was.passed && was.begun > 0 && g.setup.Manager.GetCache().Get(ctx, key, cached) == nil && !g.matches(cached)
+	if was.awaited != "" || !isLast && (!was.suspect || was.retrying) {
+		return was, false
 	}
+	version, err := g.liveVersion(ctx, key)
+	if was.awaited, was.deadline = version, time.Now().Add(maxCatchUp); err != nil {
+		was.retrying = true
+		object.Log(ctx).Error(err, "Cannot tell whether the cache has the object's last write, so it will be reconciled again")
+	}
+	return was, err != nil
+}
+
+// admit reports whether a request may reach Reconcile now, whether its subject is cached, and whether it is for an event of that subject.
+func (g *guard) admit(ctx context.Context, key types.NamespacedName, was subject) (admitted, exists, passed bool) {
 	// The cache is read under the lock, so the update that ends a pause or a wait finds what is noted here.
 	g.with(key, func(s *subject) {
 		cached := g.setup.Kind.New()
@@ -135,7 +159,7 @@ func (g *guard) admit(ctx context.Context, key types.NamespacedName) (admitted, 
 		case was.awaited != "" && !isBehind:
 			admitted, *s = true, subject{begun: 1}
 		default: // A suspicion that has just arisen is left for the request that it has enqueued.
-			admitted, *s = true, subject{begun: min(s.begun+1, 2), suspect: s.suspect && !was.suspect}
+			admitted, *s = true, subject{begun: min(s.begun+1, 2), suspect: s.suspect && !was.suspect && !was.retrying, retrying: was.retrying}
 		}
 	})
 	return admitted, exists, passed
@@ -150,17 +174,19 @@ func (g *guard) remind(key types.NamespacedName) {
 	})
 }
 
-// liveVersion returns a subject's resourceVersion on the API server, or "" if it cannot
-// tell. It lists the one name, since a role that can fill a cache may lack get.
-func (g *guard) liveVersion(ctx context.Context, key types.NamespacedName) string {
+// liveVersion returns a subject's resourceVersion on the API server, or "" if it is
+// gone. It lists the one name, since a role that can fill a cache may lack get.
+func (g *guard) liveVersion(ctx context.Context, key types.NamespacedName) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, maxCatchUp)
 	defer cancel()
 	kind := *g.setup.Kind
 	kind.GVK, _ = apiutil.GVKForObject(kind.Object, g.setup.Manager.GetScheme()) // The builder has found it.
 	found, err := index.ListObjects[client.Object](ctx, g.setup.Manager.GetAPIReader(), kind.AsMetadata(),
 		client.InNamespace(key.Namespace), client.MatchingFields{"metadata.name": key.Name})
-	if err != nil || len(found) != 1 {
-		return ""
+	for _, obj := range found {
+		if obj.GetName() == key.Name { // An aggregated API may ignore the selector.
+			return obj.GetResourceVersion(), nil
+		}
 	}
-	return found[0].GetResourceVersion()
+	return "", err
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -28,8 +29,10 @@ type world struct {
 	// live is the version on the API server, and cached is nil once the Pod is gone.
 	live   int
 	cached *corev1.Pod
-	// failure is what Reconcile returns.
-	failure error
+	// failure is what Reconcile returns, and outage what the API server does.
+	failure, outage error
+	// during runs in Reconcile.
+	during func()
 }
 
 var podKey = types.NamespacedName{Namespace: "ns", Name: "a"}
@@ -63,21 +66,24 @@ func (r worldReader) Get(_ context.Context, key client.ObjectKey, obj client.Obj
 }
 
 func (r worldReader) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
-	list.(*metav1.PartialObjectMetadataList).Items = []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{ResourceVersion: strconv.Itoa(r.world.live)}}}
-	return nil
+	list.(*metav1.PartialObjectMetadataList).Items = []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Name: podKey.Name, ResourceVersion: strconv.Itoa(r.world.live)}}}
+	return r.world.outage
 }
 
 // request sends a request through the guard, and requires that it reaches Reconcile, or not.
-func (w *world) request(why string, want bool) {
+func (w *world) request(why string, want bool) reconcile.Result {
 	w.t.Helper()
 	reached := false
-	_, _ = w.guard.around(reconcile.Func(func(context.Context, reconcile.Request) (reconcile.Result, error) {
-		reached = true
+	result, _ := w.guard.around(reconcile.Func(func(context.Context, reconcile.Request) (reconcile.Result, error) {
+		if reached = true; w.during != nil {
+			w.during()
+		}
 		return reconcile.Result{}, w.failure
 	})).Reconcile(context.Background(), reconcile.Request{NamespacedName: podKey})
 	if reached != want {
 		w.t.Fatalf("%s: reached Reconcile: %t", why, reached)
 	}
+	return result
 }
 
 // show caches a version whose update the predicate drops, and requires that a reconcile is owed, or not.
@@ -110,6 +116,57 @@ func TestAStaleReconcileIsFollowedByOneThatSeesBothWrites(t *testing.T) {
 	// That reconcile writes too, and all comes to rest.
 	w.live = 4
 	w.show(4, false)
+}
+
+// A request that is turned away, or one that skips the delay, would end the back-off.
+func TestAFailingReconcilerThatWritesKeepsItsBackOff(t *testing.T) {
+	w := newWorld(t)
+	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
+	defer queue.ShutDown()
+	_ = w.guard.setup.Starting(queue)
+	w.failure, w.live = errors.New("try again"), 9
+	w.request("the first request", true)
+	w.request("its retry", true)
+	w.show(2, false)
+	w.during = func() { w.show(3, false) }
+	w.request("a retry while the cache lags", true)
+	if queue.Len() > 0 {
+		t.Fatal("a reconcile was enqueued before its delay")
+	}
+
+	w.failure, w.during = nil, func() { w.show(4, false) }
+	w.request("a retry that succeeds, and misses a write", true)
+	if queue.Len() != 1 {
+		t.Fatal("no reconcile follows")
+	}
+	w.during = nil
+	w.request("the cache still lags", false)
+	w.show(9, true)
+	w.request("the cache is current", true)
+}
+
+func TestAnUnknownLiveVersionIsAskedForAgainAfterADelay(t *testing.T) {
+	w := newWorld(t)
+	w.request("the first request", true)
+	w.request("the second", true)
+	w.show(2, true)
+	w.outage, w.during = errors.New("too many requests"), func() { w.show(3, false) }
+	if result := w.request("nothing waits for an API server that fails", true); result.RequeueAfter == 0 {
+		t.Error("no reconcile follows")
+	}
+	w.show(4, false)
+}
+
+func TestTheReconcileThatPausesSeesEveryEarlierWrite(t *testing.T) {
+	w := newWorld(t)
+	w.request("the first request", true)
+	w.live, w.cached.ResourceVersion, w.cached.Labels = 3, "2", map[string]string{"paused": "true"}
+	w.guard.passed(podKey)
+	w.request("the cache lacks the first reconcile's write", false)
+	w.show(3, true)
+	w.request("the update that pauses", true)
+	w.show(4, false)
+	w.request("a child's event", false)
 }
 
 func TestAPausedSubjectIsReconciledOnlyForItsOwnEvents(t *testing.T) {

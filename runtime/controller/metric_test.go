@@ -32,7 +32,7 @@ func TestCountingAllocatesNothing(t *testing.T) {
 	// The second controller finds the collector registered, as one of another output package does.
 	for range 2 {
 		sources := ControllerWith(watches.WidgetRefsSecret()).Named(t.Name()).Filter(predicate.Funcs{}).Sources(nil)
-		gate, update := sources[0].(*relation.Source).Watches[0].Gate, event.UpdateEvent{ObjectOld: Secret("ns/a"), ObjectNew: Secret("ns/a")}
+		gate, update := sources[1].(*relation.Source).Watches[0].Gate, event.UpdateEvent{ObjectOld: Secret("ns/a"), ObjectNew: Secret("ns/a")}
 		Want(t, "allocations", testing.AllocsPerRun(runs-1, func() { gate.Update(update) }), 0)
 	}
 	series, after := seriesOf(t, t.Name())
@@ -41,7 +41,7 @@ func TestCountingAllocatesNothing(t *testing.T) {
 }
 
 func TestObjectsAddNoSeries(t *testing.T) {
-	gate := ControllerWith(watches.WidgetRefsSecret()).Named(t.Name()).Sources(nil)[0].(*relation.Source).Watches[0].Gate
+	gate := ControllerWith(watches.WidgetRefsSecret()).Named(t.Name()).Sources(nil)[1].(*relation.Source).Watches[0].Gate
 	for _, key := range []string{"a/a", "a/b", "b/a"} {
 		gate.Create(event.CreateEvent{Object: Secret(key)})
 		gate.Create(event.CreateEvent{Object: Pod(key)})

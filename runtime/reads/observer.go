@@ -19,6 +19,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/observe"
 	"github.com/predicategen/predicate-gen/runtime/relation"
+	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
 // observer subscribes each reconcile to what it is about to read.
@@ -173,13 +174,20 @@ func (r reader) Get(ctx context.Context, key client.ObjectKey, obj client.Object
 func (r reader) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
 	options := (&client.ListOptions{}).ApplyOptions(opts)
 	partial := r.subscribe(ctx, list, func(t *table, request types.NamespacedName) { t.willList(request, opts) })
-	// The API server has no index of the cache's, and its pages are not the cache's.
-	if partial == nil || options.FieldSelector != nil || options.Limit > 0 {
+	if partial == nil {
 		return r.inner.List(ctx, list, opts...)
 	}
 	target := partial.target
+	typed := &object.Kind{GVK: target.GVK, Object: target.Typed().Object, List: list}
+	// The API server has no index of the cache's, and its pages are not the cache's.
+	if options.FieldSelector != nil || options.Limit > 0 {
+		if err := whole.Await(ctx, r.inner, target.Watched(), typed, options.Namespace); err != nil {
+			return err
+		}
+		return r.inner.List(ctx, list, opts...)
+	}
 	if target.MetadataOnly {
-		target.Kind = &object.Kind{GVK: target.GVK, Object: target.Object, List: list}
+		target.Kind = typed
 	}
 	found, err := relation.Read[client.Object](ctx, target, r.inner, options.Namespace, func(form *object.Kind) ([]client.Object, error) {
 		return index.ListObjects[client.Object](ctx, r.inner, form, opts...)

@@ -93,7 +93,7 @@ func (t *table) willList(request types.NamespacedName, opts []client.ListOption)
 	about := topicKey{namespace: options.Namespace}
 	for _, opt := range opts {
 		// The index function must work on the objects that the watch has.
-		if lookup, ok := opt.(index.Lookup); ok && (lookup.InMetadata || reflect.TypeOf(lookup.Kind.Object) == reflect.TypeOf(t.target.Watched().Object)) {
+		if lookup, ok := opt.(index.Lookup); ok && !lookup.Partial && (lookup.InMetadata || reflect.TypeOf(lookup.Kind.Object) == reflect.TypeOf(t.target.Watched().Object)) {
 			t.mu.Lock()
 			about.index, about.key, t.indexes[lookup.Name] = lookup.Name, lookup.Key, lookup.Keys
 			t.mu.Unlock()

@@ -132,7 +132,7 @@ func (r *Rules[R, T]) target() relation.Target {
 }
 
 func (r *Rules[R, T]) definition() index.Definition {
-	return index.Definition{Kind: r.Referrer, Name: r.Index, Keys: func(obj client.Object) (keys []string) {
+	return index.Definition{Kind: r.Referrer, Name: r.Index, Partial: true, Keys: func(obj client.Object) (keys []string) {
 		for _, written := range r.selectorsOf(obj) {
 			if parse(r.Name, obj, written) != nil {
 				keys = appendKeys(keys, r.Index, written)

@@ -2,6 +2,7 @@
 package whole
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -30,10 +31,7 @@ func Read(ctx context.Context, kind *object.Kind, reader client.Reader, namespac
 		if current = nil; err != nil || len(known) == 0 {
 			return true, err
 		}
-		versions := map[types.NamespacedName]string{}
-		for _, obj := range known {
-			versions[client.ObjectKeyFromObject(obj)] = obj.GetResourceVersion()
-		}
+		versions := versionsOf(known)
 		bodies, err := read(loose)
 		for _, body := range bodies {
 			if version, isKnown := versions[client.ObjectKeyFromObject(body)]; isKnown && !object.IsOlder(body.GetResourceVersion(), version) {
@@ -47,6 +45,51 @@ func Read(ctx context.Context, kind *object.Kind, reader client.Reader, namespac
 		return nil, fmt.Errorf("waiting for the cache of whole %s objects to catch up with their metadata: %w", kind.GVK.Kind, err)
 	}
 	return current, err
+}
+
+// Await waits until a reader's typed objects in a namespace are no older than the form that is watched.
+func Await(ctx context.Context, reader client.Reader, watched, typed *object.Kind, namespace string) error {
+	_, isMetadata := watched.Object.(object.Metadata)
+	if isMetadata && !mayLagMetadata(ctx, reader, watched, namespace) ||
+		!index.ReadsFromCache(ctx, reader, watched, namespace) || !index.ReadsFromCache(ctx, reader, typed, namespace) {
+		return nil
+	}
+	versions := func(form *object.Kind) (map[types.NamespacedName]string, error) {
+		found, err := index.ListObjects[client.Object](ctx, reader, form, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+		return versionsOf(found), err
+	}
+	first, err := versions(watched)
+	if err != nil {
+		return err
+	}
+	err = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 30*time.Second, true, func(context.Context) (bool, error) {
+		bodies, err := versions(typed)
+		known, knownErr := versions(watched)
+		for key, version := range first {
+			// One that has gone since has an event of its own.
+			if body, isThere := bodies[key]; known[key] != "" && (!isThere || object.IsOlder(body, version)) {
+				return false, cmp.Or(err, knownErr)
+			}
+		}
+		for key := range bodies {
+			if known[key] == "" && first[key] == "" {
+				return false, cmp.Or(err, knownErr)
+			}
+		}
+		return true, cmp.Or(err, knownErr)
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for the cache of typed %s objects to catch up with the watch: %w", typed.GVK.Kind, err)
+	}
+	return nil
+}
+
+func versionsOf(objects []client.Object) map[types.NamespacedName]string {
+	versions := make(map[types.NamespacedName]string, len(objects))
+	for _, obj := range objects {
+		versions[client.ObjectKeyFromObject(obj)] = obj.GetResourceVersion()
+	}
+	return versions
 }
 
 // currentCause is in the NotFound for index.ImpossibleName of a cache whose whole objects are never behind its metadata.

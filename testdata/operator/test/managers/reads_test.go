@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -157,5 +158,58 @@ func TestListingChildrenDoesNotSubscribeToTheirWholeKind(t *testing.T) {
 			addChild(owner, "second")
 		})
 		wantOnlyTheOwner("a child's deletion", "owner has 1", func() { must(t, kube.Client.Delete(t.Context(), child)) })
+	})
+}
+
+func TestReferrersIsWokenByTheFirstSelectorOfALabel(t *testing.T) {
+	t.Parallel()
+	selects := watches.VaultSelectsSecret()
+	s, vaults := newSite(t, kube.Config), watches.VaultReadingController().Watch(selects)
+	c, target := vaults.Client(s.GetClient()), &corev1.Secret{ObjectMeta: s.meta("target")}
+	target.Labels = map[string]string{"selected-by-nobody-yet": "true"}
+	byComplete(s, vaults, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		referrers, err := selects.Referrers(ctx, c, target)
+		s.reconciled.add(fmt.Sprintf("%s found %d", request.Name, len(referrers)))
+		return reconcile.Result{}, err
+	}))
+	create(t, &plantv1.Vault{ObjectMeta: s.meta("reader")})
+	s.run()
+	s.reconciled.await(t, "reader found 0")
+	s.reconciled.awaitRest(t, moment)
+	create(t, &plantv1.Vault{ObjectMeta: s.meta("selector"), Selector: target.Labels})
+	s.reconciled.await(t, "reader found 1")
+}
+
+func TestAListThatOnlyACacheCanAnswerIsNoOlderThanTheMetadata(t *testing.T) {
+	t.Parallel()
+	together(t, map[string]client.ListOption{
+		"a limit":  client.Limit(1),
+		"an index": client.MatchingFields{"kind": "any"},
+	}, func(t *testing.T, option client.ListOption) {
+		late := &lag{resource: "secrets"}
+		s, vaults := newSite(t, late.config()), watches.VaultReadingController()
+		must(t, s.GetFieldIndexer().IndexField(t.Context(), &corev1.Secret{}, "kind", func(client.Object) []string { return []string{"any"} }))
+		c, secret := vaults.Client(s.GetClient()), s.addSecret("tls")
+		byComplete(s, vaults, reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+			secrets, line := &corev1.SecretList{}, "read nothing"
+			if err := c.List(ctx, secrets, client.InNamespace(request.Namespace), option); err != nil {
+				return reconcile.Result{}, err
+			}
+			for _, listed := range secrets.Items {
+				line = "read " + string(listed.Data["value"])
+			}
+			s.reconciled.add(line)
+			return reconcile.Result{}, nil
+		}))
+		create(t, &plantv1.Vault{ObjectMeta: s.meta("vault")})
+		s.run()
+		s.reconciled.await(t, "read first")
+		s.reconciled.awaitRest(t, moment)
+
+		late.delayBy(400 * time.Millisecond)
+		patch(t, secret, `{"stringData":{"value":"second"}}`)
+		s.reconciled.await(t, "read second")
+		must(t, kube.Client.Delete(t.Context(), secret))
+		s.reconciled.await(t, "read nothing")
 	})
 }

@@ -73,7 +73,17 @@ func (s *Setup) SeesReconciles() bool {
 
 // IsGone reports whether the cache is known to lack one of the controller's own objects.
 func (s *Setup) IsGone(ctx context.Context, key types.NamespacedName) bool {
-	return s.Manager != nil && apierrors.IsNotFound(s.Manager.GetCache().Get(ctx, key, s.Kind.New()))
+	if s.Manager == nil {
+		return false
+	}
+	err := s.Manager.GetCache().Get(ctx, key, s.Kind.New())
+	return apierrors.IsNotFound(err) || index.IsOutsideCache(err)
+}
+
+func (s *Setup) guarded(key types.NamespacedName) {
+	if s.Guarded != nil {
+		s.Guarded(key)
+	}
 }
 
 // Starting is what each source calls when it starts.
@@ -170,8 +180,8 @@ func (s *Setup) ownUpdatePasses(e event.UpdateEvent) bool {
 		return true
 	}
 	isOwed := s.guard.dropped(e.ObjectOld, e.ObjectNew)
-	if isOwed && s.Guarded != nil {
-		s.Guarded(client.ObjectKeyFromObject(e.ObjectNew))
+	if isOwed {
+		s.guarded(client.ObjectKeyFromObject(e.ObjectNew))
 	} else if reason == filter.ReasonUnchanged && s.Dropped != nil {
 		s.Dropped(s.Own, e.ObjectNew)
 	}

@@ -24,6 +24,8 @@ type Definition struct {
 	Keys client.IndexerFunc
 	// InMetadata says that Keys reads only metadata, so it works on any form and version of the kind.
 	InMetadata bool
+	// Partial says that the keys that one lookup asks for depend on what the index holds.
+	Partial bool
 	// In is the cache that has the index, if that is not the one that Register is given.
 	In client.FieldIndexer
 }
