@@ -7,7 +7,7 @@
 // A package imports only those in the lines above its own:
 //
 //	object, shape, equal, rawjson    what an object is, and when two values are the same
-//	refname                          the parts of a reference
+//	refname, quantity                the parts of a reference; amounts
 //	deep, match                      comparisons of Kubernetes' own structs, and rare ones
 //	filter, normalize, index         predicates, normalizers and indexes
 //	relation, hash, observe          what all relations share; hashes; the wrapped client

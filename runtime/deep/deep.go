@@ -14,7 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/predicategen/predicate-gen/runtime/equal"
+	"github.com/predicategen/predicate-gen/runtime/quantity"
 	"github.com/predicategen/predicate-gen/runtime/shape"
 )
 
@@ -150,9 +150,9 @@ func functionFor(t reflect.Type) func(a, b unsafe.Pointer) bool {
 	case hasTextKeys && t.Elem().Kind() == reflect.String:
 		return as(func(a, b map[string]string) bool { return len(a)+len(b) == 0 || maps.Equal(a, b) })
 	case hasTextKeys && t.Elem() == reflect.TypeFor[resource.Quantity]():
-		return as(equal.Quantities[string])
+		return as(quantity.EqualLists[string])
 	case t == reflect.TypeFor[resource.Quantity]():
-		return as(equal.Quantity)
+		return as(quantity.Equal)
 	case t == reflect.TypeFor[time.Time]():
 		return as(time.Time.Equal)
 	default:

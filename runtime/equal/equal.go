@@ -2,13 +2,7 @@
 // of them allocates, and each finds a nil list or map equal to an empty one.
 package equal
 
-import (
-	"bytes"
-	"cmp"
-	"maps"
-
-	"k8s.io/apimachinery/pkg/api/resource"
-)
+import "cmp"
 
 // Value compares with ==. It is for passing to the functions below.
 func Value[V comparable](a, b V) bool {
@@ -60,37 +54,4 @@ func Entry[K comparable, V any](a, b map[K]V, key K, equal func(a, b V) bool) bo
 func HasKey[K comparable, V any](entries map[K]V, key K) bool {
 	_, ok := entries[key]
 	return ok
-}
-
-// Quantity compares by amount.
-func Quantity(a, b resource.Quantity) bool {
-	return a == b || equalAmount(&a, &b)
-}
-
-// equalAmount avoids Quantity.Cmp, which may rewrite its receiver, and which
-// writes out every digit of a valid amount such as 1e999999999.
-func equalAmount(a, b *resource.Quantity) bool {
-	if a.IsZero() || b.IsZero() {
-		return a.IsZero() == b.IsZero()
-	}
-	var bufferA, bufferB [24]byte
-	digitsA, exponentA := a.AsCanonicalBytes(bufferA[:0])
-	digitsB, exponentB := b.AsCanonicalBytes(bufferB[:0])
-	return exponentA == exponentB && bytes.Equal(digitsA, digitsB)
-}
-
-// Quantities compares two resource lists by amount.
-func Quantities[K ~string](a, b map[K]resource.Quantity) bool {
-	left := len(a)
-	if left != len(b) || left == 0 {
-		return left == len(b)
-	}
-	// Most lists hold only these keys, spelled alike, and looking them up costs
-	// less than an iteration. An amount with a format is not a missing one.
-	for _, key := range []K{"cpu", "memory"} {
-		if amount := a[key]; amount.Format != "" && amount == b[key] {
-			left--
-		}
-	}
-	return left == 0 || maps.EqualFunc(a, b, Quantity)
 }

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/object"
 )
 
@@ -143,6 +142,5 @@ func eraseOwnerRecord(child client.Object, key string) {
 
 // sameOwnerRecord compares two records as they are stored, valid or not.
 func sameOwnerRecord(a, b client.Object, key string) bool {
-	return equal.Entry(a.GetAnnotations(), b.GetAnnotations(), key, equal.Value) &&
-		equal.Entry(a.GetLabels(), b.GetLabels(), ownerLabelKey(key), equal.Value)
+	return a.GetAnnotations()[key] == b.GetAnnotations()[key] && a.GetLabels()[ownerLabelKey(key)] == b.GetLabels()[ownerLabelKey(key)]
 }

@@ -132,9 +132,9 @@ func (f *file) wholeFunc(how plan.Whole, assignable bool) *jen.Statement {
 	case how == plan.ByFloat:
 		return f.runtime("equal.Float")
 	case how == plan.ByQuantity:
-		return f.runtime("equal.Quantity")
+		return f.runtime("quantity.Equal")
 	case how == plan.ByQuantities && assignable:
-		return f.runtime("equal.Quantities")
+		return f.runtime("quantity.EqualLists")
 	case how == plan.ByBytes && assignable:
 		return f.qualified("bytes", "Equal")
 	case how == plan.ByRawJSON && assignable:

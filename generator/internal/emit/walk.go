@@ -157,7 +157,7 @@ func (f *file) equals(o operand, scalar plan.Scalar, value string) term {
 	case plan.Bytes, plan.IntOrString:
 		return comparison(f.text(o, scalar), "==", "!=", jen.Lit(value))
 	case plan.Quantity:
-		return boolean(f.runtime("equal.Quantity").Call(o.value(), f.qualified(resourcePackage, "MustParse").Call(jen.Lit(value))))
+		return boolean(f.runtime("quantity.Equal").Call(o.value(), f.qualified(resourcePackage, "MustParse").Call(jen.Lit(value))))
 	case plan.Duration:
 		return comparison(o.field("Duration").value(), "==", "!=", f.duration(value))
 	default:

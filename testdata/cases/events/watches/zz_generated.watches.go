@@ -30,6 +30,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/match"
 	"github.com/predicategen/predicate-gen/runtime/object"
+	"github.com/predicategen/predicate-gen/runtime/quantity"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/refname"
 	"github.com/predicategen/predicate-gen/runtime/whole"
@@ -1115,7 +1116,7 @@ func SampleSizeIsPredicate() Predicate[*events.Sample] {
 		Kind: sampleKind,
 		Only: object.Tests[*events.Sample]{
 			{Holds: func(obj *events.Sample) bool {
-				return equal.Quantity(obj.Spec.Size, resource.MustParse("4")) || equal.Quantity(obj.Spec.Size, resource.MustParse("1Ki"))
+				return quantity.Equal(obj.Spec.Size, resource.MustParse("4")) || quantity.Equal(obj.Spec.Size, resource.MustParse("1Ki"))
 			}},
 		},
 		PassDeletion: object.IsDeletion,
@@ -2448,7 +2449,7 @@ func SampleResourcePredicate() Predicate[*events.Sample] {
 		Kind: sampleKind,
 		Only: object.Tests[*events.Sample]{
 			{Holds: func(obj *events.Sample) bool {
-				return equal.HasKey(obj.Spec.Resources, "cpu") && equal.Quantity(obj.Spec.Resources["cpu"], resource.MustParse("500m"))
+				return equal.HasKey(obj.Spec.Resources, "cpu") && quantity.Equal(obj.Spec.Resources["cpu"], resource.MustParse("500m"))
 			}},
 		},
 		PassDeletion: object.IsDeletion,

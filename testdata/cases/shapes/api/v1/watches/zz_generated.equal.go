@@ -29,6 +29,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/match"
+	"github.com/predicategen/predicate-gen/runtime/quantity"
 	"github.com/predicategen/predicate-gen/runtime/rawjson"
 )
 
@@ -38,7 +39,7 @@ func equalBoxOfBoxOfQuantity(a, b *apiv1.Box[apiv1.Box[resource.Quantity]]) bool
 
 func equalBoxOfQuantity(a, b *apiv1.Box[resource.Quantity]) bool {
 	return equal.List(a.Items, b.Items, func(a, b *resource.Quantity) bool {
-		return equal.Quantity(*a, *b)
+		return quantity.Equal(*a, *b)
 	})
 }
 
@@ -169,7 +170,7 @@ func equalLeaf(a, b *apiv1.Leaf) bool {
 // equalMarkedSpecAmounts compares spec.amounts.
 func equalMarkedSpecAmounts(a, b *apiv1.Marked) bool {
 	return match.Unordered(a.Spec.Amounts, b.Spec.Amounts, match.HashByContent(), func(a, b *resource.Quantity) bool {
-		return equal.Quantity(*a, *b)
+		return quantity.Equal(*a, *b)
 	})
 }
 
@@ -190,7 +191,7 @@ func equalMarkedSpecListOrNil(a, b *apiv1.Marked) bool {
 // equalMarkedSpecMaps compares spec.maps.
 func equalMarkedSpecMaps(a, b *apiv1.Marked) bool {
 	return match.Unordered(a.Spec.Maps, b.Spec.Maps, match.HashByContent(), func(a, b *map[string]resource.Quantity) bool {
-		return equal.Quantities(*a, *b)
+		return quantity.EqualLists(*a, *b)
 	})
 }
 
@@ -211,7 +212,7 @@ func equalMarkedSpecWeights(a, b *apiv1.Marked) bool {
 func equalMember(a, b *apiv1.Member) bool {
 	return apiv1.CountComparison(a.Probe, b.Probe) &&
 		a.Name == b.Name &&
-		equal.Quantity(a.Amount, b.Amount) &&
+		quantity.Equal(a.Amount, b.Amount) &&
 		a.Time.Equal(&b.Time) &&
 		rawjson.Equal(a.Raw, b.Raw) &&
 		maps.Equal(a.Labels, b.Labels) &&
@@ -283,7 +284,7 @@ func equalPodSpecWithUnorderedContainersEnvAndTolerations(a, b *corev1.PodSpec) 
 		equal.Pointer(a.RuntimeClassName, b.RuntimeClassName) &&
 		equal.Pointer(a.EnableServiceLinks, b.EnableServiceLinks) &&
 		equal.Pointer(a.PreemptionPolicy, b.PreemptionPolicy) &&
-		equal.Quantities(a.Overhead, b.Overhead) &&
+		quantity.EqualLists(a.Overhead, b.Overhead) &&
 		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, deep.Equal) &&
 		equal.Pointer(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
 		equal.Optional(a.OS, b.OS, deep.Equal) &&
@@ -331,7 +332,7 @@ func equalPodSpecWithoutContainersEnvValue(a, b *corev1.PodSpec) bool {
 		equal.Pointer(a.RuntimeClassName, b.RuntimeClassName) &&
 		equal.Pointer(a.EnableServiceLinks, b.EnableServiceLinks) &&
 		equal.Pointer(a.PreemptionPolicy, b.PreemptionPolicy) &&
-		equal.Quantities(a.Overhead, b.Overhead) &&
+		quantity.EqualLists(a.Overhead, b.Overhead) &&
 		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, deep.Equal) &&
 		equal.Pointer(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
 		equal.Optional(a.OS, b.OS, deep.Equal) &&
@@ -582,7 +583,7 @@ func equalShapeSpecLeaves(a, b *apiv1.Shape) bool {
 // equalShapeSpecLimit compares spec.limit.
 func equalShapeSpecLimit(a, b *apiv1.Shape) bool {
 	return equal.Optional(a.Spec.Limit, b.Spec.Limit, func(a, b *resource.Quantity) bool {
-		return equal.Quantity(*a, *b)
+		return quantity.Equal(*a, *b)
 	})
 }
 

@@ -24,6 +24,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/match"
 	"github.com/predicategen/predicate-gen/runtime/object"
+	"github.com/predicategen/predicate-gen/runtime/quantity"
 	"github.com/predicategen/predicate-gen/runtime/rawjson"
 )
 
@@ -1240,8 +1241,8 @@ func ShapePredicate() Predicate[*apiv1.Shape] {
 			changes.Check("spec.Untagged", a.Spec.Untagged == b.Spec.Untagged)
 			changes.Check("spec.addr", reflect.DeepEqual(&a.Spec.Addr, &b.Spec.Addr))
 			changes.Check("spec.alias", equalLeaf(&a.Spec.Alias, &b.Spec.Alias))
-			changes.Check("spec.amount", equal.Quantity(a.Spec.Amount, b.Spec.Amount))
-			changes.Check("spec.amountAlias", equal.Quantity(a.Spec.AmountAlias, b.Spec.AmountAlias))
+			changes.Check("spec.amount", quantity.Equal(a.Spec.Amount, b.Spec.Amount))
+			changes.Check("spec.amountAlias", quantity.Equal(a.Spec.AmountAlias, b.Spec.AmountAlias))
 			changes.Check("spec.anonymous", equalShapeSpecAnonymous(a, b))
 			changes.Check("spec.anonymousList", equalShapeSpecAnonymousList(a, b))
 			changes.Check("spec.anonymousMap", equalShapeSpecAnonymousMap(a, b))
@@ -1285,7 +1286,7 @@ func ShapePredicate() Predicate[*apiv1.Shape] {
 			changes.Check("spec.port", a.Spec.Port == b.Spec.Port)
 			changes.Check("spec.promoted", slices.Equal(a.Spec.Promoted, b.Spec.Promoted))
 			changes.Check("spec.raw", rawjson.Equal(a.Spec.Raw, b.Spec.Raw))
-			changes.Check("spec.resources", equal.Quantities(a.Spec.Resources, b.Spec.Resources))
+			changes.Check("spec.resources", quantity.EqualLists(a.Spec.Resources, b.Spec.Resources))
 			changes.Check("spec.set", equalShapeSpecSet(a, b))
 			changes.Check("spec.stdTime", a.Spec.StdTime.Equal(b.Spec.StdTime))
 			changes.Check("spec.stringer", reflect.DeepEqual(&a.Spec.Stringer, &b.Spec.Stringer))

@@ -12,12 +12,13 @@ import (
 	apiv1 "example.com/widget-operator/test/e2e/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
+	"github.com/predicategen/predicate-gen/runtime/quantity"
 )
 
 // equalGadgetSize compares size.
 func equalGadgetSize(a, b *apiv1.Gadget) bool {
 	return equal.Optional(a.Size, b.Size, func(a, b *resource.Quantity) bool {
-		return equal.Quantity(*a, *b)
+		return quantity.Equal(*a, *b)
 	})
 }
 
