@@ -22,6 +22,9 @@ import (
 // or map equals an empty one, and amounts and times count by their value.
 // What it has no rule for is left to reflect.DeepEqual, which may only report too much.
 func Equal[T any](a, b *T) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
 	t := reflect.TypeFor[T]()
 	known, ok := plans.Load(t)
 	if !ok {

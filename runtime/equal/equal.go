@@ -14,15 +14,7 @@ func Float[F ~float32 | ~float64](a, b F) bool {
 	return cmp.Compare(a, b) == 0
 }
 
-// Pointer compares what two pointers point at. Nil equals only nil.
-func Pointer[V comparable](a, b *V) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return *a == *b
-}
-
-// Optional is Pointer for values that == cannot compare.
+// Optional compares what two pointers point at. Nil equals only nil.
 func Optional[V any](a, b *V, equal func(a, b *V) bool) bool {
 	if a == nil || b == nil {
 		return a == b

@@ -3,12 +3,13 @@ package match_test
 import (
 	"testing"
 
-	"github.com/predicategen/predicate-gen/runtime/equal"
+	"k8s.io/utils/ptr"
+
 	"github.com/predicategen/predicate-gen/runtime/match"
 )
 
 func TestListsInOrder(t *testing.T) {
-	same, isOdd := equal.Pointer[int], func(n *int) bool { return *n%2 == 1 }
+	same, isOdd := ptr.Equal[int], func(n *int) bool { return *n%2 == 1 }
 	for name, test := range map[string]struct{ got, want bool }{
 		"a longer list":          {match.ByPosition(1, 2, func(int) bool { return true }), false},
 		"the last position":      {match.ByPosition(3, 3, func(i int) bool { return i < 2 }), false},

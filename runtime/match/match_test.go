@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
 
 	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/match"
@@ -60,7 +61,7 @@ func TestUnorderedAgreesWithSorting(t *testing.T) {
 			t.Fatalf("Multiset of %v and %v: want %t", a, b, want)
 		}
 		for _, hash := range []match.ItemHash{match.HashByKeys("Name"), match.HashByContent(), match.HashByContent("Name", "Number")} {
-			if match.Unordered(a, b, hash, equal.Pointer[port]) != want {
+			if match.Unordered(a, b, hash, ptr.Equal[port]) != want {
 				t.Fatalf("Unordered of %v and %v with %v: want %t", a, b, hash, want)
 			}
 		}

@@ -181,9 +181,12 @@ func (f *file) equalIfPresent(c plan.At, a, b operand) jen.Code {
 }
 
 func (f *file) equalPointers(c plan.Pointer, a, b operand) jen.Code {
+	if helper, ok := c.Elem.(*plan.Helper); ok && isDeep(helper) {
+		return f.helper(helper).Call(a.value(), b.value())
+	}
 	switch c.Elem {
 	case plan.Identical:
-		return f.runtime("equal.Pointer").Call(a.value(), b.value())
+		return f.runtime("ptr.Equal").Call(a.value(), b.value())
 	case plan.ByProto, plan.ByReflection:
 		// These know what to do with nil.
 		return f.equal(c.Elem, a.deref(), b.deref())
@@ -201,7 +204,7 @@ func (f *file) funcOfPointers(c plan.Comparison, t *plan.Type) jen.Code {
 	}
 	switch c {
 	case plan.Identical:
-		return f.runtime("equal.Pointer")
+		return f.runtime("ptr.Equal")
 	case plan.ByRawExtension:
 		return f.runtime("rawjson.EqualExtension")
 	case plan.ByMetaTime:

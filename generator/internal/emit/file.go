@@ -62,7 +62,7 @@ func (f *file) qualified(importPath, name string) *jen.Statement {
 	return jen.Id(f.imports[importPath]).Dot(name)
 }
 
-// runtime returns a name of the runtime, such as equal.Pointer.
+// runtime returns a name of the runtime, such as equal.List.
 func (f *file) runtime(name string) *jen.Statement {
 	return jen.Id(f.spell(name))
 }

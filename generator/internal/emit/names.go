@@ -29,7 +29,7 @@ const (
 // fixedImports and runtimeImports keep their own names, unless a file of the user's declares one.
 var (
 	fixedImports = []string{
-		"bytes", "cmp", "context", "maps", "reflect", "slices", "strconv", "strings", "time",
+		"bytes", "cmp", "context", "maps", "reflect", "slices", "strconv", "strings", "time", "k8s.io/utils/ptr",
 		clientPackage, protoPackage, resourcePackage, schemaPackage, typesPackage,
 	}
 	runtimeImports = []string{

@@ -16,10 +16,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/controller"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/internal/testapi"
 	"github.com/predicategen/predicate-gen/runtime/namedby"
@@ -468,7 +468,7 @@ func WidgetOwnsDeployment() Ownership[*testapi.Widget, *appsv1.Deployment] {
 			Kind:         deploymentKind,
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
-				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
+				changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
 				return changes
 			},
 		},
@@ -502,7 +502,7 @@ func WidgetOwnsReplicaSet() Ownership[*testapi.Widget, *appsv1.ReplicaSet] {
 			Kind:         replicaSetKind,
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.ReplicaSet, changes filter.Changes) filter.Changes {
-				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
+				changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
 				return changes
 			},
 		},

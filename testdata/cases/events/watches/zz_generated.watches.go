@@ -21,6 +21,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	events "example.com/cases/events"
 	"github.com/predicategen/predicate-gen/runtime/controller"
@@ -290,9 +291,9 @@ func RouteRefsLayer() Reference[*events.Route, *corev1.ConfigMap] {
 			Fields: func(a, b *corev1.ConfigMap, changes filter.Changes) filter.Changes {
 				changes.Check("binaryData", maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal))
 				changes.Check("data", maps.Equal(a.Data, b.Data))
-				changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
+				changes.Check("immutable", ptr.Equal(a.Immutable, b.Immutable))
 				changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-				changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+				changes.Check("metadata.deletionGracePeriodSeconds", ptr.Equal(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
 				changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
 				changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
 				changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
@@ -2888,7 +2889,7 @@ func SecretPredicate() Predicate[*corev1.Secret] {
 		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 			changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
-			changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
+			changes.Check("immutable", ptr.Equal(a.Immutable, b.Immutable))
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("stringData", maps.Equal(a.StringData, b.StringData))
@@ -4317,7 +4318,7 @@ func TaskEverythingPredicate() Predicate[*events.Task] {
 		Fields: func(a, b *events.Task, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-			changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+			changes.Check("metadata.deletionGracePeriodSeconds", ptr.Equal(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
 			changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
 			changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
 			changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)

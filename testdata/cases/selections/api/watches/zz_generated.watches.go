@@ -21,7 +21,6 @@ import (
 	api "example.com/cases/selections/api"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/deep"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/reads"
@@ -141,7 +140,7 @@ func MonitorPredicate() Predicate[*api.Monitor] {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("spec.profile", a.Spec.Profile == b.Spec.Profile)
-			changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+			changes.Check("spec.selector", deep.Equal(a.Spec.Selector, b.Spec.Selector))
 			return changes
 		},
 		IfStale: monitorPredicateGuard,

@@ -16,10 +16,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	apiv1 "example.com/conformance/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/deep"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/hash"
 	"github.com/predicategen/predicate-gen/runtime/index"
@@ -54,10 +54,10 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
-			changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
-			changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-			changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+			changes.Check("spec.progressDeadlineSeconds", ptr.Equal(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
+			changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
+			changes.Check("spec.revisionHistoryLimit", ptr.Equal(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
+			changes.Check("spec.selector", deep.Equal(a.Spec.Selector, b.Spec.Selector))
 			changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
 			changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 			return changes
@@ -285,9 +285,9 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 			changes.Check("spec.args", slices.Equal(a.Spec.Args, b.Spec.Args))
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
+			changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
 			changes.Check("spec.resources", deep.Equal(&a.Spec.Resources, &b.Spec.Resources))
-			changes.Check("spec.secret", equal.Optional(a.Spec.Secret, b.Spec.Secret, deep.Equal))
+			changes.Check("spec.secret", deep.Equal(a.Spec.Secret, b.Spec.Secret))
 			return changes
 		},
 		IfStale: widgetPredicateGuard,

@@ -18,13 +18,13 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	apiv1 "example.com/widget-operator/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/deep"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/hash"
 	"github.com/predicategen/predicate-gen/runtime/index"
@@ -158,7 +158,7 @@ func WidgetPredicate() Predicate[*apiv1.Widget] {
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("spec.image", a.Spec.Image == b.Spec.Image)
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
+			changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
 			changes.Check("spec.settings", maps.Equal(a.Spec.Settings, b.Spec.Settings))
 			changes.Check("spec.tlsSecret", a.Spec.TLSSecret == b.Spec.TLSSecret)
 			return changes
@@ -200,10 +200,10 @@ func WidgetOwnsDeployment() Ownership[*apiv1.Widget, *appsv1.Deployment] {
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
-				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
-				changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+				changes.Check("spec.progressDeadlineSeconds", ptr.Equal(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
+				changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
+				changes.Check("spec.revisionHistoryLimit", ptr.Equal(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
+				changes.Check("spec.selector", deep.Equal(a.Spec.Selector, b.Spec.Selector))
 				changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
 				changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 				return changes
@@ -236,10 +236,10 @@ func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisru
 			Kind:         podDisruptionBudgetKind,
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *policyv1.PodDisruptionBudget, changes filter.Changes) filter.Changes {
-				changes.Check("spec.maxUnavailable", equal.Pointer(a.Spec.MaxUnavailable, b.Spec.MaxUnavailable))
-				changes.Check("spec.minAvailable", equal.Pointer(a.Spec.MinAvailable, b.Spec.MinAvailable))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
-				changes.Check("spec.unhealthyPodEvictionPolicy", equal.Pointer(a.Spec.UnhealthyPodEvictionPolicy, b.Spec.UnhealthyPodEvictionPolicy))
+				changes.Check("spec.maxUnavailable", ptr.Equal(a.Spec.MaxUnavailable, b.Spec.MaxUnavailable))
+				changes.Check("spec.minAvailable", ptr.Equal(a.Spec.MinAvailable, b.Spec.MinAvailable))
+				changes.Check("spec.selector", deep.Equal(a.Spec.Selector, b.Spec.Selector))
+				changes.Check("spec.unhealthyPodEvictionPolicy", ptr.Equal(a.Spec.UnhealthyPodEvictionPolicy, b.Spec.UnhealthyPodEvictionPolicy))
 				return changes
 			},
 			IfStale: widgetOwnsPodDisruptionBudgetGuard,

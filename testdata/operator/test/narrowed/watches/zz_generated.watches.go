@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	managersv1 "example.com/widget-operator/test/managers/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
@@ -143,7 +144,7 @@ func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 		Kind:         serviceAccountKind,
 		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.ServiceAccount, changes filter.Changes) filter.Changes {
-			changes.Check("automountServiceAccountToken", equal.Pointer(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken))
+			changes.Check("automountServiceAccountToken", ptr.Equal(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken))
 			changes.Check("imagePullSecrets", equal.List(a.ImagePullSecrets, b.ImagePullSecrets, deep.Equal))
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))

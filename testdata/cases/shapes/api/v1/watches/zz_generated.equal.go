@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 
 	apiv1 "example.com/cases/shapes/api/v1"
 	myapi "example.com/cases/shapes/my-api"
@@ -95,18 +96,18 @@ func equalContainerWithUnorderedEnv(a, b *corev1.Container) bool {
 		match.Unordered(a.Env, b.Env, match.HashByKeys("Name"), deep.Equal) &&
 		deep.Equal(&a.Resources, &b.Resources) &&
 		equal.List(a.ResizePolicy, b.ResizePolicy, deep.Equal) &&
-		equal.Pointer(a.RestartPolicy, b.RestartPolicy) &&
+		ptr.Equal(a.RestartPolicy, b.RestartPolicy) &&
 		equal.List(a.RestartPolicyRules, b.RestartPolicyRules, deep.Equal) &&
 		equal.List(a.VolumeMounts, b.VolumeMounts, deep.Equal) &&
 		equal.List(a.VolumeDevices, b.VolumeDevices, deep.Equal) &&
-		equal.Optional(a.LivenessProbe, b.LivenessProbe, deep.Equal) &&
-		equal.Optional(a.ReadinessProbe, b.ReadinessProbe, deep.Equal) &&
-		equal.Optional(a.StartupProbe, b.StartupProbe, deep.Equal) &&
-		equal.Optional(a.Lifecycle, b.Lifecycle, deep.Equal) &&
+		deep.Equal(a.LivenessProbe, b.LivenessProbe) &&
+		deep.Equal(a.ReadinessProbe, b.ReadinessProbe) &&
+		deep.Equal(a.StartupProbe, b.StartupProbe) &&
+		deep.Equal(a.Lifecycle, b.Lifecycle) &&
 		a.TerminationMessagePath == b.TerminationMessagePath &&
 		a.TerminationMessagePolicy == b.TerminationMessagePolicy &&
 		a.ImagePullPolicy == b.ImagePullPolicy &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, deep.Equal) &&
+		deep.Equal(a.SecurityContext, b.SecurityContext) &&
 		a.Stdin == b.Stdin &&
 		a.StdinOnce == b.StdinOnce &&
 		a.TTY == b.TTY
@@ -125,18 +126,18 @@ func equalContainerWithoutEnvValue(a, b *corev1.Container) bool {
 		equal.List(a.Env, b.Env, equalEnvVarWithoutValue) &&
 		deep.Equal(&a.Resources, &b.Resources) &&
 		equal.List(a.ResizePolicy, b.ResizePolicy, deep.Equal) &&
-		equal.Pointer(a.RestartPolicy, b.RestartPolicy) &&
+		ptr.Equal(a.RestartPolicy, b.RestartPolicy) &&
 		equal.List(a.RestartPolicyRules, b.RestartPolicyRules, deep.Equal) &&
 		equal.List(a.VolumeMounts, b.VolumeMounts, deep.Equal) &&
 		equal.List(a.VolumeDevices, b.VolumeDevices, deep.Equal) &&
-		equal.Optional(a.LivenessProbe, b.LivenessProbe, deep.Equal) &&
-		equal.Optional(a.ReadinessProbe, b.ReadinessProbe, deep.Equal) &&
-		equal.Optional(a.StartupProbe, b.StartupProbe, deep.Equal) &&
-		equal.Optional(a.Lifecycle, b.Lifecycle, deep.Equal) &&
+		deep.Equal(a.LivenessProbe, b.LivenessProbe) &&
+		deep.Equal(a.ReadinessProbe, b.ReadinessProbe) &&
+		deep.Equal(a.StartupProbe, b.StartupProbe) &&
+		deep.Equal(a.Lifecycle, b.Lifecycle) &&
 		a.TerminationMessagePath == b.TerminationMessagePath &&
 		a.TerminationMessagePolicy == b.TerminationMessagePolicy &&
 		a.ImagePullPolicy == b.ImagePullPolicy &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, deep.Equal) &&
+		deep.Equal(a.SecurityContext, b.SecurityContext) &&
 		a.Stdin == b.Stdin &&
 		a.StdinOnce == b.StdinOnce &&
 		a.TTY == b.TTY
@@ -154,7 +155,7 @@ func equalEndpoint(a, b *myapi.Endpoint) bool {
 // equalEnvVarWithoutValue compares all of an EnvVar except value.
 func equalEnvVarWithoutValue(a, b *corev1.EnvVar) bool {
 	return a.Name == b.Name &&
-		equal.Optional(a.ValueFrom, b.ValueFrom, deep.Equal)
+		deep.Equal(a.ValueFrom, b.ValueFrom)
 }
 
 func equalForest(a, b *apiv1.Forest) bool {
@@ -198,7 +199,7 @@ func equalMarkedSpecMaps(a, b *apiv1.Marked) bool {
 // equalMarkedSpecOptionals compares spec.optionals.
 func equalMarkedSpecOptionals(a, b *apiv1.Marked) bool {
 	return match.Unordered(a.Spec.Optionals, b.Spec.Optionals, match.HashByContent(), func(a, b **string) bool {
-		return equal.Pointer(*a, *b)
+		return ptr.Equal(*a, *b)
 	})
 }
 
@@ -257,43 +258,43 @@ func equalPodSpecWithUnorderedContainersEnvAndTolerations(a, b *corev1.PodSpec) 
 		equal.List(a.Containers, b.Containers, equalContainerWithUnorderedEnv) &&
 		equal.List(a.EphemeralContainers, b.EphemeralContainers, deep.Equal) &&
 		a.RestartPolicy == b.RestartPolicy &&
-		equal.Pointer(a.TerminationGracePeriodSeconds, b.TerminationGracePeriodSeconds) &&
-		equal.Pointer(a.ActiveDeadlineSeconds, b.ActiveDeadlineSeconds) &&
+		ptr.Equal(a.TerminationGracePeriodSeconds, b.TerminationGracePeriodSeconds) &&
+		ptr.Equal(a.ActiveDeadlineSeconds, b.ActiveDeadlineSeconds) &&
 		a.DNSPolicy == b.DNSPolicy &&
 		maps.Equal(a.NodeSelector, b.NodeSelector) &&
 		a.ServiceAccountName == b.ServiceAccountName &&
 		a.DeprecatedServiceAccount == b.DeprecatedServiceAccount &&
-		equal.Pointer(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken) &&
+		ptr.Equal(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken) &&
 		a.NodeName == b.NodeName &&
 		a.HostNetwork == b.HostNetwork &&
 		a.HostPID == b.HostPID &&
 		a.HostIPC == b.HostIPC &&
-		equal.Pointer(a.ShareProcessNamespace, b.ShareProcessNamespace) &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, deep.Equal) &&
+		ptr.Equal(a.ShareProcessNamespace, b.ShareProcessNamespace) &&
+		deep.Equal(a.SecurityContext, b.SecurityContext) &&
 		equal.List(a.ImagePullSecrets, b.ImagePullSecrets, deep.Equal) &&
 		a.Hostname == b.Hostname &&
 		a.Subdomain == b.Subdomain &&
-		equal.Optional(a.Affinity, b.Affinity, deep.Equal) &&
+		deep.Equal(a.Affinity, b.Affinity) &&
 		a.SchedulerName == b.SchedulerName &&
 		match.Unordered(a.Tolerations, b.Tolerations, match.HashByContent(), deep.Equal) &&
 		equal.List(a.HostAliases, b.HostAliases, deep.Equal) &&
 		a.PriorityClassName == b.PriorityClassName &&
-		equal.Pointer(a.Priority, b.Priority) &&
-		equal.Optional(a.DNSConfig, b.DNSConfig, deep.Equal) &&
+		ptr.Equal(a.Priority, b.Priority) &&
+		deep.Equal(a.DNSConfig, b.DNSConfig) &&
 		equal.List(a.ReadinessGates, b.ReadinessGates, deep.Equal) &&
-		equal.Pointer(a.RuntimeClassName, b.RuntimeClassName) &&
-		equal.Pointer(a.EnableServiceLinks, b.EnableServiceLinks) &&
-		equal.Pointer(a.PreemptionPolicy, b.PreemptionPolicy) &&
+		ptr.Equal(a.RuntimeClassName, b.RuntimeClassName) &&
+		ptr.Equal(a.EnableServiceLinks, b.EnableServiceLinks) &&
+		ptr.Equal(a.PreemptionPolicy, b.PreemptionPolicy) &&
 		quantity.EqualLists(a.Overhead, b.Overhead) &&
 		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, deep.Equal) &&
-		equal.Pointer(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
-		equal.Optional(a.OS, b.OS, deep.Equal) &&
-		equal.Pointer(a.HostUsers, b.HostUsers) &&
+		ptr.Equal(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
+		deep.Equal(a.OS, b.OS) &&
+		ptr.Equal(a.HostUsers, b.HostUsers) &&
 		equal.List(a.SchedulingGates, b.SchedulingGates, deep.Equal) &&
 		equal.List(a.ResourceClaims, b.ResourceClaims, deep.Equal) &&
-		equal.Optional(a.Resources, b.Resources, deep.Equal) &&
-		equal.Pointer(a.HostnameOverride, b.HostnameOverride) &&
-		equal.Optional(a.SchedulingGroup, b.SchedulingGroup, deep.Equal) &&
+		deep.Equal(a.Resources, b.Resources) &&
+		ptr.Equal(a.HostnameOverride, b.HostnameOverride) &&
+		deep.Equal(a.SchedulingGroup, b.SchedulingGroup) &&
 		equal.List(a.EvictionResponders, b.EvictionResponders, deep.Equal)
 }
 
@@ -305,43 +306,43 @@ func equalPodSpecWithoutContainersEnvValue(a, b *corev1.PodSpec) bool {
 		equal.List(a.Containers, b.Containers, equalContainerWithoutEnvValue) &&
 		equal.List(a.EphemeralContainers, b.EphemeralContainers, deep.Equal) &&
 		a.RestartPolicy == b.RestartPolicy &&
-		equal.Pointer(a.TerminationGracePeriodSeconds, b.TerminationGracePeriodSeconds) &&
-		equal.Pointer(a.ActiveDeadlineSeconds, b.ActiveDeadlineSeconds) &&
+		ptr.Equal(a.TerminationGracePeriodSeconds, b.TerminationGracePeriodSeconds) &&
+		ptr.Equal(a.ActiveDeadlineSeconds, b.ActiveDeadlineSeconds) &&
 		a.DNSPolicy == b.DNSPolicy &&
 		maps.Equal(a.NodeSelector, b.NodeSelector) &&
 		a.ServiceAccountName == b.ServiceAccountName &&
 		a.DeprecatedServiceAccount == b.DeprecatedServiceAccount &&
-		equal.Pointer(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken) &&
+		ptr.Equal(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken) &&
 		a.NodeName == b.NodeName &&
 		a.HostNetwork == b.HostNetwork &&
 		a.HostPID == b.HostPID &&
 		a.HostIPC == b.HostIPC &&
-		equal.Pointer(a.ShareProcessNamespace, b.ShareProcessNamespace) &&
-		equal.Optional(a.SecurityContext, b.SecurityContext, deep.Equal) &&
+		ptr.Equal(a.ShareProcessNamespace, b.ShareProcessNamespace) &&
+		deep.Equal(a.SecurityContext, b.SecurityContext) &&
 		equal.List(a.ImagePullSecrets, b.ImagePullSecrets, deep.Equal) &&
 		a.Hostname == b.Hostname &&
 		a.Subdomain == b.Subdomain &&
-		equal.Optional(a.Affinity, b.Affinity, deep.Equal) &&
+		deep.Equal(a.Affinity, b.Affinity) &&
 		a.SchedulerName == b.SchedulerName &&
 		equal.List(a.Tolerations, b.Tolerations, deep.Equal) &&
 		equal.List(a.HostAliases, b.HostAliases, deep.Equal) &&
 		a.PriorityClassName == b.PriorityClassName &&
-		equal.Pointer(a.Priority, b.Priority) &&
-		equal.Optional(a.DNSConfig, b.DNSConfig, deep.Equal) &&
+		ptr.Equal(a.Priority, b.Priority) &&
+		deep.Equal(a.DNSConfig, b.DNSConfig) &&
 		equal.List(a.ReadinessGates, b.ReadinessGates, deep.Equal) &&
-		equal.Pointer(a.RuntimeClassName, b.RuntimeClassName) &&
-		equal.Pointer(a.EnableServiceLinks, b.EnableServiceLinks) &&
-		equal.Pointer(a.PreemptionPolicy, b.PreemptionPolicy) &&
+		ptr.Equal(a.RuntimeClassName, b.RuntimeClassName) &&
+		ptr.Equal(a.EnableServiceLinks, b.EnableServiceLinks) &&
+		ptr.Equal(a.PreemptionPolicy, b.PreemptionPolicy) &&
 		quantity.EqualLists(a.Overhead, b.Overhead) &&
 		equal.List(a.TopologySpreadConstraints, b.TopologySpreadConstraints, deep.Equal) &&
-		equal.Pointer(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
-		equal.Optional(a.OS, b.OS, deep.Equal) &&
-		equal.Pointer(a.HostUsers, b.HostUsers) &&
+		ptr.Equal(a.SetHostnameAsFQDN, b.SetHostnameAsFQDN) &&
+		deep.Equal(a.OS, b.OS) &&
+		ptr.Equal(a.HostUsers, b.HostUsers) &&
 		equal.List(a.SchedulingGates, b.SchedulingGates, deep.Equal) &&
 		equal.List(a.ResourceClaims, b.ResourceClaims, deep.Equal) &&
-		equal.Optional(a.Resources, b.Resources, deep.Equal) &&
-		equal.Pointer(a.HostnameOverride, b.HostnameOverride) &&
-		equal.Optional(a.SchedulingGroup, b.SchedulingGroup, deep.Equal) &&
+		deep.Equal(a.Resources, b.Resources) &&
+		ptr.Equal(a.HostnameOverride, b.HostnameOverride) &&
+		deep.Equal(a.SchedulingGroup, b.SchedulingGroup) &&
 		equal.List(a.EvictionResponders, b.EvictionResponders, deep.Equal)
 }
 
@@ -606,14 +607,14 @@ func equalShapeSpecNested(a, b *apiv1.Shape) bool {
 // equalShapeSpecOptionals compares spec.optionals.
 func equalShapeSpecOptionals(a, b *apiv1.Shape) bool {
 	return maps.EqualFunc(a.Spec.Optionals, b.Spec.Optionals, func(a, b *int) bool {
-		return equal.Pointer(a, b)
+		return ptr.Equal(a, b)
 	})
 }
 
 // equalShapeSpecPointerRow compares spec.pointerRow.
 func equalShapeSpecPointerRow(a, b *apiv1.Shape) bool {
 	return equal.List(a.Spec.PointerRow[:], b.Spec.PointerRow[:], func(a, b **int) bool {
-		return equal.Pointer(*a, *b)
+		return ptr.Equal(*a, *b)
 	})
 }
 
@@ -634,7 +635,7 @@ func equalShapeSpecSet(a, b *apiv1.Shape) bool {
 // equalShapeSpecTwice compares spec.twice.
 func equalShapeSpecTwice(a, b *apiv1.Shape) bool {
 	return equal.Optional(a.Spec.Twice, b.Spec.Twice, func(a, b **int) bool {
-		return equal.Pointer(*a, *b)
+		return ptr.Equal(*a, *b)
 	})
 }
 

@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	apiv1 "example.com/cases/shapes/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/deep"
@@ -90,10 +91,10 @@ func DeploymentPredicate() Predicate[*appsv1.Deployment] {
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-			changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
-			changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
-			changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-			changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+			changes.Check("spec.progressDeadlineSeconds", ptr.Equal(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
+			changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
+			changes.Check("spec.revisionHistoryLimit", ptr.Equal(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
+			changes.Check("spec.selector", deep.Equal(a.Spec.Selector, b.Spec.Selector))
 			changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
 			changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 			return changes
@@ -328,7 +329,7 @@ func RouteAllPredicate() Predicate[*apiv1.Route] {
 		Fields: func(a, b *apiv1.Route, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.creationTimestamp", a.ObjectMeta.CreationTimestamp.Equal(&b.ObjectMeta.CreationTimestamp))
-			changes.Check("metadata.deletionGracePeriodSeconds", equal.Pointer(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
+			changes.Check("metadata.deletionGracePeriodSeconds", ptr.Equal(a.ObjectMeta.DeletionGracePeriodSeconds, b.ObjectMeta.DeletionGracePeriodSeconds))
 			changes.Check("metadata.deletionTimestamp", equal.Optional(a.ObjectMeta.DeletionTimestamp, b.ObjectMeta.DeletionTimestamp, (*metav1.Time).Equal))
 			changes.Check("metadata.finalizers", slices.Equal(a.ObjectMeta.Finalizers, b.ObjectMeta.Finalizers))
 			changes.Check("metadata.generateName", a.ObjectMeta.GenerateName == b.ObjectMeta.GenerateName)
@@ -1182,7 +1183,7 @@ func SecretPredicate() Predicate[*corev1.Secret] {
 		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *corev1.Secret, changes filter.Changes) filter.Changes {
 			changes.Check("data", maps.EqualFunc(a.Data, b.Data, bytes.Equal))
-			changes.Check("immutable", equal.Pointer(a.Immutable, b.Immutable))
+			changes.Check("immutable", ptr.Equal(a.Immutable, b.Immutable))
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
 			changes.Check("stringData", maps.Equal(a.StringData, b.StringData))
@@ -1260,7 +1261,7 @@ func ShapePredicate() Predicate[*apiv1.Shape] {
 			changes.Check("spec.defined", equalDefined(&a.Spec.Defined, &b.Spec.Defined))
 			changes.Check("spec.duration", a.Spec.Duration == b.Spec.Duration)
 			changes.Check("spec.embedded", equalLeaf(&a.Spec.Leaf, &b.Spec.Leaf))
-			changes.Check("spec.emptyDir", equal.Optional(a.Spec.EmptyDir, b.Spec.EmptyDir, deep.Equal))
+			changes.Check("spec.emptyDir", deep.Equal(a.Spec.EmptyDir, b.Spec.EmptyDir))
 			changes.Check("spec.env", equal.List(a.Spec.Env, b.Spec.Env, deep.Equal))
 			changes.Check("spec.extension", rawjson.EqualExtension(&a.Spec.Extension, &b.Spec.Extension))
 			changes.Check("spec.float", equal.Float(a.Spec.Float, b.Spec.Float))

@@ -13,12 +13,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	managersv1 "example.com/widget-operator/test/managers/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/deep"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
@@ -105,10 +105,10 @@ func MachineOwnsDeployment() Ownership[*managersv1.Machine, *appsv1.Deployment] 
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
-				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
-				changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+				changes.Check("spec.progressDeadlineSeconds", ptr.Equal(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
+				changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
+				changes.Check("spec.revisionHistoryLimit", ptr.Equal(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
+				changes.Check("spec.selector", deep.Equal(a.Spec.Selector, b.Spec.Selector))
 				changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
 				changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 				changes.Check("status.readyReplicas", a.Status.ReadyReplicas == b.Status.ReadyReplicas)

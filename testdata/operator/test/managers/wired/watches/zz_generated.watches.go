@@ -13,12 +13,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	"github.com/predicategen/predicate-gen/runtime/controller"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -208,7 +208,7 @@ func KioskNamedByServiceAccount() Naming[*shopv1.Kiosk, *corev1.ServiceAccount] 
 			Kind:         serviceAccountKind,
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *corev1.ServiceAccount, changes filter.Changes) filter.Changes {
-				changes.Check("automountServiceAccountToken", equal.Pointer(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken))
+				changes.Check("automountServiceAccountToken", ptr.Equal(a.AutomountServiceAccountToken, b.AutomountServiceAccountToken))
 				return changes
 			},
 		},

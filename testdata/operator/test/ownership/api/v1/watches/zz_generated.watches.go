@@ -15,10 +15,10 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	apiv1 "example.com/widget-operator/test/ownership/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/controller"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
@@ -150,7 +150,7 @@ func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
 			Kind:         deploymentKind,
 			PassDeletion: object.IsDeletion,
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
-				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
+				changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
 				return changes
 			},
 		},
