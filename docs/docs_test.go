@@ -39,7 +39,7 @@ func eachPage(t *testing.T, check func(t *testing.T, path, text string)) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range append(paths, "../README.md", "../examples/README.md") {
+	for _, path := range append(paths, "../README.md", "../examples/README.md", "../runtime/hash/FORMAT.md") {
 		t.Run(filepath.Base(path), func(t *testing.T) { check(t, path, read(t, path)) })
 	}
 }

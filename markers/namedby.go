@@ -7,9 +7,8 @@ func (NamedBy) definition() definition {
 	return definition{
 		name: "namedBy", places: onSubject, generates: "WidgetNamedBy<Name>()",
 		summary: "Generates the watch, index and lookup for objects that name the subject, as a Machine names its Cluster. " +
-			"A change to one enqueues the subjects that it names, and those that it named before. A change of those names always counts.\n\n" +
-			"It is a `+kube:ref` seen from its target: `path`, `func`, `namespacePath` and `when` start at the kind in `type`. " +
-			"With `metadataOnly`, they must stay within its metadata.",
+			"A change to one enqueues the subjects that it names, and those that it named before. " +
+			"Its arguments start at the kind in `type`.",
 		example:    `:type=core/v1.ServiceAccount,path=metadata.labels["example.com/widget"]`,
 		isRelation: true,
 		arguments: []argument{

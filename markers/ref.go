@@ -22,13 +22,7 @@ func (Ref) definition() definition {
 	return definition{
 		name: "ref", places: anywhere, generates: "WidgetRefs<Name>()",
 		summary: "Generates the watch, index and lookup for objects that the subject names. A change to one enqueues each subject that names it.\n\n" +
-			"A reference is a string that holds a name, or a struct with `name` and optionally `namespace`, `kind`, and `group`, `apiGroup` or `apiVersion`. " +
-			"It can be behind any pointers, lists and maps. " +
-			"For a Secret, ConfigMap, PersistentVolumeClaim or ServiceAccount it can also be a Pod template, any part of one, or a struct that holds such parts. " +
-			"That names every object of the kind in its volumes, `env`, `envFrom`, pull secrets and service account.\n\n" +
-			"An empty field has the value of its `+kubebuilder:default` or `+default`. Without a default, an empty namespace is the subject's own, " +
-			"and an empty kind or group matches. The case of a kind does not count. So `{name: tls}` in namespace `shop` names `shop/tls`. " +
-			"The core group can be written `group: \"\"`, `group: core` or `group: v1`, and `apiVersion: v1` or `apiVersion: core/v1`.\n\n" +
+			"A reference is a string, a struct with a `name`, or a Pod template. [References](references.md) has the rules.\n\n" +
 			"Markers with the same subject and name share one function and one index. A change counts if it counts for any of them.",
 		example:    `:type=core/v1.Secret,path=spec.tlsSecret,fields=data`,
 		isRelation: true,

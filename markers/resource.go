@@ -14,7 +14,7 @@ func (Resource) definition() definition {
 	return definition{
 		name: "resource", places: onSubject,
 		summary: "States facts about a kind that its source leaves out. Without this marker, the group comes from `+groupName` or `const GroupName`, " +
-			"and the version from `+versionName` or the package's name. The scope and plural come from `+kubebuilder:resource`, " +
+			"and the version from `+versionName` or the package's name. The scope and plural come from the last `+kubebuilder:resource`, " +
 			"`+genclient:nonNamespaced` and `+resourceName`. If those are missing too, the kind is namespaced " +
 			"and has the plural that controller-gen would give it. Check the plural of another project's type before you use `rbac=true`.",
 		example: `:group=example.com,version=v1,scope=Namespaced`,

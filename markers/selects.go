@@ -12,11 +12,8 @@ func (Selects) definition() definition {
 	return definition{
 		name: "selects", places: anywhere, generates: "WidgetSelects<Name>()",
 		summary: "Generates the watch, index and lookup for objects that the subject selects by label. " +
-			"A change to one enqueues each subject that selects its old or its new labels. A change of labels always counts.\n\n" +
-			"A selector is a `metav1.LabelSelector` or a plain map of labels. It can be behind any pointers, lists and maps. " +
-			"A nil selector and an empty map select nothing, and an empty LabelSelector selects everything. " +
-			"For Nodes, an empty or absent map selects every Node, as a Pod's `nodeSelector` does. An invalid selector selects nothing and is logged.\n\n" +
-			"Markers with the same subject and name share one function and one index. An object is selected if any of their selectors matches it.",
+			"A change to one enqueues each subject that selects its old or its new labels.\n\n" +
+			"A selector is a `metav1.LabelSelector` or a plain map of labels. [Relations](relations.md#selects) has the rules.",
 		example:    `:type=core/v1.Pod,path=spec.selector,fields=status.phase`,
 		isRelation: true,
 		arguments: []argument{
