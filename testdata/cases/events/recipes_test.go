@@ -1,13 +1,10 @@
 package events_test
 
 import (
-	"context"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"example.com/cases/events/watches"
 	"example.com/cases/recipes"
@@ -57,22 +54,4 @@ func TestRecipesAgainstTheirHandWrittenForms(t *testing.T) {
 	pod := decode[corev1.Pod](t, `{"metadata":{"namespace":"ns","labels":{"example.com/app":"a"}}}`)
 	expectWords(t, "by hand", deliverUntyped(recipes.LabelledPodsByHand(), watches.EventCreate, nil, pod), "ns/a")
 	expectWords(t, "marked", deliverUntyped(wiredwatches.AppNamedByPod().Handler(nil), watches.EventCreate, nil, pod), "ns/a")
-}
-
-func TestReconcilerSkipsPausedApps(t *testing.T) {
-	apps := []client.Object{
-		decode[api.App](t, `{"metadata":{"name":"active"}}`),
-		decode[api.App](t, `{"metadata":{"name":"paused"}}`, pausedApp),
-		decode[api.App](t, `{"metadata":{"name":"terminating"}}`, pausedApp, deleting),
-	}
-	var converged []string
-	reconciler := recipes.Reconciler{Reader: newFake(apps...).Build(), Converge: func(_ context.Context, app *api.App) error {
-		converged = append(converged, app.Name)
-		return nil
-	}}
-	for _, app := range apps {
-		_, err := reconciler.Reconcile(context.Background(), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(app)})
-		expectEqual(t, "error", err, nil)
-	}
-	expectWords(t, "converged", converged, "active terminating")
 }

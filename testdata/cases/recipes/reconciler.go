@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -22,15 +21,6 @@ type Reconciler struct {
 // Setup wires every watch and index of App.
 func (r *Reconciler) Setup(ctx context.Context, mgr manager.Manager) error {
 	return watches.AppController().WithPredicate(watches.AppActivePredicate()).Complete(ctx, mgr, r)
-}
-
-// SetupWithOptions is Setup for a controller that needs the builder.
-func (r *Reconciler) SetupWithOptions(ctx context.Context, mgr manager.Manager) error {
-	b, err := watches.AppController().Builder(ctx, mgr)
-	if err != nil {
-		return err
-	}
-	return b.WithOptions(controller.Options{MaxConcurrentReconciles: 4}).Complete(r)
 }
 
 // Reconcile implements reconcile.Reconciler.
