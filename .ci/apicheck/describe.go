@@ -3,20 +3,22 @@ package main
 import (
 	"fmt"
 	"go/types"
+	"slices"
 	"strings"
 )
 
 // speller spells types as a user of one package would: by that package's aliases, and without parameter names.
-type speller map[*types.TypeName]string
+type speller struct {
+	pkg     *types.Package
+	aliases []*types.Alias
+}
 
 // describe returns a line for each exported name of a package, and for each method and field of its types.
 func describe(pkg *types.Package) (lines []string) {
-	s, scope := speller{}, pkg.Scope()
+	s, scope := speller{pkg: pkg}, pkg.Scope()
 	for _, name := range scope.Names() {
-		if alias, ok := scope.Lookup(name).(*types.TypeName); ok && alias.Exported() {
-			if named, ok := types.Unalias(alias.Type()).(*types.Named); ok {
-				s[named.Obj()] = name
-			}
+		if obj, ok := scope.Lookup(name).(*types.TypeName); ok && obj.Exported() && obj.IsAlias() {
+			s.aliases = append(s.aliases, obj.Type().(*types.Alias))
 		}
 	}
 	for _, name := range scope.Names() {
@@ -60,16 +62,33 @@ func (s speller) members(t types.Type) []string {
 	return facts
 }
 
+// nameOf returns a type's name and arguments. An alias may take fewer arguments than its type does.
+func (s speller) nameOf(t *types.Named) (string, []types.Type) {
+	args := slices.Collect(t.TypeArgs().Types())
+	for _, alias := range s.aliases {
+		var instance types.Type = alias
+		count := alias.TypeParams().Len()
+		if count > 0 && count <= len(args) {
+			instance, _ = types.Instantiate(nil, alias, args[:count], false)
+		}
+		if count <= len(args) && types.Identical(instance, t) {
+			return alias.Obj().Name(), args[:count]
+		}
+	}
+	if t.Obj().Pkg() == s.pkg && t.Obj().Exported() {
+		return t.Obj().Name(), args
+	}
+	name, _, _ := strings.Cut(t.String(), "[")
+	return name, args
+}
+
 func (s speller) spell(t types.Type) string {
 	var parts []string
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
-		for arg := range t.TypeArgs().Types() {
+		name, args := s.nameOf(t)
+		for _, arg := range args {
 			parts = append(parts, s.spell(arg))
-		}
-		name, isOwn := s[t.Obj()]
-		if !isOwn {
-			name, _, _ = strings.Cut(t.String(), "[")
 		}
 		return name + strings.TrimSuffix("["+strings.Join(parts, ", ")+"]", "[]")
 	case *types.Tuple:
