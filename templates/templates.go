@@ -1,6 +1,6 @@
 // Package templates holds the source of the runtime module, for output that has a copy of it.
 //
-// go:embed cannot reach into another module, so the source is in an archive, which make generate builds.
+// Embedding cannot reach into another module, so the source is in an archive, which make generate builds.
 package templates
 
 import (

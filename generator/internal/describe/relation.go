@@ -22,11 +22,12 @@ func (d describer) relation(relation *plan.Relation, r related) Description {
 	rules := relation.Rules
 	e := d.events("enqueues "+d.one(d.subject.Kind)+" for the events of each "+d.name(rules.Kind)+" "+r.which+".", rules, r.relinks...)
 	e.Notes = slices.Concat(e.Notes, r.notes, each(relation.Flags, func(flag plan.Flag) string { return d.Prose(flag.Words) }))
-	if relation.MetadataOnly && rules.EveryUpdate {
+	switch {
+	case relation.MetadataOnly && rules.EveryUpdate:
 		e.note("Only metadata is watched. " + r.ifMetadataOnly)
-	} else if relation.MetadataOnly {
+	case relation.MetadataOnly:
 		e.note("Only metadata is watched, so any other path above counts as changed in every update. " + r.ifMetadataOnly)
-	} else if rules.Unstructured {
+	case rules.Unstructured:
 		e.note("Each " + d.name(rules.Kind) + " is watched as Unstructured.")
 	}
 	e.Flow = &Flow{append(slices.Clone(relation.Via), rules.Kind), d.subject.Kind, r.label}

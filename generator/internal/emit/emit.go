@@ -117,7 +117,7 @@ func (e *emitter) preamble(toolchain string, sources []string) string {
 }
 
 // constrained adds a build tag to the start of a file. A file can have only one
-// go:build line, so the tag joins the header's if that has one.
+// build constraint, so the tag joins the header's if that has one.
 func constrained(start, tag string) string {
 	formatted, _ := format.Source([]byte(start)) // This adds the go:build line that a +build line implies. Package reports any error.
 	file, _ := parser.ParseFile(token.NewFileSet(), "", formatted, parser.ParseComments)

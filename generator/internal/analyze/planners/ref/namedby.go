@@ -52,7 +52,7 @@ func (p Planner) PlanNamedBy(s *subject.Subject) {
 // checkInMetadata reports whether a watch of metadata sees the names at a site, and an error if
 // the marker asks for one that does not. inputs are the other routes that the names depend on.
 func (p Planner) checkInMetadata(at subject.Site, inputs []apitype.Route) bool {
-	routes := append(inputs, at.Route)
+	routes := append(slices.Clip(inputs), at.Route)
 	outside := slices.IndexFunc(routes, func(route apitype.Route) bool { return route == nil || !route.InMetadata() })
 	switch {
 	case outside < 0 || !at.Marker.Relation.MetadataOnly:
