@@ -1,10 +1,10 @@
 package cacheplan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
-	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/relation"
 )
 
@@ -26,15 +25,17 @@ import (
 type plannedCache struct {
 	// main has the user's options. Its metadata informers are tier 1 of the narrowed kinds.
 	main cache.Cache
-	// labelled has the objects with the label. It is nil if no kind needs it.
+	// labelled has the objects with the label, and stands in for main for a strict kind. It is nil if no kind needs it.
 	labelled cache.Cache
 	labels   map[string]string
 	live     client.Client
 	store    *store
+	// hasNewCache says that the user's NewCache made those caches, perhaps from other options than it got.
+	hasNewCache bool
 
 	// tiers has the kinds that are narrowed, or are whole and watched as metadata. stock has the plan's other kinds.
-	tiers map[schema.GroupVersionKind]*tiers
-	stock map[schema.GroupVersionKind]bool
+	tiers         map[schema.GroupVersionKind]*tiers
+	stock, strict map[schema.GroupVersionKind]bool
 	// watched holds an informerID for each informer that main was asked for.
 	watched sync.Map
 	// unwatched is nil if a read of a kind that nothing watches is main's business.
@@ -51,16 +52,18 @@ type informerID struct {
 	form form
 }
 
-// newCache builds on users, which is the user's NewCache or nil.
+// newCache builds on users, which is the user's NewCache or nil. It adds no selector,
+// namespace or entry to the options, since that could take the place of one that users sets.
 func (p Plan) newCache(config *rest.Config, options cache.Options, users cache.NewCacheFunc) (*plannedCache, error) {
-	live, err := client.New(config, client.Options{HTTPClient: options.HTTPClient, Scheme: options.Scheme, Mapper: options.Mapper})
+	mapper := newPlanMapper(options.Mapper)
+	live, err := client.New(config, client.Options{HTTPClient: options.HTTPClient, Scheme: options.Scheme, Mapper: mapper.base})
 	if err != nil {
 		return nil, err
 	}
-	options.Scheme = live.Scheme()
+	options.Scheme, mapper.RESTMapper = live.Scheme(), cmp.Or(options.Mapper, live.RESTMapper())
 	c := &plannedCache{
-		labels: p.rules.Labels, live: live, store: newStore(p.storeLimit),
-		tiers: map[schema.GroupVersionKind]*tiers{}, stock: map[schema.GroupVersionKind]bool{},
+		labels: p.rules.Labels, live: live, store: newStore(p.storeLimit), hasNewCache: users != nil,
+		tiers: map[schema.GroupVersionKind]*tiers{}, stock: map[schema.GroupVersionKind]bool{}, strict: map[schema.GroupVersionKind]bool{},
 	}
 	// A NewCache may add selectors of its own, and a read from the API server would not know them.
 	if users == nil {
@@ -69,8 +72,7 @@ func (p Plan) newCache(config *rest.Config, options cache.Options, users cache.N
 		}
 	}
 
-	mapper := &patientMapper{RESTMapper: live.RESTMapper(), stated: map[schema.GroupKind]*object.Kind{}}
-	main, labelled, needsLabelled := copyOptions(options, mapper), copyOptions(options, mapper), false
+	needsLabelled := false
 	for _, kind := range p.rules.Kinds {
 		if kind.GVK.Version == "" { // The source states no group.
 			resolved := *kind.Kind
@@ -79,10 +81,12 @@ func (p Plan) newCache(config *rest.Config, options cache.Options, users cache.N
 			}
 			kind.Kind = &resolved
 		}
-		if c.stock[kind.GVK] = kind.Whole && !kind.AsMetadata; c.stock[kind.GVK] && !kind.Strict {
+		if err := mapper.claim(kind, c.labels); err != nil {
+			return nil, err
+		}
+		if c.stock[kind.GVK], c.strict[kind.GVK] = kind.Whole && !kind.AsMetadata, kind.Strict; c.stock[kind.GVK] && !kind.Strict {
 			continue
 		}
-		mapper.stated[kind.GVK.GroupKind()] = kind.Kind
 		view, err := p.viewOf(kind, options, live.RESTMapper())
 		if err != nil {
 			return nil, err
@@ -90,20 +94,31 @@ func (p Plan) newCache(config *rest.Config, options cache.Options, users cache.N
 		if !c.stock[kind.GVK] {
 			c.tiers[kind.GVK] = newTiers(c, kind, view)
 		}
-		if kind.Whole {
-			view.writeTo(main.ByObject)
-			continue
-		}
-		view.with(c.tiers[kind.GVK].stripMetadata).writeTo(main.ByObject)
-		view.requiring(c.labels).writeTo(labelled.ByObject)
-		needsLabelled = len(c.labels) > 0
+		needsLabelled = needsLabelled || len(c.labels) > 0 && (kind.Strict || !kind.Whole)
 	}
-	if c.main, err = users(config, main); err == nil && needsLabelled {
-		c.labelled, err = users(config, labelled)
+	options.Mapper = mapper
+	if c.main, err = users(config, c.stripping(options)); err == nil && needsLabelled {
+		c.labelled, err = users(onlyLabelled(config, c.stripping(options), c.labels))
 	}
-	mapper.built.Store(true)
+	if err != nil {
+		return nil, err
+	}
 	c.life, c.stop = context.WithCancel(context.Background())
+	for gvk, t := range c.tiers {
+		// Such an entry may have a transform that takes only whole objects.
+		if _, hasEntry := mapper.asked.Load(gvk.GroupKind()); hasEntry && c.hasNewCache && t.view.entry == nil {
+			err = errors.Join(err, t.widen(c.life, "NewCache adds it to ByObject. Set that in Options.Cache"))
+		}
+	}
 	return c, err
+}
+
+// holder returns the cache that has a kind's informers.
+func (c *plannedCache) holder(gvk schema.GroupVersionKind) cache.Cache {
+	if c.strict[gvk] {
+		return c.labelled
+	}
+	return c.main
 }
 
 // viewOf returns what the cache may hold of a kind.
@@ -124,37 +139,6 @@ func (p Plan) viewOf(kind Kind, options cache.Options, mapper apimeta.RESTMapper
 	return v.requiring(p.rules.Labels), nil
 }
 
-// copyOptions returns options for one more cache. Older versions of cache.New write to their maps.
-func copyOptions(options cache.Options, mapper apimeta.RESTMapper) cache.Options {
-	entries := map[client.Object]cache.ByObject{}
-	for key, entry := range options.ByObject {
-		entry.Namespaces = maps.Clone(entry.Namespaces)
-		entries[key] = entry
-	}
-	options.ByObject, options.DefaultNamespaces, options.Mapper = entries, maps.Clone(options.DefaultNamespaces), mapper
-	return options
-}
-
-// patientMapper lets a cache be built before a CRD is installed. cache.New asks for
-// the scope of each kind in ByObject, and gets the one that the source states.
-type patientMapper struct {
-	apimeta.RESTMapper
-	stated map[schema.GroupKind]*object.Kind
-	built  atomic.Bool
-}
-
-func (m *patientMapper) RESTMapping(groupKind schema.GroupKind, versions ...string) (*apimeta.RESTMapping, error) {
-	mapping, err := m.RESTMapper.RESTMapping(groupKind, versions...)
-	switch kind := m.stated[groupKind]; {
-	case err == nil || kind == nil || m.built.Load():
-		return mapping, err
-	case kind.Namespaced:
-		return &apimeta.RESTMapping{GroupVersionKind: kind.GVK, Scope: apimeta.RESTScopeNamespace}, nil
-	default:
-		return &apimeta.RESTMapping{GroupVersionKind: kind.GVK, Scope: apimeta.RESTScopeRoot}, nil
-	}
-}
-
 // idOf identifies an object or the items of a list. The kind is empty if the scheme lacks it.
 func (c *plannedCache) idOf(obj runtime.Object) informerID {
 	gvk, _ := apiutil.GVKForObject(obj, c.live.Scheme())
@@ -172,7 +156,7 @@ func (c *plannedCache) readerFor(obj runtime.Object) client.Reader {
 	case t != nil && (id.form != unstructuredForm || !isWatched && !t.isWhole.Load()):
 		return t
 	case t != nil || isWatched || c.stock[id.gvk] || c.unwatched == nil || id.gvk.Kind == "":
-		return c.main
+		return c.holder(id.gvk)
 	case !c.started.Load():
 		return notStarted{}
 	default:
@@ -180,7 +164,7 @@ func (c *plannedCache) readerFor(obj runtime.Object) client.Reader {
 	}
 }
 
-// watch returns the tiers that serve a watch or an index, or nil if main does.
+// watch returns the tiers that serve a watch or an index, or nil if the holder of its kind does.
 func (c *plannedCache) watch(obj client.Object) *tiers {
 	id := c.idOf(obj)
 	c.watched.Store(id, true)
@@ -191,10 +175,16 @@ func (c *plannedCache) watch(obj client.Object) *tiers {
 }
 
 func (c *plannedCache) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
+	if err := c.readerFor(obj).Get(ctx, key, obj, opts...); !errors.Is(err, errWidened) {
+		return err
+	}
 	return c.readerFor(obj).Get(ctx, key, obj, opts...)
 }
 
 func (c *plannedCache) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	if err := c.readerFor(list).List(ctx, list, opts...); !errors.Is(err, errWidened) {
+		return err
+	}
 	return c.readerFor(list).List(ctx, list, opts...)
 }
 
@@ -202,14 +192,14 @@ func (c *plannedCache) IndexField(ctx context.Context, obj client.Object, field 
 	if t := c.watch(obj); t != nil {
 		return t.indexField(ctx, formOf(obj), field, keys)
 	}
-	return c.main.IndexField(ctx, obj, field, keys)
+	return c.holder(c.idOf(obj).gvk).IndexField(ctx, obj, field, keys)
 }
 
 func (c *plannedCache) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
 	if t := c.watch(obj); t != nil {
 		return t.getInformer(ctx, formOf(obj), opts...)
 	}
-	return c.main.GetInformer(ctx, obj, opts...)
+	return c.holder(c.idOf(obj).gvk).GetInformer(ctx, obj, opts...)
 }
 
 func (c *plannedCache) GetInformerForKind(ctx context.Context, gvk schema.GroupVersionKind, opts ...cache.InformerGetOption) (cache.Informer, error) {
@@ -226,7 +216,7 @@ func (c *plannedCache) RemoveInformer(ctx context.Context, obj client.Object) er
 	c.watched.Delete(id)
 	t := c.tiers[id.gvk]
 	if t == nil || id.form == unstructuredForm {
-		return c.main.RemoveInformer(ctx, obj)
+		return c.holder(id.gvk).RemoveInformer(ctx, obj)
 	}
 	for _, form := range [...]form{typedForm, metadataForm} {
 		if _, isWatched := c.watched.Load(informerID{id.gvk, form}); isWatched {

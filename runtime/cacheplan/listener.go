@@ -25,6 +25,7 @@ type listener struct {
 
 // OnAdd implements toolscache.ResourceEventHandler.
 func (l *listener) OnAdd(obj any, isInInitialList bool) {
+	_ = l.tiers.checkStripped(l.tiers.cache.life, obj.(client.Object)) // If that fails, so does a read.
 	if added := objectOf(obj); !l.successor.Load().reportsAdd(added) {
 		l.handler.OnAdd(l.inForm(l.bodyOf(added)), isInInitialList)
 	}
@@ -107,7 +108,7 @@ func (l *listener) join(ctx context.Context) (err error) {
 		return nil
 	}
 	s := &successor{listener: l}
-	if s.whole, err = l.tiers.cache.main.GetInformer(object.WithMetadataSufficing(ctx, false), l.tiers.kind.New(), cache.BlockUntilSynced(false)); err != nil {
+	if s.whole, err = l.tiers.holder().GetInformer(object.WithMetadataSufficing(ctx, false), l.tiers.kind.New(), cache.BlockUntilSynced(false)); err != nil {
 		return err
 	}
 	if s.registration, err = s.whole.AddEventHandler(s); err == nil {
@@ -178,5 +179,5 @@ func (s *successor) holds(partial client.Object) bool {
 	}
 	t := s.listener.tiers
 	body := t.kind.New()
-	return t.cache.main.Get(t.cache.life, client.ObjectKeyFromObject(partial), body) == nil && body.GetUID() == partial.GetUID()
+	return t.holder().Get(t.cache.life, client.ObjectKeyFromObject(partial), body) == nil && body.GetUID() == partial.GetUID()
 }

@@ -31,11 +31,14 @@ func (t *tiers) source() *object.Kind {
 func (t *tiers) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
 	f, held := formOf(obj), t.source().New()
 	if f == typedForm && formOf(held) == typedForm {
-		return t.cache.main.Get(ctx, key, obj, opts...)
+		return t.holder().Get(ctx, key, obj, opts...)
 	}
-	if err := t.cache.main.Get(ctx, key, held); apierrors.IsNotFound(err) && key.Name == index.ImpossibleName {
+	if err := t.holder().Get(ctx, key, held); apierrors.IsNotFound(err) && key.Name == index.ImpossibleName {
 		return whole.MarkCurrent(notFound(t.kind.GVK, key.Name))
 	} else if err != nil {
+		return err
+	}
+	if err := t.checkStripped(ctx, held); err != nil {
 		return err
 	}
 	switch found, err := t.inForm(ctx, f, []client.Object{unpack(held)}, nil); {
@@ -60,7 +63,7 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 		return err
 	}
 	if f == typedForm && isWhole {
-		return t.cache.main.List(ctx, list, opts...)
+		return t.holder().List(ctx, list, opts...)
 	}
 	query.FieldSelector = options.FieldSelector
 	if !isWhole && t.relabels.Load() {
@@ -113,7 +116,7 @@ func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.
 	if source == t.partial && (selector != nil || terms != nil) { // The informer sees neither packed labels nor exact keys.
 		query.LabelSelector, query.Limit = nil, 0
 	}
-	if err := t.cache.main.List(ctx, list, &query); err != nil {
+	if err := t.holder().List(ctx, list, &query); err != nil {
 		return nil, "", err
 	}
 	err = apimeta.EachListItem(list, func(item runtime.Object) error {
@@ -122,7 +125,7 @@ func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.
 		if (limit <= 0 || int64(len(held)) < limit) && matches(selector, obj) && !slices.ContainsFunc(terms, lacks) {
 			held = append(held, obj)
 		}
-		return nil
+		return t.checkStripped(ctx, obj)
 	})
 	return held, list.GetContinue(), err
 }
@@ -147,7 +150,7 @@ func (t *tiers) termsOf(ctx context.Context, f form, selector fields.Selector, i
 		found, exists := t.indexes.Load(name)
 		if !exists {
 			// A kind that cannot be read at all, such as one without its CRD, says so first.
-			if err := t.cache.main.Get(ctx, client.ObjectKey{}, t.source().New()); client.IgnoreNotFound(err) != nil && !index.IsOutsideCache(err) {
+			if err := t.holder().Get(ctx, client.ObjectKey{}, t.source().New()); client.IgnoreNotFound(err) != nil && !index.IsOutsideCache(err) {
 				return nil, err
 			}
 			return nil, missingIndex(requirement.Field)

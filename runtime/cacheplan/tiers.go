@@ -1,6 +1,7 @@
 package cacheplan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,29 +80,35 @@ func newTiers(c *plannedCache, kind Kind, v view) *tiers {
 	return t
 }
 
-// stripMetadata gives main the transform for tier 1. The user's may know only whole objects,
-// so it is left for what leaves tier 1, and for the informer of a kind that was widened.
-func (t *tiers) stripMetadata(config *cache.Config) {
-	users, typeMeta := *config, t.partial.Object.(*metav1.PartialObjectMetadata).TypeMeta // All objects share its strings.
-	config.Transform = func(in any) (any, error) {
-		partial, ok := in.(*metav1.PartialObjectMetadata)
-		switch {
-		case !ok && users.Transform == nil:
-			return in, nil
-		case !ok:
-			return users.Transform(in)
-		case strings.HasPrefix(partial.SelfLink, packMark):
-			return in, nil // Older informers transform an object again, while others read it.
-		case !t.kind.AllMetadata:
-			dropBulk(partial)
-		}
-		t.cache.store.forgetOtherVersions(partial)
-		if users.Transform != nil && !t.relabels.Load() && relabels(users, t.sampleOf(partial)) {
-			t.relabels.Store(true)
-		}
-		pack(partial, typeMeta)
-		return partial, nil
+// holder returns the cache that has tier 1, and the informer of the kind once it is widened.
+func (t *tiers) holder() cache.Cache {
+	return t.cache.holder(t.kind.GVK)
+}
+
+// strip makes an object of tier 1.
+func (t *tiers) strip(partial *metav1.PartialObjectMetadata) {
+	if strings.HasPrefix(partial.SelfLink, packMark) {
+		return // Older informers transform an object again, while others read it.
 	}
+	if !t.kind.AllMetadata {
+		dropBulk(partial)
+	}
+	t.cache.store.forgetOtherVersions(partial)
+	if users, _ := t.view.configOf(partial.Namespace); users.Transform != nil && !t.relabels.Load() && relabels(users, t.sampleOf(partial)) {
+		t.relabels.Store(true)
+	}
+	pack(partial, t.partial.Object.(*metav1.PartialObjectMetadata).TypeMeta) // All objects share its strings.
+}
+
+var errWidened = errors.New("the kind was widened during the read")
+
+// checkStripped widens the kind, and returns errWidened, if an object of tier 1 shows that
+// NewCache has put a transform in place of the plan's. Only that cache can apply it to a body.
+func (t *tiers) checkStripped(ctx context.Context, held client.Object) error {
+	if _, _, isPacked := partsOf(held); isPacked || !t.cache.hasNewCache || formOf(held) != metadataForm {
+		return nil
+	}
+	return cmp.Or(t.widen(ctx, "the cache from NewCache does not use the plan's transform. Set transforms in Options.Cache"), errWidened)
 }
 
 // sampleOf returns a copy of some metadata, in a form that the user's transform would get without the plan.
@@ -130,7 +137,7 @@ func dropBulk(partial *metav1.PartialObjectMetadata) {
 func (t *tiers) transformed(obj client.Object) (client.Object, error) {
 	before := maps.Clone(obj.GetLabels())
 	obj, err := t.view.transformed(obj)
-	if err == nil && !maps.Equal(before, obj.GetLabels()) {
+	if err == nil && !maps.Equal(before, unpack(obj).GetLabels()) {
 		t.relabels.Store(true)
 	}
 	return obj, err
@@ -173,7 +180,7 @@ func (t *tiers) indexField(ctx context.Context, f form, field string, keys clien
 	if _, exists := t.indexes.Load(name); exists {
 		return fmt.Errorf("indexer conflict: the cache of %s has an index %q already", t.kind.GVK.Kind, field)
 	}
-	if err := t.cache.main.IndexField(object.WithMetadataSufficing(ctx, false), on.New(), name, stored); err != nil {
+	if err := t.holder().IndexField(object.WithMetadataSufficing(ctx, false), on.New(), name, stored); err != nil {
 		return err
 	}
 	t.indexes.Store(name, added)
@@ -185,7 +192,7 @@ func (t *tiers) carryOver(ctx context.Context, name string, found *fieldIndex) e
 	if found.isOnWhole.Load() {
 		return nil
 	}
-	err := index.Definition{Kind: t.kind.Kind, Name: name, Keys: found.held}.Register(ctx, t.cache.main)
+	err := index.Definition{Kind: t.kind.Kind, Name: name, Keys: found.held}.Register(ctx, t.holder())
 	if err == nil {
 		found.isOnWhole.Store(true)
 	}
@@ -211,7 +218,7 @@ func (t *tiers) getInformer(ctx context.Context, f form, opts ...cache.InformerG
 			return nil, err
 		}
 	}
-	inner, err := t.cache.main.GetInformer(object.WithMetadataSufficing(ctx, false), source.New(), opts...)
+	inner, err := t.holder().GetInformer(object.WithMetadataSufficing(ctx, false), source.New(), opts...)
 	if err != nil || isWhole && f == typedForm {
 		return inner, err
 	}
@@ -260,7 +267,7 @@ func (t *tiers) widen(ctx context.Context, why string) error {
 		return nil
 	}
 	// Only an index can have asked for tier 1. If that failed for want of a CRD, so does this.
-	_ = t.cache.main.RemoveInformer(ctx, t.partial.New())
+	_ = t.holder().RemoveInformer(ctx, t.partial.New())
 	return nil
 }
 
@@ -268,9 +275,9 @@ func (t *tiers) widen(ctx context.Context, why string) error {
 func (t *tiers) remove(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	err := t.cache.main.RemoveInformer(ctx, t.partial.New())
+	err := t.holder().RemoveInformer(ctx, t.partial.New())
 	if t.isWhole.Swap(t.kind.Whole) {
-		err = errors.Join(err, t.cache.main.RemoveInformer(ctx, t.kind.New()))
+		err = errors.Join(err, t.holder().RemoveInformer(ctx, t.kind.New()))
 	}
 	if t.warm.Swap(nil) != nil {
 		err = errors.Join(err, t.cache.labelled.RemoveInformer(ctx, t.kind.New()))

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -99,22 +98,6 @@ func (v view) excluding(set labels.Set) (found labels.Selector) {
 		}
 	})
 	return found
-}
-
-// writeTo makes the view a kind's entry in ByObject, and keeps the entry's other settings.
-func (v view) writeTo(entries map[client.Object]cache.ByObject) {
-	key := v.entry
-	if key == nil {
-		key = &metav1.PartialObjectMetadata{} // The scheme need not know an optional kind.
-		key.GetObjectKind().SetGroupVersionKind(v.gvk)
-	}
-	entry := entries[key]
-	if v.namespaces == nil {
-		entry.Label, entry.Transform = v.everywhere.LabelSelector, v.everywhere.Transform
-	} else {
-		entry.Namespaces = maps.Clone(v.namespaces)
-	}
-	entries[key] = entry
 }
 
 // configOf returns the settings for a namespace, and reports whether the cache covers it.
@@ -220,7 +203,7 @@ func relabels(config cache.Config, sample client.Object) bool {
 	defer func() { _ = recover() }() // It may count on a field that the sample lacks.
 	before := maps.Clone(sample.GetLabels())
 	result, err := config.Transform(sample)
-	return err == nil && !maps.Equal(before, result.(client.Object).GetLabels())
+	return err == nil && !maps.Equal(before, unpack(result.(client.Object)).GetLabels())
 }
 
 // bothLabelSelectors takes two that may be nil.
