@@ -11,8 +11,9 @@ import (
 // A Go map with one label takes more memory than the rest of an object's metadata. So tier 1 holds
 // the maps and lists of each object in one string, in the unused field SelfLink:
 //
-//	NUL key=value,key=value, NUL the others, as protobuf
+//	NUL key=value,key=value, NUL [NUL] the others, as protobuf
 //
+// The third NUL, with which no protobuf starts, stands for the annotation omittedKey.
 // Whatever leaves tier 1 is unpacked first.
 const packMark = "\x00"
 
@@ -30,11 +31,15 @@ func pack(partial *metav1.PartialObjectMetadata, typeMeta metav1.TypeMeta) {
 	}
 	var rest metav1.ObjectMeta
 	swapPacked(&rest, &partial.ObjectMeta)
+	if text.WriteString(packMark); rest.Annotations[omittedKey] == omittedValue {
+		delete(rest.Annotations, omittedKey)
+		text.WriteString(packMark)
+	}
 	encoded, _ := rest.Marshal() // It cannot fail.
 	if len(encoded) == new(metav1.ObjectMeta).Size() {
 		encoded = nil
 	}
-	partial.TypeMeta, partial.Labels, partial.SelfLink = typeMeta, nil, packMark+text.String()+packMark+string(encoded)
+	partial.TypeMeta, partial.Labels, partial.SelfLink = typeMeta, nil, packMark+text.String()+string(encoded)
 
 	// One allocation for all the strings wastes less than one for each.
 	all := partial.SelfLink + string(partial.UID) + partial.Namespace + partial.Name + partial.ResourceVersion
@@ -66,7 +71,10 @@ func unpack(held client.Object) client.Object {
 	}
 	partial := *held.(*metav1.PartialObjectMetadata)
 	var rest metav1.ObjectMeta
-	_ = rest.Unmarshal([]byte(encoded)) // pack wrote it.
+	encoded, hasOmitted := strings.CutPrefix(encoded, packMark)
+	if _ = rest.Unmarshal([]byte(encoded)); hasOmitted { // pack wrote it.
+		metav1.SetMetaDataAnnotation(&rest, omittedKey, omittedValue)
+	}
 	swapPacked(&rest, &partial.ObjectMeta)
 	if set != "" {
 		partial.Labels = map[string]string{}

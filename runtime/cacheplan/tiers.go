@@ -119,6 +119,10 @@ func (t *tiers) sampleOf(partial *metav1.PartialObjectMetadata) client.Object {
 	return t.kind.WithMetadata(*partial.ObjectMeta.DeepCopy())
 }
 
+// This annotation stands in for kubectl's. With none, a patch that removes the other annotations would remove them
+// all. With kubectl's key and an empty value, a copy of the annotations would overwrite the real one.
+const omittedKey, omittedValue = "predicate-gen/omitted", "last-applied-configuration"
+
 // dropBulk drops managedFields, and kubectl's copy of the whole object, which holds a Secret's data.
 // An object that cannot be packed may be transformed again, so only a real change is written.
 func dropBulk(partial *metav1.PartialObjectMetadata) {
@@ -127,9 +131,8 @@ func dropBulk(partial *metav1.PartialObjectMetadata) {
 		partial.ManagedFields = nil
 	}
 	if _, has := partial.Annotations[lastApplied]; has {
-		if delete(partial.Annotations, lastApplied); len(partial.Annotations) == 0 {
-			partial.Annotations = nil // An empty map is a third of such an object.
-		}
+		delete(partial.Annotations, lastApplied)
+		partial.Annotations[omittedKey] = omittedValue
 	}
 }
 
