@@ -27,7 +27,11 @@ type listener struct {
 func (l *listener) OnAdd(obj any, isInInitialList bool) {
 	_ = l.tiers.checkStripped(l.tiers.cache.life, obj.(client.Object)) // If that fails, so does a read.
 	if added := objectOf(obj); !l.successor.Load().reportsAdd(added) {
-		l.handler.OnAdd(l.inForm(l.bodyOf(added)), isInInitialList)
+		added = l.bodyOf(added)
+		l.handler.OnAdd(l.inForm(added), isInInitialList)
+		if other, differs := l.rewritten(added); differs {
+			l.handler.OnAdd(other, isInInitialList)
+		}
 	}
 }
 
@@ -36,6 +40,10 @@ func (l *listener) OnUpdate(oldObj, newObj any) {
 	if before, after := objectOf(oldObj), objectOf(newObj); !l.successor.Load().reportsUpdate(before) {
 		before, after = l.bodiesOf(before, after)
 		l.handler.OnUpdate(l.inForm(before), l.inForm(after))
+		before, differed := l.rewritten(before)
+		if after, differs := l.rewritten(after); differed || differs {
+			l.handler.OnUpdate(before, after)
+		}
 	}
 }
 
@@ -47,11 +55,26 @@ func (l *listener) OnDelete(obj any) {
 }
 
 func (l *listener) delete(obj any) {
-	if tombstone, ok := obj.(toolscache.DeletedFinalStateUnknown); ok {
-		l.handler.OnDelete(toolscache.DeletedFinalStateUnknown{Key: tombstone.Key, Obj: l.inForm(objectOf(obj))})
-	} else {
-		l.handler.OnDelete(l.inForm(objectOf(obj)))
+	report := func(deleted client.Object) {
+		if tombstone, ok := obj.(toolscache.DeletedFinalStateUnknown); ok {
+			l.handler.OnDelete(toolscache.DeletedFinalStateUnknown{Key: tombstone.Key, Obj: deleted})
+		} else {
+			l.handler.OnDelete(deleted)
+		}
 	}
+	deleted := objectOf(obj)
+	report(l.inForm(deleted))
+	if other, differs := l.rewritten(deleted); differs {
+		report(other)
+	}
+}
+
+// rewritten is that of the tiers. A handler of the typed form gets a second event for metadata that differs.
+func (l *listener) rewritten(held client.Object) (_ client.Object, differs bool) {
+	if l.form != typedForm {
+		return held, false
+	}
+	return l.tiers.rewritten(held)
 }
 
 func (l *listener) inForm(held client.Object) client.Object {

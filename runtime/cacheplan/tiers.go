@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -94,8 +95,10 @@ func (t *tiers) strip(partial *metav1.PartialObjectMetadata) {
 		dropBulk(partial)
 	}
 	t.cache.store.forgetOtherVersions(partial)
-	if users, _ := t.view.configOf(partial.Namespace); users.Transform != nil && !t.relabels.Load() && relabels(users, t.sampleOf(partial)) {
-		t.relabels.Store(true)
+	if users, _ := t.view.configOf(partial.Namespace); users.Transform != nil && !t.relabels.Load() {
+		if relabels(users, t.sampleOf(partial)) || t.kind.AsMetadata && relabels(users, partial.DeepCopy()) {
+			t.relabels.Store(true)
+		}
 	}
 	pack(partial, t.partial.Object.(*metav1.PartialObjectMetadata).TypeMeta) // All objects share its strings.
 }
@@ -111,12 +114,25 @@ func (t *tiers) checkStripped(ctx context.Context, held client.Object) error {
 	return cmp.Or(t.widen(ctx, "the cache from NewCache does not use the plan's transform. Set transforms in Options.Cache"), errWidened)
 }
 
-// sampleOf returns a copy of some metadata, in a form that the user's transform would get without the plan.
+// sampleOf returns a typed object that holds a copy of some metadata.
 func (t *tiers) sampleOf(partial *metav1.PartialObjectMetadata) client.Object {
-	if t.kind.AsMetadata {
-		return partial.DeepCopy()
-	}
 	return t.kind.WithMetadata(*partial.ObjectMeta.DeepCopy())
+}
+
+// rewritten returns unpacked metadata as the user's transform leaves it in a typed object, and whether that differs.
+// The transform may do otherwise when it has the other fields, so a caller must allow for both.
+func (t *tiers) rewritten(held client.Object) (_ client.Object, differs bool) {
+	partial, isPartial := held.(*metav1.PartialObjectMetadata)
+	config, _ := t.view.configOf(held.GetNamespace())
+	if !isPartial || config.Transform == nil {
+		return held, false
+	}
+	result, ok := object.MetadataAs[*metav1.PartialObjectMetadata](tryTransform(config, t.sampleOf(partial)))
+	if !ok || reflect.DeepEqual(result.ObjectMeta, partial.ObjectMeta) {
+		return held, false
+	}
+	result.TypeMeta = partial.TypeMeta
+	return result, true
 }
 
 // This annotation stands in for kubectl's. With none, a patch that removes the other annotations would remove them
@@ -162,6 +178,14 @@ func (t *tiers) metadataOf(held client.Object) (client.Object, error) {
 func (t *tiers) indexField(ctx context.Context, f form, field string, keys client.IndexerFunc) error {
 	added := &fieldIndex{keys: keys, held: func(held client.Object) []string { return keys(unpack(held)) }}
 	switch {
+	case object.MetadataSuffices(ctx) && f == typedForm:
+		added.held = func(held client.Object) []string {
+			held = unpack(held)
+			if other, differs := t.rewritten(held); differs {
+				return slices.Concat(keys(held), keys(other))
+			}
+			return keys(held)
+		}
 	case object.MetadataSuffices(ctx):
 	case f == typedForm:
 		if err := t.widen(ctx, fmt.Sprintf("the field index %q may read any field. The List of a +kube:owns finds children without an index of your own", field)); err != nil {

@@ -197,13 +197,22 @@ func (v view) transformed(obj client.Object) (client.Object, error) {
 // relabels reports whether a transform changes the labels of an object that holds only
 // metadata, and that nobody else has. If so, a selector means something else to the API server.
 func relabels(config cache.Config, sample client.Object) bool {
+	before := maps.Clone(sample.GetLabels())
+	result := tryTransform(config, sample)
+	return result != nil && !maps.Equal(before, result.GetLabels())
+}
+
+// tryTransform returns what a transform makes of such an object, or nil if there is none or it fails.
+func tryTransform(config cache.Config, sample client.Object) client.Object {
 	if config.Transform == nil {
-		return false
+		return nil
 	}
 	defer func() { _ = recover() }() // It may count on a field that the sample lacks.
-	before := maps.Clone(sample.GetLabels())
 	result, err := config.Transform(sample)
-	return err == nil && !maps.Equal(before, unpack(result.(client.Object)).GetLabels())
+	if err != nil {
+		return nil
+	}
+	return unpack(result.(client.Object)) // The transform may be that of another plan.
 }
 
 // bothLabelSelectors takes two that may be nil.
