@@ -3,6 +3,7 @@ package cacheplan
 import (
 	"context"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/object"
 )
 
@@ -48,11 +50,22 @@ func (t *tiers) bodiesOf(ctx context.Context, f form, held []client.Object, quer
 		}
 	}
 
-	var paged bodies
-	if len(missed) > fewMisses {
-		var err error
-		if paged, err = t.fetchPages(ctx, f, held, missed, *query); err != nil {
-			return nil, err
+	byScope, paged := map[string][]client.Object{}, bodies{}
+	for _, i := range missed {
+		scope := held[i].GetNamespace()
+		// NewCache may have left out namespaces, and the role may then not allow a list of all.
+		if query != nil && !t.cache.hasNewCache {
+			scope = query.Namespace
+		}
+		byScope[scope] = append(byScope[scope], held[i])
+	}
+	for scope, wanted := range byScope {
+		if len(wanted) > fewMisses {
+			some, err := t.fetchPages(ctx, f, wanted, *query, scope)
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(paged, some)
 		}
 	}
 	// The first failure is the cause, and ends the other waits.
@@ -104,23 +117,19 @@ func (t *tiers) fetch(ctx context.Context, f form, partial client.Object) (clien
 	})
 }
 
-// fetchPages reads the bodies that a query missed in one list, or returns nil if that is not worth it.
-func (t *tiers) fetchPages(ctx context.Context, f form, held []client.Object, missed []int, query client.ListOptions) (bodies, error) {
-	id := fmt.Sprint(f, query.Namespace, query.LabelSelector, query.FieldSelector)
-	all := held
-	if query.FieldSelector != nil || query.Limit > 0 {
-		var err error
-		query.FieldSelector, query.Limit = nil, 0
-		if all, _, err = t.listHeld(ctx, t.partial, query, nil); err != nil {
-			return nil, err
-		}
-	}
-	if len(all) > pageWaste*len(missed) {
+// fetchPages reads the bodies that a query missed in one list of a namespace, or returns nil if that is not worth it.
+func (t *tiers) fetchPages(ctx context.Context, f form, missed []client.Object, query client.ListOptions, namespace string) (bodies, error) {
+	id := fmt.Sprint(f, namespace, query.LabelSelector, query.FieldSelector)
+	query.Namespace, query.FieldSelector, query.Limit = namespace, nil, 0
+	all, _, err := t.listHeld(ctx, t.partial, query, nil)
+	if index.IsOutsideCache(err) { // Older caches refuse a namespace that only their entry for all namespaces covers.
 		return nil, nil
+	} else if err != nil || len(all) > pageWaste*len(missed) {
+		return nil, err
 	}
 	wanted := make(map[types.UID]bool, len(missed))
-	for _, i := range missed {
-		wanted[held[i].GetUID()] = true
+	for _, partial := range missed {
+		wanted[partial.GetUID()] = true
 	}
 	return t.lists.share(ctx, t.cache.life, id, func(ctx context.Context) (bodies, error) {
 		return t.download(ctx, f, query, func(uid types.UID) bool { return wanted[uid] })
