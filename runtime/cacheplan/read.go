@@ -69,19 +69,28 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 	if !isWhole && t.relabels.Load() {
 		query.LabelSelector, query.Limit = nil, 0
 	}
-	held, next, err := t.listHeld(ctx, source, query, terms)
-	if err != nil {
-		return err
+	// Some of what the limit let through may be gone, or match no more.
+	for ; ; query.Limit *= 2 {
+		held, next, err := t.listHeld(ctx, source, query, terms)
+		if err != nil {
+			return err
+		}
+		for i := range held {
+			held[i] = unpack(held[i])
+		}
+		found, err := t.inForm(ctx, f, held, &query)
+		if err != nil {
+			return err
+		}
+		if items := t.itemsOf(found, options, terms); query.Limit <= 0 || int64(len(held)) < query.Limit || int64(len(items)) == options.Limit {
+			list.SetContinue(next)
+			return apimeta.SetList(list, items)
+		}
 	}
-	for i := range held {
-		held[i] = unpack(held[i])
-	}
-	found, err := t.inForm(ctx, f, held, &query)
-	if err != nil {
-		return err
-	}
+}
 
-	// A body may be newer than its metadata, or transformed, so it is tested again.
+// itemsOf returns the items of a List. A body may be newer than its metadata, or transformed, so it is tested again.
+func (t *tiers) itemsOf(found []client.Object, options client.ListOptions, terms []term) []runtime.Object {
 	items := make([]runtime.Object, 0, len(found))
 	for _, obj := range found {
 		switch {
@@ -94,8 +103,7 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 			items = append(items, copyOf(obj, t.kind.GVK))
 		}
 	}
-	list.SetContinue(next)
-	return apimeta.SetList(list, items)
+	return items
 }
 
 // listHeld returns the shared, and perhaps packed, objects that one of main's informers has for a query, and the list's continue token.
