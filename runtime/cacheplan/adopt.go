@@ -45,7 +45,7 @@ func (p Plan) Adopt(ctx context.Context, live client.Reader, writer client.Write
 			return ctx.Err()
 		})
 		// A kind whose CRD is missing has no objects.
-		if client.IgnoreNotFound(err) != nil && !apimeta.IsNoMatchError(err) {
+		if err != nil && !apimeta.IsNoMatchError(err) {
 			failure = cmp.Or(failure, fmt.Errorf("listing %s: %w", kind.GVK.Kind, err))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -158,8 +157,7 @@ func (t *tiers) download(ctx context.Context, f form, options client.ListOptions
 		}
 		return err
 	})
-	// If the kind's CRD was uninstalled, tier 1 is about to lose its objects too.
-	if client.IgnoreNotFound(err) != nil && !apimeta.IsNoMatchError(err) {
+	if err != nil {
 		return nil, fmt.Errorf("reading a whole %s from the API server: %w", t.kind.GVK.Kind, err)
 	}
 	return found, nil

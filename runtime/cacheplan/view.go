@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
@@ -152,7 +153,10 @@ func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectL
 				LabelSelector: bothLabelSelectors(config.LabelSelector, options.LabelSelector),
 				FieldSelector: bothFieldSelectors(config.FieldSelector, options.FieldSelector),
 			})
-			if err != nil {
+			if apierrors.IsNotFound(err) {
+				// That is about the resource, and must not pass for a deletion. An optional relation takes this error for no objects.
+				return &apimeta.NoKindMatchError{GroupKind: v.gvk.GroupKind(), SearchedVersions: []string{v.gvk.Version}}
+			} else if err != nil {
 				return err
 			}
 			// An item that was not copied would keep its whole page alive.
