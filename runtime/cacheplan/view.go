@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -133,6 +134,7 @@ const pageSize = 500
 
 // each visits the objects on the API server that the view and the namespace and selectors
 // of options admit, as they are before the user's transform. empty is a list to copy.
+// It may visit more, if the label selector is one that the API server would refuse.
 func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectList, options client.ListOptions, visit func(client.Object) error) error {
 	namespaces := []string{options.Namespace}
 	if options.Namespace == cache.AllNamespaces && v.namespaces != nil {
@@ -141,16 +143,20 @@ func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectL
 			namespaces = append(namespaces, namespace)
 		}
 	}
+	selector, mayMatch := validPart(options.LabelSelector)
 	for _, namespace := range namespaces {
 		if err := v.covers(namespace); err != nil {
 			return err
+		}
+		if !mayMatch || len(rest.IsValidPathSegmentName(namespace)) > 0 {
+			continue
 		}
 		config, _ := v.configOf(namespace)
 		for token, more := "", true; more; more = token != "" {
 			page := empty.DeepCopyObject().(client.ObjectList)
 			err := live.List(ctx, page, &client.ListOptions{
 				Namespace: namespace, Limit: pageSize, Continue: token,
-				LabelSelector: bothLabelSelectors(config.LabelSelector, options.LabelSelector),
+				LabelSelector: bothLabelSelectors(config.LabelSelector, selector),
 				FieldSelector: bothFieldSelectors(config.FieldSelector, options.FieldSelector),
 			})
 			if apierrors.IsNotFound(err) {
@@ -174,6 +180,21 @@ func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectL
 		}
 	}
 	return nil
+}
+
+// validPart returns the requirements of a selector, which may be nil, that the API server
+// takes. A cache takes any. mayMatch is false if one asks for a label that no object can have.
+func validPart(selector labels.Selector) (valid labels.Selector, mayMatch bool) {
+	valid = labels.Everything()
+	requirements, mayMatch := cmp.Or(selector, valid).Requirements()
+	for _, r := range requirements {
+		if _, err := labels.NewRequirement(r.Key(), r.Operator(), r.Values().List()); err == nil {
+			valid = valid.Add(r)
+		} else if r.Values().Len() <= 1 && !r.Matches(labels.Set{}) {
+			return nil, false
+		}
+	}
+	return valid, mayMatch
 }
 
 // byName returns the list of one object. Unlike a Get, it takes the user's
