@@ -4,8 +4,10 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -49,7 +51,7 @@ func (l *listener) OnUpdate(oldObj, newObj any) {
 
 // OnDelete implements toolscache.ResourceEventHandler.
 func (l *listener) OnDelete(obj any) {
-	if !l.successor.Load().holds(objectOf(obj)) {
+	if !l.successor.Load().reportsDelete(objectOf(obj)) {
 		l.delete(obj)
 	}
 }
@@ -123,6 +125,9 @@ type successor struct {
 	registration handlerRegistration
 	// listed holds the version of each object in the first list, by UID.
 	listed sync.Map
+	// later holds the UID of each object whose creation tier 1 has left to the informer.
+	later   sync.Map
+	hasLeft atomic.Bool
 }
 
 // join has the listener follow the informer of whole objects.
@@ -143,6 +148,7 @@ func (l *listener) join(ctx context.Context) (err error) {
 // leave undoes join, if there was one.
 func (l *listener) leave() error {
 	if s := l.successor.Load(); s != nil {
+		s.hasLeft.Store(true)
 		return s.whole.RemoveEventHandler(s.registration)
 	}
 	return nil
@@ -167,8 +173,11 @@ func (s *successor) OnDelete(obj any) {
 	s.listener.delete(obj)
 }
 
+// hasTakenOver waits for the first list, as a read does. Until then, an event of tier 1 may be ahead of the informer.
 func (s *successor) hasTakenOver() bool {
-	return s != nil && s.registration.HasSynced()
+	return s != nil && wait.PollUntilContextCancel(s.listener.tiers.cache.life, 5*time.Millisecond, true, func(context.Context) (bool, error) {
+		return s.registration.HasSynced() || s.hasLeft.Load(), nil
+	}) == nil && !s.hasLeft.Load()
 }
 
 func (s *successor) listedVersion(uid types.UID) (string, bool) {
@@ -182,6 +191,9 @@ func (s *successor) reportsAdd(partial client.Object) bool {
 		return false
 	}
 	_, wasListed := s.listedVersion(partial.GetUID())
+	if !wasListed {
+		s.later.Store(partial.GetUID(), true)
+	}
 	return !wasListed
 }
 
@@ -192,14 +204,20 @@ func (s *successor) reportsUpdate(before client.Object) bool {
 	if version, wasListed := s.listedVersion(before.GetUID()); wasListed {
 		return isCurrent(before.GetResourceVersion(), version)
 	}
-	return s.holds(before)
+	_, isLater := s.later.Load(before.GetUID())
+	return isLater || s.holds(before)
 }
 
-// holds reports whether the informer has an object now, and so will report its deletion.
-func (s *successor) holds(partial client.Object) bool {
+func (s *successor) reportsDelete(partial client.Object) bool {
 	if !s.hasTakenOver() {
 		return false
 	}
+	s.later.Delete(partial.GetUID())
+	return s.holds(partial)
+}
+
+// holds reports whether the informer has an object now, and so will report what happens to it.
+func (s *successor) holds(partial client.Object) bool {
 	t := s.listener.tiers
 	body := t.kind.New()
 	return t.holder().Get(t.cache.life, client.ObjectKeyFromObject(partial), body) == nil && body.GetUID() == partial.GetUID()

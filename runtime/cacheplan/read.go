@@ -21,6 +21,10 @@ import (
 
 // source returns the kind in the form whose informer says what exists.
 func (t *tiers) source() *object.Kind {
+	if t.isWidening.Load() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+	}
 	if t.isWhole.Load() {
 		return t.kind.Kind
 	}

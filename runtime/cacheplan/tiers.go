@@ -39,10 +39,12 @@ type tiers struct {
 	lists    flights[string, bodies]
 
 	// isWhole says that main's typed informer answers for both forms. mu guards its change, and the rest.
-	isWhole   atomic.Bool
-	mu        sync.Mutex
-	warm      atomic.Pointer[warmBodies]
-	listeners map[*listener]bool
+	isWhole atomic.Bool
+	// isWidening is set while a listener may get that informer's events, and isWhole is not set yet.
+	isWidening atomic.Bool
+	mu         sync.Mutex
+	warm       atomic.Pointer[warmBodies]
+	listeners  map[*listener]bool
 	// isListenedTo says that tier 1 was handed out for a watch.
 	isListenedTo bool
 }
@@ -283,6 +285,9 @@ func (t *tiers) widen(ctx context.Context, why string) error {
 		return nil
 	}
 	// The listeners join before a read is answered from there, or they could miss what follows that read.
+	// Reads wait meanwhile, since tier 1 may be behind the events of those that have joined.
+	t.isWidening.Store(true)
+	defer t.isWidening.Store(false)
 	for l := range t.listeners {
 		if err := l.join(ctx); err != nil {
 			return err
@@ -313,6 +318,9 @@ func (t *tiers) remove(ctx context.Context) error {
 		t.indexes.Delete(name)
 		return true
 	})
+	for l := range t.listeners {
+		err = errors.Join(err, l.leave())
+	}
 	clear(t.listeners)
 	return err
 }
