@@ -18,7 +18,10 @@ func TestHowEachKindIsCached(t *testing.T) {
 		tiers  = "the metadata of every object, and the whole of those with the label."
 		only   = "only the objects with the label. Any other is NotFound, and wakes nothing."
 		pods   = "owns:type=apps/v1.Deployment owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet}"
+
+		lastApplied = `metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]`
 	)
+	allMetadata := []string{"{Kind: secretKind, AsMetadata: true, AllMetadata: true}"}
 	tests := map[string]struct {
 		arguments, markers string
 		want               []string
@@ -35,9 +38,20 @@ func TestHowEachKindIsCached(t *testing.T) {
 		"twoforms": {
 			label, "owns:type=core/v1.Secret ref:type=core/v1.Secret,path=metadata.name,metadataOnly=true", []string{"Secret: " + tiers, "{Kind: secretKind, AsMetadata: true}"},
 		},
-		"lastapplied": {
-			label, `owns:type=core/v1.Secret,metadataOnly=true,fields=metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]`,
-			[]string{"{Kind: secretKind, AsMetadata: true, AllMetadata: true}"},
+		"lastapplied":   {label, "owns:type=core/v1.Secret,metadataOnly=true,fields=" + lastApplied, allMetadata},
+		"annotations":   {label, "owns:type=core/v1.Secret,metadataOnly=true,fields=metadata.annotations", allMetadata},
+		"prefix":        {label, `owns:type=core/v1.Secret,metadataOnly=true,fields=metadata.annotations["kubectl*"]`, allMetadata},
+		"otherprefix":   {label, `owns:type=core/v1.Secret,metadataOnly=true,fields=metadata.annotations["example.com/*"]`, []string{"{Kind: secretKind, AsMetadata: true}"}},
+		"typedcompares": {label, "owns:type=core/v1.Secret,fields=metadata.annotations", []string{"{Kind: secretKind}"}},
+		"only": {
+			label, "owns:type=core/v1.Secret,metadataOnly=true,predicate=Applied predicate:for=core/v1.Secret,name=Applied,fields=metadata.labels,only=" + lastApplied, allMetadata,
+		},
+		"typedwhen": {
+			label, "owns:type=core/v1.Secret,predicate=Managed predicate:for=core/v1.Secret,name=Managed,fields=data,when=metadata.managedFields",
+			[]string{"{Kind: secretKind, AllMetadata: true}"},
+		},
+		"namedby": {
+			label, `namedBy:type=core/v1.Secret,metadataOnly=true,path=metadata.labels["widget"],when=` + lastApplied, allMetadata,
 		},
 		"indexed": {label, pods + " index:for=core/v1.Pod,path=spec.nodeName", []string{"Pod: every object, for the +kube:index of PodByNodeName."}},
 		"ownpredicate": {

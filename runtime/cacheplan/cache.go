@@ -36,6 +36,8 @@ type plannedCache struct {
 	// tiers has the kinds that are narrowed, or are whole and watched as metadata. stock has the plan's other kinds.
 	tiers         map[schema.GroupVersionKind]*tiers
 	stock, strict map[schema.GroupVersionKind]bool
+	// allMetadata has the kinds of whose metadata nothing is dropped.
+	allMetadata map[schema.GroupVersionKind]bool
 	// watched holds an informerID for each informer that main was asked for.
 	watched sync.Map
 	// unwatched is nil if a read of a kind that nothing watches is main's business.
@@ -62,7 +64,7 @@ func (p Plan) newCache(config *rest.Config, options cache.Options, users cache.N
 	}
 	options.Scheme, mapper.RESTMapper = live.Scheme(), cmp.Or(options.Mapper, live.RESTMapper())
 	c := &plannedCache{
-		labels: p.rules.Labels, live: live, store: newStore(p.storeLimit), hasNewCache: users != nil,
+		labels: p.rules.Labels, live: live, store: newStore(p.storeLimit), hasNewCache: users != nil, allMetadata: mapper.allMetadata,
 		tiers: map[schema.GroupVersionKind]*tiers{}, stock: map[schema.GroupVersionKind]bool{}, strict: map[schema.GroupVersionKind]bool{},
 	}
 	// A NewCache may add selectors of its own, and a read from the API server would not know them.

@@ -92,28 +92,30 @@ type planMapper struct {
 	apimeta.RESTMapper
 	// base is the manager's own mapper, which may be nil.
 	base apimeta.RESTMapper
-	// selectors has, for each kind of this plan and of those around it, the label if it is strict, or else "".
-	selectors map[schema.GroupVersionKind]string
+	// All plans of a manager share these, and fill them as the cache is built. selectors has the label of
+	// each strict kind, and "" for each other. allMetadata has the kinds for which some plan sets that flag.
+	selectors   map[schema.GroupVersionKind]string
+	allMetadata map[schema.GroupVersionKind]bool
 	// asked has the kinds that were looked up. cache.New looks up those in ByObject.
 	asked sync.Map
 }
 
 // outerPlan is the planMapper of another plan, which may be from another copy of the runtime.
 type outerPlan interface {
-	PredicateGenPlans() (base apimeta.RESTMapper, selectors map[schema.GroupVersionKind]string)
+	PredicateGenPlans() (base apimeta.RESTMapper, selectors map[schema.GroupVersionKind]string, allMetadata map[schema.GroupVersionKind]bool)
 }
 
 func newPlanMapper(given apimeta.RESTMapper) *planMapper {
+	m := &planMapper{base: given, selectors: map[schema.GroupVersionKind]string{}, allMetadata: map[schema.GroupVersionKind]bool{}}
 	if outer, ok := given.(outerPlan); ok {
-		base, selectors := outer.PredicateGenPlans()
-		return &planMapper{base: base, selectors: maps.Clone(selectors)}
+		m.base, m.selectors, m.allMetadata = outer.PredicateGenPlans()
 	}
-	return &planMapper{base: given, selectors: map[schema.GroupVersionKind]string{}}
+	return m
 }
 
 // PredicateGenPlans implements outerPlan.
-func (m *planMapper) PredicateGenPlans() (apimeta.RESTMapper, map[schema.GroupVersionKind]string) {
-	return m.base, m.selectors
+func (m *planMapper) PredicateGenPlans() (apimeta.RESTMapper, map[schema.GroupVersionKind]string, map[schema.GroupVersionKind]bool) {
+	return m.base, m.selectors, m.allMetadata
 }
 
 // claim notes which objects of a kind a plan needs, and fails if another plan needs others.
@@ -125,7 +127,7 @@ func (m *planMapper) claim(kind Kind, label labels.Set) error {
 		return fmt.Errorf("one plan has strict=true and caches only the %s objects with the label %s, but another plan needs others; remove strict=true, or %s beside it",
 			kind.GVK.Kind, cmp.Or(other, label.String()), exceptAdvice(kind.Kind))
 	}
-	m.selectors[kind.GVK] = label.String()
+	m.selectors[kind.GVK], m.allMetadata[kind.GVK] = label.String(), m.allMetadata[kind.GVK] || kind.AllMetadata
 	return nil
 }
 

@@ -41,7 +41,7 @@ type Kind struct {
 	Strict bool
 	// AsMetadata says that a marker watches the kind as metadata.
 	AsMetadata bool
-	// AllMetadata keeps managedFields and kubectl's last applied configuration, which such a marker compares.
+	// AllMetadata keeps managedFields and kubectl's last applied configuration, which a marker compares or tests.
 	AllMetadata bool
 }
 

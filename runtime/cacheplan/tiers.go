@@ -93,7 +93,7 @@ func (t *tiers) strip(partial *metav1.PartialObjectMetadata) {
 	if strings.HasPrefix(partial.SelfLink, packMark) {
 		return // Older informers transform an object again, while others read it.
 	}
-	if !t.kind.AllMetadata {
+	if !t.cache.allMetadata[t.kind.GVK] {
 		dropBulk(partial)
 	}
 	t.cache.store.forgetOtherVersions(partial)

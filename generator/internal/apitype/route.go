@@ -161,6 +161,20 @@ func (r Route) InMetadata() bool {
 	return strings.HasPrefix(r.String(), "metadata.")
 }
 
+// MeetsBulk reports whether a route from an object leads into or above what a cache
+// plan drops from metadata: managedFields, and kubectl's last applied configuration.
+func (r Route) MeetsBulk() bool {
+	const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+	switch path := r.String(); {
+	case !strings.HasPrefix(path, "metadata.annotations"):
+		return path == "metadata" || strings.HasPrefix(path, "metadata.managedFields")
+	case r[len(r)-1].Kind == plan.StepKey:
+		return r[len(r)-1].Key == lastApplied
+	default:
+		return strings.HasPrefix(lastApplied, r[len(r)-1].Key)
+	}
+}
+
 // String returns the route as a path.
 func (r Route) String() string {
 	var path markers.Path

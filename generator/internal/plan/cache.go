@@ -21,7 +21,7 @@ type CachedKind struct {
 	Strict, Inherited bool
 	// AsMetadata and AsObjects say in which forms relations watch the kind.
 	AsMetadata, AsObjects bool
-	// AllMetadata says that a relation compares the parts of the metadata that the plan would drop.
+	// AllMetadata says that a relation compares or tests the parts of the metadata that the plan would drop.
 	AllMetadata bool
 }
 

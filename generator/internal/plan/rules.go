@@ -32,6 +32,8 @@ type Rules struct {
 	// Watched and Ignored are the paths as the user would name them.
 	Watched, Ignored []string
 	Overlooked       []Overlooked
+	// ComparesBulk says that a watched path meets what a cache plan drops from metadata.
+	ComparesBulk bool
 	// Lines compares them.
 	Lines []Line
 	// Guard is nil if no type can go stale.

@@ -34,9 +34,11 @@ type Test struct {
 	// Text is the test as a user writes it. Words says in a sentence that it holds, and Opposite that it fails.
 	Text, Words, Opposite string
 	InMetadata            bool
-	Steps                 []Step
-	Negated               bool
-	Check                 Check
+	// MeetsBulk says that the test reads what a cache plan drops from metadata.
+	MeetsBulk bool
+	Steps     []Step
+	Negated   bool
+	Check     Check
 	// Scalar and Values serve CheckEquals. A value is in its canonical spelling, and a Duration in nanoseconds.
 	Scalar Scalar
 	Values []string

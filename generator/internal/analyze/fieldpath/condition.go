@@ -50,7 +50,7 @@ func (r *Resolver) condition(in argument, test markers.Test, route apitype.Route
 			return Condition{}, false
 		}
 	}
-	c := Condition{plan.Test{Text: test.String(), InMetadata: route.InMetadata(), Steps: route.Steps(), Negated: test.Negated, Scalar: t.Scalar}, route, at}
+	c := Condition{plan.Test{Text: test.String(), InMetadata: route.InMetadata(), MeetsBulk: route.MeetsBulk(), Steps: route.Steps(), Negated: test.Negated, Scalar: t.Scalar}, route, at}
 	ok = true
 	var state, otherwise string
 	switch test.Op {

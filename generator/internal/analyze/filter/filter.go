@@ -30,7 +30,7 @@ func NewPlanner(log *finding.Log, paths *fieldpath.Resolver, lists *watchlist.Bu
 // did not resolve. Then no other path is reported as having no effect.
 func (p *Planner) ForList(w *watchlist.List, complete bool) *plan.Rules {
 	w.DropRepeatedPaths()
-	rules := &plan.Rules{Kind: w.Kind.Kind, Watched: w.UnignoredSummary()}
+	rules := &plan.Rules{Kind: w.Kind.Kind, Watched: w.UnignoredSummary(), ComparesBulk: w.MeetsBulk()}
 	if !p.lists.HasPlainMetadata(w) {
 		return rules
 	}

@@ -56,6 +56,11 @@ func (w *List) UnignoredSummary() []string {
 	return slices.DeleteFunc(slices.Clone(w.summary), func(path string) bool { return ignored[path] })
 }
 
+// MeetsBulk reports whether a watched path meets what a cache plan drops from metadata.
+func (w *List) MeetsBulk() bool {
+	return slices.ContainsFunc(w.paths, func(p watchedPath) bool { return p.route.MeetsBulk() && !w.Ignores(p.route) })
+}
+
 // IgnoredPaths names the paths in ignore= for a reader.
 func (w *List) IgnoredPaths() (paths []string) {
 	for _, m := range w.Modifiers {

@@ -129,14 +129,22 @@ func (c cachePlanner) watch(s *plan.Subject, related plan.Related, isStrict bool
 			cached.WholeFor = &plan.WholeReason{Marker: markers.Prefix + c.Functions.MarkerOf(&relation.Func).Name, Func: &relation.Func}
 		}
 	}
-	if cached := c.entry(relation.Rules.Kind, isStrict); relation.MetadataOnly && cached.WholeFor == nil && slices.ContainsFunc(relation.Rules.Watched, namesBulk) {
+	if cached := c.entry(relation.Rules.Kind, isStrict); cached.WholeFor == nil && needsBulk(related) {
 		cached.AllMetadata = true
 	}
 }
 
-// namesBulk reports whether a path names what the plan drops from cached metadata.
-func namesBulk(path string) bool {
-	return strings.HasPrefix(path, "metadata.managedFields") || strings.Contains(path, "kubectl.kubernetes.io/")
+// needsBulk reports whether a relation would judge an event by what the plan drops from cached metadata.
+// Without metadataOnly, an update that holds only metadata is tested, but not compared.
+func needsBulk(related plan.Related) bool {
+	relation := related.Shared()
+	tests := slices.Concat(relation.Rules.Only, relation.Rules.When, relation.Rules.Becomes)
+	if naming, isNaming := related.(*plan.Naming); isNaming {
+		for _, site := range naming.Sites {
+			tests = append(tests, site.When...)
+		}
+	}
+	return relation.MetadataOnly && relation.Rules.ComparesBulk || slices.ContainsFunc(tests, func(test plan.Test) bool { return test.MeetsBulk })
 }
 
 func (c cachePlanner) readExceptions(marker *load.Marker) {
