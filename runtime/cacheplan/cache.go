@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
@@ -99,8 +101,11 @@ func (p Plan) newCache(config *rest.Config, options cache.Options, users cache.N
 		needsLabelled = needsLabelled || len(c.labels) > 0 && (kind.Strict || !kind.Whole)
 	}
 	options.Mapper = mapper
+	config, options = through(config, options, func(next http.RoundTripper) http.RoundTripper { return slimmingTransport{next, c} })
 	if c.main, err = users(config, c.stripping(options)); err == nil && needsLabelled {
-		c.labelled, err = users(onlyLabelled(config, c.stripping(options), c.labels))
+		c.labelled, err = users(through(config, c.stripping(options), func(next http.RoundTripper) http.RoundTripper {
+			return selectingTransport{next, labels.Set(c.labels).String()}
+		}))
 	}
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/transport"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -61,19 +62,19 @@ func (c *plannedCache) transform(users toolscache.TransformFunc) toolscache.Tran
 	}
 }
 
-// onlyLabelled returns the arguments for a cache that asks for some labels in each request, beside its own selectors.
-func onlyLabelled(config *rest.Config, options cache.Options, set labels.Set) (*rest.Config, cache.Options) {
-	wrap := func(next http.RoundTripper) http.RoundTripper { return selectingTransport{next, set.String()} }
+// through returns the arguments for a cache whose requests go through one more transport.
+func through(config *rest.Config, options cache.Options, wrap transport.WrapperFunc) (*rest.Config, cache.Options) {
 	config = rest.CopyConfig(config)
 	config.Wrap(wrap)
 	if options.HTTPClient != nil {
-		selecting := *options.HTTPClient
-		selecting.Transport = wrap(cmp.Or(selecting.Transport, http.DefaultTransport))
-		options.HTTPClient = &selecting
+		wrapped := *options.HTTPClient
+		wrapped.Transport = wrap(cmp.Or(wrapped.Transport, http.DefaultTransport))
+		options.HTTPClient = &wrapped
 	}
 	return config, options
 }
 
+// selectingTransport adds a label selector to that of each request.
 type selectingTransport struct {
 	next     http.RoundTripper
 	selector string
