@@ -49,6 +49,34 @@ func TestChildrenFromBeforeTheMarkerAreFoundAndLabelled(t *testing.T) {
 	await(t, f.widget, func(w *widgetv1.Widget) bool { return w.Status.RunningPods == 1 })
 }
 
+// A plan that cached by label had it put on each child, in each Pod template, and on all that is below a child.
+func TestChildrenOfAPlanThatCachedByLabelAreLeftAsTheyAre(t *testing.T) {
+	t.Parallel()
+	before := newOperator(t)
+	before.plan, before.unaudited = tuneByHand, true
+	before.start((*controller.WidgetReconciler).SetupWithManager, false)
+	f := before.add(newWidget(before.namespace, "subject"))
+	before.stop()
+	replicaSet, pod := before.addPod(f)
+	patchStatus(t, pod, `{"phase":"Running"}`)
+	left := append(f.children(), replicaSet, pod)
+	versions := func() (all []string) {
+		for _, obj := range left {
+			must(t, kube.Client.Get(t.Context(), client.ObjectKeyFromObject(obj), obj))
+			wantEqual(t, fmt.Sprintf("%T has the label", obj), hasCacheLabel(obj), true)
+			all = append(all, obj.GetResourceVersion())
+		}
+		return all
+	}
+	want := versions()
+
+	after := &operator{TB: t, namespace: before.namespace, dashboards: before.dashboards, user: before.user}
+	after.start((*controller.WidgetReconciler).SetupWithManager, true)
+	await(t, f.widget, func(w *widgetv1.Widget) bool { return w.Status.RunningPods == 1 })
+	after.flush()
+	wantEqual(t, "versions", versions(), want)
+}
+
 func TestChildrenThatLoseTheLabelGetItBack(t *testing.T) {
 	t.Parallel()
 	o := startOperator(t)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"regexp"
@@ -13,18 +14,24 @@ import (
 	"testing"
 	"time"
 
+	"github.com/predicategen/predicate-gen/runtime/cacheplan"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/types"
+	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"example.com/widget-operator/test/cluster"
+	plantv1 "example.com/widget-operator/test/managers/api/v1"
 	unlabelled "example.com/widget-operator/test/narrowed/unlabelled/watches"
 	narrowed "example.com/widget-operator/test/narrowed/watches"
 )
@@ -267,11 +274,139 @@ func TestCachedMetadataHoldsNoCopyOfTheData(t *testing.T) {
 	s.requests.take("")
 	cached := s.awaitCached(secret)
 	wantEqual(t, "requests", s.requests.take(""), nil)
-	wantEqual(t, "annotations", cached.Annotations, map[string]string{"kept": "yes"})
+	wantEqual(t, "annotations", cached.Annotations, map[string]string{"kept": "yes", "predicate-gen/omitted": "last-applied-configuration"})
 	wantEqual(t, "managedFields", cached.ManagedFields, nil)
 	typed := &corev1.Secret{}
 	must(t, s.client.Get(t.Context(), client.ObjectKeyFromObject(secret), typed))
 	wantEqual(t, "the metadata of a typed read", typed.ObjectMeta, secret.ObjectMeta)
+}
+
+func TestAWriteFromCachedMetadataKeepsTheLastAppliedConfiguration(t *testing.T) {
+	t.Parallel()
+	s := newNarrowedSite(t)
+	s.build().follow()
+	for name, write := range map[string]func(cached *metav1.PartialObjectMetadata, whole *corev1.Secret) error{
+		"merge": func(cached *metav1.PartialObjectMetadata, _ *corev1.Secret) error {
+			before := cached.DeepCopy()
+			delete(cached.Annotations, "other")
+			return s.client.Patch(t.Context(), cached, client.MergeFrom(before))
+		},
+		"apply": func(cached *metav1.PartialObjectMetadata, _ *corev1.Secret) error {
+			return s.client.Apply(t.Context(), applycorev1.Secret(cached.Name, cached.Namespace).WithAnnotations(cached.Annotations), client.FieldOwner("test"), client.ForceOwnership)
+		},
+		"copy": func(cached *metav1.PartialObjectMetadata, whole *corev1.Secret) error {
+			maps.Copy(whole.Annotations, cached.Annotations)
+			return s.client.Update(t.Context(), whole)
+		},
+	} {
+		secret := &corev1.Secret{ObjectMeta: named(s.namespace, name)}
+		secret.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "{}", "other": "yes"}
+		must(t, write(s.awaitCached(create(t, secret)), secret))
+		wantEqual(t, "the annotation after a "+name, await(t, secret, exists).Annotations[corev1.LastAppliedConfigAnnotation], "{}")
+	}
+}
+
+func TestALimitCountsOnlyWhatIsReturned(t *testing.T) {
+	t.Parallel()
+	const count = 12
+	s := newSecretsSite(t, count, 1)
+	s.build().follow(narrowed.ServiceAccountOwnsSecret())
+	s.breaker.Break()
+	for i := 1; i < count; i++ {
+		remove(t, &corev1.Secret{ObjectMeta: named(s.namespace, fmt.Sprint("large-", i))})
+	}
+	for range 5 { // A cache lists in any order.
+		wantEqual(t, "Secrets", listNames(t, s.client, &corev1.SecretList{}, client.Limit(1)), []string{"large-0"})
+	}
+}
+
+func TestAVersionThatIsNotServedIsNoDeletion(t *testing.T) {
+	t.Parallel()
+	crds, err := envtest.InstallCRDs(kube.Config, envtest.CRDInstallOptions{Paths: []string{"../managers/crd/plant.example.com_parts.yaml"}, ErrorIfPathMissing: true, MaxTime: time.Minute})
+	must(t, err)
+	watching := newNarrowedSite(t)
+	watching.options.Cache, watching.plan = within(watching.namespace), watching.planFor(&plantv1.Part{}, cacheplan.Kind{})
+	watching.build().follow()
+	part := &plantv1.Part{ObjectMeta: named(watching.namespace, "part")}
+	cluster.Eventually(t, func() error { return watching.client.Create(t.Context(), part) })
+	watching.awaitCached(part)
+	reading := watching.again().build()
+	reading.follow()
+	must(t, reading.client.Get(t.Context(), client.ObjectKeyFromObject(part), part))
+
+	definition := &metav1.PartialObjectMetadata{ObjectMeta: named("", crds[0].Name)}
+	definition.TypeMeta = metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}
+	must(t, kube.Client.Patch(t.Context(), definition, client.RawPatch(types.JSONPatchType, []byte(`[{"op":"replace","path":"/spec/versions/0/served","value":false}]`))))
+	cluster.Eventually(t, func() error {
+		if reading.mgr.GetAPIReader().List(t.Context(), &plantv1.PartList{}) == nil {
+			return errors.New("the version is still served")
+		}
+		return nil
+	})
+	for name, s := range map[string]*narrowedSite{"narrowed": watching, "unwatched": reading} {
+		for _, err := range []error{s.client.Get(t.Context(), client.ObjectKeyFromObject(part), part), s.client.List(t.Context(), &plantv1.PartList{})} {
+			if client.IgnoreNotFound(err) == nil {
+				t.Errorf("%s: got %v, as if the Part were gone", name, err)
+			}
+		}
+	}
+	remove(t, definition)
+	awaitGone(t, definition)
+}
+
+func TestAReadTakesWhatTheAPIServerWouldRefuse(t *testing.T) {
+	t.Parallel()
+	const count = 5
+	s, long := newSecretsSite(t, count, 1), strings.Repeat("x", 64)
+	s.build().follow()
+	create(t, &corev1.ResourceQuota{ObjectMeta: named(s.namespace, "unwatched")})
+	// NewRequirement returns what it was given beside the error.
+	differs, _ := labels.NewRequirement("app", selection.NotEquals, []string{long})
+	s.requests.take("")
+	wantEqual(t, "with a long value", listNames(t, s.client, &corev1.ResourceQuotaList{}, client.MatchingLabels{"app": long}), nil)
+	wantEqual(t, "requests", s.requests.take(""), nil)
+	without := client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*differs)}
+	wantEqual(t, "without it", listNames(t, s.client, &corev1.ResourceQuotaList{}, without), []string{"unwatched"})
+	wantEqual(t, "of a narrowed kind", len(listNames(t, s.client, &corev1.SecretList{}, without)), count)
+
+	everywhere := s.again()
+	everywhere.options.Cache = cache.Options{}
+	everywhere.build().follow()
+	wantEqual(t, "in an impossible namespace", listNames(t, everywhere.client, &corev1.ResourceQuotaList{}, client.InNamespace("100%")), nil)
+}
+
+func TestReadsUnderThePlan(t *testing.T) {
+	t.Parallel()
+	s := newNarrowedSite(t)
+	s.build().run(func(ctx context.Context) error {
+		one, many := &corev1.LimitRange{}, &corev1.LimitRangeList{}
+		err := errors.Join(client.IgnoreNotFound(s.client.Get(ctx, client.ObjectKey{Namespace: s.namespace, Name: "named"}, one)),
+			s.client.List(ctx, many, client.InNamespace(s.other), client.MatchingLabels{"listed": "yes"}))
+		var read []corev1.LimitType
+		for _, limits := range append(many.Items, *one) {
+			for _, limit := range limits.Spec.Limits {
+				read = append(read, limit.Type)
+			}
+		}
+		s.seen.add("read", fmt.Sprint(read))
+		return err
+	})
+	step := func(want string) {
+		t.Helper()
+		s.seen.await(t, "read", want)
+		s.seen.take("read")
+	}
+	step("[]")
+	for _, meta := range []metav1.ObjectMeta{named(s.namespace, "named"), {Namespace: s.other, Name: "listed", Labels: map[string]string{"listed": "yes"}}} {
+		create(t, &corev1.LimitRange{ObjectMeta: named(meta.Namespace, "unread")})
+		limits := create(t, &corev1.LimitRange{ObjectMeta: meta, Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{{Type: "Pod"}}}})
+		step("[Pod]")
+		patch(t, limits, `{"spec":{"limits":[{"type":"Container"}]}}`)
+		step("[Container]")
+		remove(t, limits)
+		step("[]")
+	}
+	wantNoLine(t, &s.seen, "owner", "unread")
 }
 
 func TestThePlanKeepsNewCacheAndDisableFor(t *testing.T) {

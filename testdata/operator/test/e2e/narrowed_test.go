@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/go-logr/logr/funcr"
+	"github.com/predicategen/predicate-gen/runtime/cacheplan"
+	"github.com/predicategen/predicate-gen/runtime/object"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
@@ -21,10 +23,12 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	widgetv1 "example.com/widget-operator/api/v1"
 	"example.com/widget-operator/test/cluster"
+	relationsv1 "example.com/widget-operator/test/e2e/api/relations/v1"
 	gadgetv1 "example.com/widget-operator/test/e2e/api/v1"
 	plantv1 "example.com/widget-operator/test/managers/api/v1"
 	narrowed "example.com/widget-operator/test/narrowed/watches"
@@ -61,6 +65,18 @@ func newNarrowedSite(t testing.TB) *narrowedSite {
 	return s.again()
 }
 
+// planFor returns a plan for one namespaced kind. If it is strict, its label is no package's.
+func (s *narrowedSite) planFor(obj client.Object, kind cacheplan.Kind) func(*ctrl.Options) error {
+	gvk, err := apiutil.GVKForObject(obj, s.options.Scheme)
+	must(s, err)
+	kind.Kind = &object.Kind{GVK: gvk, Namespaced: true, Object: obj}
+	rules := cacheplan.Rules{Kinds: []cacheplan.Kind{kind}}
+	if kind.Strict {
+		rules.Labels = map[string]string{"other": "plan"}
+	}
+	return cacheplan.New(rules).Apply
+}
+
 // again returns a site for another manager of the same objects.
 func (s *narrowedSite) again() *narrowedSite {
 	s = &narrowedSite{TB: s.TB, namespace: s.namespace, other: s.other, owner: s.owner, plan: narrowed.ManagerCache().Apply}
@@ -75,7 +91,7 @@ func (s *narrowedSite) again() *narrowedSite {
 	s.options = ctrl.Options{Scheme: runtime.NewScheme(), Cache: within(s.namespace, s.other)}
 	s.options.Metrics.BindAddress, s.options.Controller.SkipNameValidation = "0", new(true)
 	s.options.Logger = funcr.New(func(_, line string) { s.logs.add("", line) }, funcr.Options{})
-	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, widgetv1.AddToScheme, gadgetv1.AddToScheme, plantv1.AddToScheme)
+	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, widgetv1.AddToScheme, gadgetv1.AddToScheme, plantv1.AddToScheme, relationsv1.AddToScheme)
 	must(s, types.AddToScheme(s.options.Scheme))
 	return s
 }
