@@ -14,7 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/predicategen/predicate-gen/runtime/equal"
+	"github.com/predicategen/predicate-gen/runtime/quantity"
 	"github.com/predicategen/predicate-gen/runtime/shape"
 )
 
@@ -22,6 +22,9 @@ import (
 // or map equals an empty one, and amounts and times count by their value.
 // What it has no rule for is left to reflect.DeepEqual, which may only report too much.
 func Equal[T any](a, b *T) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
 	t := reflect.TypeFor[T]()
 	known, ok := plans.Load(t)
 	if !ok {
@@ -150,9 +153,9 @@ func functionFor(t reflect.Type) func(a, b unsafe.Pointer) bool {
 	case hasTextKeys && t.Elem().Kind() == reflect.String:
 		return as(func(a, b map[string]string) bool { return len(a)+len(b) == 0 || maps.Equal(a, b) })
 	case hasTextKeys && t.Elem() == reflect.TypeFor[resource.Quantity]():
-		return as(equal.Quantities[string])
+		return as(quantity.EqualLists[string])
 	case t == reflect.TypeFor[resource.Quantity]():
-		return as(equal.Quantity)
+		return as(quantity.Equal)
 	case t == reflect.TypeFor[time.Time]():
 		return as(time.Time.Equal)
 	default:

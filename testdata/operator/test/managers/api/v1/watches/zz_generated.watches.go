@@ -16,12 +16,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	apiv1 "example.com/widget-operator/test/managers/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 	"github.com/predicategen/predicate-gen/runtime/controller"
 	"github.com/predicategen/predicate-gen/runtime/deep"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
@@ -370,10 +370,10 @@ func MachineOwnsDeployment() Ownership[*apiv1.Machine, *appsv1.Deployment] {
 			Fields: func(a, b *appsv1.Deployment, changes filter.Changes) filter.Changes {
 				changes.Check("spec.minReadySeconds", a.Spec.MinReadySeconds == b.Spec.MinReadySeconds)
 				changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
-				changes.Check("spec.progressDeadlineSeconds", equal.Pointer(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
-				changes.Check("spec.replicas", equal.Pointer(a.Spec.Replicas, b.Spec.Replicas))
-				changes.Check("spec.revisionHistoryLimit", equal.Pointer(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
-				changes.Check("spec.selector", equal.Optional(a.Spec.Selector, b.Spec.Selector, deep.Equal))
+				changes.Check("spec.progressDeadlineSeconds", ptr.Equal(a.Spec.ProgressDeadlineSeconds, b.Spec.ProgressDeadlineSeconds))
+				changes.Check("spec.replicas", ptr.Equal(a.Spec.Replicas, b.Spec.Replicas))
+				changes.Check("spec.revisionHistoryLimit", ptr.Equal(a.Spec.RevisionHistoryLimit, b.Spec.RevisionHistoryLimit))
+				changes.Check("spec.selector", deep.Equal(a.Spec.Selector, b.Spec.Selector))
 				changes.Check("spec.strategy", deep.Equal(&a.Spec.Strategy, &b.Spec.Strategy))
 				changes.Check("spec.template", deep.Equal(&a.Spec.Template, &b.Spec.Template))
 				return changes
@@ -912,9 +912,10 @@ func SensorReadsSecret() Reading[*apiv1.Sensor, *corev1.Secret] {
 }
 
 // VaultController sets up a controller that reconciles a Vault when
-// VaultPredicate or one of the Vault's relations passes an event.
+// VaultPredicate, VaultOwnsSecret, VaultRefsSecret or VaultSelectsSecret passes
+// an event.
 //
-//	+kube:controller:audit=true
+//	+kube:controller:audit=true,relations={OwnsSecret,RefsSecret,SelectsSecret}
 //
 // If a reconcile may have read a stale Vault from the cache, one more follows.
 func VaultController() *Controller[*apiv1.Vault] {
@@ -926,12 +927,32 @@ func VaultController() *Controller[*apiv1.Vault] {
 			VaultRefsSecret(),
 			VaultSelectsSecret(),
 		},
+		Observers: []controller.Observer{reads.Observe()},
+	})
+}
+
+// VaultReadingController sets up a controller that reconciles a Vault when
+// VaultPredicate, VaultReadsSecret or VaultReadsVault passes an event.
+//
+//	+kube:controller:audit=true,name=Reading,relations={ReadsSecret,ReadsVault}
+//
+// If a reconcile may have read a stale Vault from the cache, one more follows.
+func VaultReadingController() *Controller[*apiv1.Vault] {
+	return audit.NewController(controller.Rules[*apiv1.Vault]{
+		Name:    "vault_reading",
+		Kind:    vaultKind,
+		Primary: VaultPredicate(),
+		Relations: []Relation{
+			VaultReadsSecret(),
+			VaultReadsVault(),
+		},
+		Observers: []controller.Observer{reads.Observe()},
 	})
 }
 
 // VaultPredicate decides which events of a Vault lead to a reconcile.
 //
-//	+kube:controller:audit=true
+//	+kube:controller:audit=true,relations={OwnsSecret,RefsSecret,SelectsSecret}
 //
 // It passes:
 //   - every step of a deletion
@@ -1026,6 +1047,44 @@ func VaultSelectsSecret() Selection[*apiv1.Vault, *corev1.Secret] {
 			Kind:        secretKind,
 			EveryUpdate: true,
 			Fields:      filter.ByReflection[*corev1.Secret],
+		},
+	})
+}
+
+// VaultReadsSecret enqueues a Vault for the events of each Secret that its last
+// reconcile asked for. Every event passes.
+//
+//	+kube:reads:type=core/v1.Secret,metadataOnly=true
+//
+// Only a Get or List through the controller's Client or Reader counts. Only
+// metadata is watched. A whole Secret is read from the API server.
+func VaultReadsSecret() Reading[*apiv1.Vault, *corev1.Secret] {
+	return reads.New(reads.Rules[*apiv1.Vault, *corev1.Secret]{
+		Name:         "VaultReadsSecret",
+		Reader:       vaultKind,
+		MetadataOnly: true,
+		Target: filter.Rules[*corev1.Secret]{
+			Kind:        secretKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*corev1.Secret],
+		},
+	})
+}
+
+// VaultReadsVault enqueues a Vault for the events of each Vault that its last
+// reconcile asked for. Every event passes.
+//
+//	+kube:reads:type=Vault
+//
+// Only a Get or List through the controller's Client or Reader counts.
+func VaultReadsVault() Reading[*apiv1.Vault, *apiv1.Vault] {
+	return reads.New(reads.Rules[*apiv1.Vault, *apiv1.Vault]{
+		Name:   "VaultReadsVault",
+		Reader: vaultKind,
+		Target: filter.Rules[*apiv1.Vault]{
+			Kind:        vaultKind,
+			EveryUpdate: true,
+			Fields:      filter.ByReflection[*apiv1.Vault],
 		},
 	})
 }
