@@ -1,3 +1,4 @@
+//nolint:staticcheck // SelfLink is deprecated, and so free for this use.
 package cacheplan
 
 import (

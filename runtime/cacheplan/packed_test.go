@@ -11,7 +11,7 @@ import (
 
 func TestPackingLosesNothing(t *testing.T) {
 	full := MetadataOf(Terminating(Secret("ns/a", ControlledBy(Widget("ns/a")), SharedBy(Widget("ns/b"))), "first", "second"))
-	full.GenerateName, full.SelfLink, full.Annotations = "a-", "/a", map[string]string{"any": "=,\x00", omittedKey: omittedValue}
+	full.GenerateName, full.SelfLink, full.Annotations = "a-", "/a", map[string]string{"any": "=,\x00", omittedKey: omittedValue} //nolint:staticcheck // pack must keep SelfLink.
 	full.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "kubectl"}}
 	for _, set := range []labels.Set{nil, {"app": "web"}, {"app": "", "example.com/app": "web"}, {"illegal": "app=web,app=web"}} {
 		for _, want := range []*metav1.PartialObjectMetadata{full, MetadataOf(Secret("ns/bare"))} {

@@ -10,7 +10,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -90,7 +89,7 @@ func (t *tiers) holder() cache.Cache {
 
 // strip makes an object of tier 1.
 func (t *tiers) strip(partial *metav1.PartialObjectMetadata) {
-	if strings.HasPrefix(partial.SelfLink, packMark) {
+	if _, _, isPacked := partsOf(partial); isPacked {
 		return // Older informers transform an object again, while others read it.
 	}
 	if !t.cache.allMetadata[t.kind.GVK] {
