@@ -120,7 +120,7 @@ func newWideningSite(t *testing.T) (*narrowedSite, *corev1.ConfigMap) {
 	s.options.Cache, s.plan = within(s.namespace), unlabelled.ManagerCache().Apply
 	s.onWake = func() string {
 		got := &corev1.ConfigMap{}
-		return fmt.Sprint(s.client.Get(t.Context(), client.ObjectKeyFromObject(configMap), got), " ", got.Data["value"])
+		return fmt.Sprint(s.client.Get(t.Context(), client.ObjectKey{Namespace: s.namespace, Name: "child"}, got), " ", got.Data["value"])
 	}
 	return s, configMap
 }
