@@ -66,7 +66,7 @@ func TestNoReadIsOlderThanTheEventOfARotation(t *testing.T) {
 			s.plan = test.plan
 			s.build().onWake = func() string {
 				got := &corev1.Secret{}
-				err := s.client.Get(t.Context(), client.ObjectKeyFromObject(secret), got)
+				err := s.client.Get(t.Context(), client.ObjectKey{Namespace: s.namespace, Name: "tls"}, got)
 				all, allErr := secrets.Get(t.Context(), s.client, s.owner)
 				if err = errors.Join(err, allErr); err != nil || len(all) != 1 {
 					return fmt.Sprint(all, err)
