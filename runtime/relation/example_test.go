@@ -10,7 +10,7 @@ import (
 )
 
 // WidgetRefsSecret is what +kube:ref:type=core/v1.Secret,path=spec.secret generates.
-func ExampleIndexed_MapFunc() {
+func Example_mapFunc() {
 	secrets := watches.WidgetRefsSecret()
 	cluster := FakeCluster(Naming("ns/a", "tls"), Naming("ns/b", "other")).
 		WithIndex(&testapi.Widget{}, secrets.IndexName(), secrets.IndexFunc()).Build()
