@@ -39,7 +39,7 @@ func TestNamesAreThoseOfEncodingJSON(t *testing.T) {
 		Text
 		Plain   string
 		Options string `json:",omitempty"`
-		Invalid string `json:"a'b"`
+		Invalid string `json:"a'b"` //nolint:staticcheck // It is malformed on purpose.
 		Skipped string `json:"-"`
 		hidden  string
 	}{Options: "set", hidden: "set"}

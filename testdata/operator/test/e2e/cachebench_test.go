@@ -101,7 +101,7 @@ func BenchmarkCache(b *testing.B) {
 }
 
 // tuneByHand caches the children by their label, and strips the metadata of Secrets.
-func tuneByHand(options *ctrl.Options) error {
+func tuneByHand(options *ctrl.Options) error { //nolint:unparam // It stands in for Apply.
 	ours := cache.ByObject{Label: labels.SelectorFromSet(watches.ManagerCache().Labels())}
 	options.Cache.ByObject = map[client.Object]cache.ByObject{
 		&appsv1.Deployment{}: ours, &appsv1.ReplicaSet{}: ours, &corev1.Pod{}: ours, &corev1.ConfigMap{}: ours, &policyv1.PodDisruptionBudget{}: ours,
