@@ -13,6 +13,7 @@
 //	relation, hash, observe          what all relations share; hashes; the wrapped client
 //	whole                            reads of a kind that is watched as metadata
 //	owns, ref, selects, controller   one package for each marker
+//	via, recorded                    what only some arguments of owns need
 //	namedby, reads, audit, cacheplan markers that build on ref, on a controller, or on owns
 //
 // The code must build with Go 1.22 and controller-runtime v0.19.

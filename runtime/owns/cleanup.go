@@ -61,7 +61,12 @@ func (s childSweep) cleanup(ctx context.Context, owner client.Object, owners cli
 	var deleted []childScope
 	held := false
 	scan, err := s.eachChild(ctx, s.scopes(), func(child client.Object) error {
-		if orphan || s.hasOtherOwners(child) || s.waitsForOwner(ctx, owners, child) {
+		if orphan || s.hasOtherOwners(child) {
+			return s.release(ctx, child)
+		}
+		if waits, err := s.waitsForOwner(ctx, owners, child); err != nil {
+			return err
+		} else if waits {
 			return s.release(ctx, child)
 		}
 		held = held || child.GetDeletionTimestamp() != nil || len(child.GetFinalizers()) > 0
@@ -135,17 +140,11 @@ func (s childSweep) hasOtherOwners(child client.Object) bool {
 
 // waitsForOwner reports whether child cannot go before the owner does, whose
 // finalizer would then wait for ever: it is the owner's Namespace, or the owner.
-func (s childSweep) waitsForOwner(ctx context.Context, owners client.Reader, child client.Object) bool {
-	if kind := s.link.Child.GVK; kind.Group == "" && kind.Kind == "Namespace" && child.GetName() == s.owner.Key.Namespace {
-		// It is only a namesake if the owner is in its own cluster, and not in this one.
-		here, there := s.link.Owner.AsMetadata().New(), s.link.Owner.AsMetadata().New()
-		if owners == nil || owners.Get(ctx, s.owner.Key, there) != nil || there.GetUID() != s.owner.UID {
-			return true
-		}
-		err := s.live.Get(ctx, s.owner.Key, here)
-		return here.GetUID() == s.owner.UID || client.IgnoreNotFound(err) != nil && !apimeta.IsNoMatchError(err)
+func (s childSweep) waitsForOwner(ctx context.Context, owners client.Reader, child client.Object) (bool, error) {
+	if isItself := s.link.isOwnerItself(s.owner, child); isItself || s.link.records == nil {
+		return isItself, nil
 	}
-	return s.link.isOwnerItself(s.owner, child)
+	return s.link.records.HoldsOwner(ctx, s.link, s.live, owners, child, s.owner)
 }
 
 func (s childSweep) release(ctx context.Context, child client.Object) error {
@@ -192,8 +191,8 @@ func (s childSweep) scopes() (scopes []childScope) {
 	if s.link.Child.Namespaced || !s.link.Owner.Namespaced {
 		scopes = append(scopes, childScope{client.InNamespace(s.owner.Key.Namespace)})
 	}
-	switch label := ownerLabelKey(s.link.recordKey); {
-	case s.link.recordKey == "":
+	switch label := LabelKey(s.link.RecordKey); {
+	case s.link.RecordKey == "":
 		return scopes
 	case s.owner.UID == "":
 		return append(scopes, childScope{client.HasLabels{label}})

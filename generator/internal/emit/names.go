@@ -33,7 +33,8 @@ var (
 		clientPackage, protoPackage, resourcePackage, schemaPackage, typesPackage,
 	}
 	runtimeImports = []string{
-		"audit", "cacheplan", "controller", "deep", "equal", "filter", "hash", "index", "match", "namedby", "normalize", "object", "owns", "rawjson", "reads", "ref", "refname", "relation", "selects", "whole",
+		"audit", "cacheplan", "controller", "deep", "equal", "filter", "hash", "index", "match", "namedby", "normalize", "object", "owns", "rawjson", "reads", "recorded",
+		"ref", "refname", "relation", "selects", "via", "whole",
 	}
 )
 

@@ -15,9 +15,11 @@ func (f *file) ownership(s *plan.Subject, ownership *plan.Ownership) {
 		via = append(via, f.kindAs(kind, ownership.Rules.Unstructured))
 	}
 	if via != nil {
-		code.fields = append(code.fields, keyed("Via", jen.Index().Op("*").Add(f.runtime("object.Kind")).Values(via...)))
+		code.fields = append(code.fields, keyed("Via", f.runtime("via.Through").Values(via...)))
 	}
-	code.fields = withFlag(withFlag(code.fields, "AnyOwner", ownership.AnyOwner), "Recorded", ownership.Recorded)
+	if code.fields = withFlag(code.fields, "AnyOwner", ownership.AnyOwner); ownership.Recorded {
+		code.fields = append(code.fields, keyed("Records", f.runtime("recorded.Records").Values()))
+	}
 	code.fields = withFlag(code.fields, "AlwaysRecord", ownership.AlwaysRecord)
 	if ownership.MetadataOnly {
 		code.result, code.build = "MetadataOwnership", "NewMetadata"
