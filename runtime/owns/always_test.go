@@ -25,3 +25,11 @@ func TestARecordInTheOwnersNamespaceCountsOnlyWithRecordTrue(t *testing.T) {
 	Want(t, "without it", Listed(across.List(ctx, reader, owner)), "far/earlier ns/earlier")
 	WantError(t, across.SetOwner(Widget("ns/b"), recorded), "ns/a controls it already")
 }
+
+func TestSetOwnerWithOwnerInWritesNoOwnerReference(t *testing.T) {
+	owner, home, child := Widget("ns/a"), FakeCluster().Build(), Secret("ns/child")
+	WantError(t, watches.WidgetOwnsSecret().OwnerIn(home).SetOwner(owner, child), "add record=true")
+	WantSame(t, child, Secret("ns/child"))
+	Must(t, watches.WidgetOwnsSecret().OwnerIn(home).SetOwner(owner, Secret("far/child")))
+	Must(t, watches.ShopOwnsSecret().OwnerIn(home).SetOwner(owner, child))
+}

@@ -110,7 +110,14 @@ func (c Chain) wire(in cache.Cache, gate filter.Gate, optional bool) *relation.W
 		wiring.Stated, wiring.Indexes = append(wiring.Stated, c[i].Child), append(wiring.Indexes, definition)
 	}
 	if last.records != nil {
-		wiring.Indexes = append(wiring.Indexes, orphanIndex(owner))
+		wiring.Indexes = append(wiring.Indexes, noting(owner, "orphaning", func(obj client.Object) {
+			if hasOrphanFinalizer(obj) {
+				orphaning.Add(obj.GetUID(), true)
+			}
+		}))
+	}
+	if child := c[0].Child.GVK.GroupKind(); in != nil && !c[0].alwaysRecord {
+		wiring.Indexes = append(wiring.Indexes, noting(owner, "away/"+child.String(), func(obj client.Object) { watchedAway.Add(family{obj.GetUID(), child}, true) }))
 	}
 	return wiring
 }

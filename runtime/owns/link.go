@@ -3,6 +3,7 @@ package owns
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,8 +123,8 @@ func (l *Link) SameOwners(a, b client.Object) bool {
 	return slices.Equal(l.AppendOwners(nil, a), l.AppendOwners(nil, b))
 }
 
-// setOwner makes child name owner. It changes nothing if it fails.
-func (l *Link) setOwner(owner, child client.Object) error {
+// setOwner makes child name owner. It changes nothing if it fails. isAway says that the two are in different clusters.
+func (l *Link) setOwner(owner, child client.Object, isAway bool) error {
 	id := l.IDOf(owner)
 	switch {
 	case id.Key.Name == "" || l.Owner.Namespaced && id.Key.Namespace == "":
@@ -134,6 +135,8 @@ func (l *Link) setOwner(owner, child client.Object) error {
 		return fmt.Errorf("a %s cannot own itself", l.Owner.GVK.Kind)
 	case !l.canRefer(child, id.Key.Namespace) && l.RecordKey == "":
 		return fmt.Errorf("the garbage collector would delete a child in namespace %q; add crossNamespace=true to the marker", child.GetNamespace())
+	case l.canRefer(child, id.Key.Namespace) && isAway:
+		return errors.New("another cluster's garbage collector would delete the child; add record=true to the marker, or in the owner's cluster leave out OwnerIn")
 	}
 
 	// A predecessor of the same name counts as the owner itself, as after a restore from backup.

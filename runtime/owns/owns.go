@@ -154,7 +154,7 @@ func (o Ownership[O, C, L]) list(ctx context.Context, reader client.Reader, owne
 // SetOwner makes child name owner: in an ownerReference where that is legal,
 // and otherwise, or with record=true, in a label and an annotation. Give the child its name and
 // namespace first. SetOwner refuses a child that another controller has, and
-// takes one over from a predecessor of the same name.
+// takes one over from a predecessor of the same name. After OwnerIn it refuses to write an ownerReference.
 //
 // It also adds the label of a +kube:cache marker, unless child has that key already.
 func (o Ownership[O, C, L]) SetOwner(owner O, child C) error {
@@ -165,7 +165,7 @@ func (o Ownership[O, C, L]) SetOwner(owner O, child C) error {
 	if object.IsNil(child) {
 		return errors.New("SetOwner: the child is nil")
 	}
-	if err := link.setOwner(owner, child); err != nil {
+	if err := link.setOwner(owner, child, o.owners != nil); err != nil {
 		return fmt.Errorf("%s %s cannot own %s %s: %w", link.Owner.GVK.Kind, object.KeyText(client.ObjectKeyFromObject(owner)),
 			link.Child.GVK.Kind, object.KeyText(client.ObjectKeyFromObject(child)), err)
 	}
