@@ -2,11 +2,13 @@ package object_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/predicategen/predicate-gen/runtime/object"
@@ -91,5 +93,27 @@ func TestDistinctKeepsTheOrderOfShortAndLongLists(t *testing.T) {
 		if got := object.Distinct(values); !slices.Equal(got, []int{3, 0, 1}) {
 			t.Errorf("got %v", got)
 		}
+	}
+}
+
+func TestDecodeKeepsAllThatCanBeRead(t *testing.T) {
+	loose := &unstructured.Unstructured{}
+	if err := loose.UnmarshalJSON([]byte(`{"apiVersion":"v1","kind":"Pod","metadata":{"creationTimestamp":"today","name":"web"},"spec":{
+		"containers":[{"name":"a","resources":{"limits":{"cpu":"lots","memory":"1Gi"}}},5,{"livenessProbe":{"tcpSocket":{"port":{}}},"name":"b"}],
+		"hostname":[1],"overhead":{"cpu":{"amount":1}},"serviceAccountName":"clerk"}}`)); err != nil {
+		t.Fatal(err)
+	}
+	before := loose.DeepCopy()
+	decoded, err := podKind.Decode(loose)
+	pod := decoded.(*corev1.Pod)
+	got := []string{pod.Name, pod.Spec.ServiceAccountName}
+	for _, container := range pod.Spec.Containers {
+		got = append(got, container.Name, container.Resources.Limits.Memory().String())
+	}
+	if want := []string{"web", "clerk", "a", "1Gi", "b", "0"}; err == nil || !slices.Equal(got, want) {
+		t.Errorf("got %q and the error %v, want %q and an error", got, err, want)
+	}
+	if !reflect.DeepEqual(loose, before) {
+		t.Errorf("the object was changed to %v", loose)
 	}
 }
