@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -130,6 +131,8 @@ func (n Naming[S, R, L]) wire(_ client.Reader, in cache.Cache, p filter.Predicat
 	return &relation.Wiring{
 		Description: subject.GVK.Kind + " is named by " + n.target.GVK.Kind,
 		Invalid:     n.names.CheckNamespace(),
+		Namespace:   ptr.Deref(n.names.Namespace, ""),
+		OfSubjects:  true,
 		Subject:     subject,
 		Stated:      []*object.Kind{subject, n.target.Kind},
 		Optional:    n.target.Optional,

@@ -117,6 +117,8 @@ func (r Reference[R, T]) ToTargets() relation.Mapping[R] {
 		return &relation.Wiring{
 			Description: target.GVK.Kind + " is named by " + referrer.GVK.Kind,
 			Invalid:     r.rules.CheckNamespace(),
+			Namespace:   ptr.Deref(r.rules.Namespace, ""),
+			OfSubjects:  true,
 			Subject:     target,
 			Stated:      []*object.Kind{target, referrer},
 			Watches:     []*relation.Watch{{Object: referrer.New(), Router: r.rules.ToTargets()}},

@@ -57,8 +57,10 @@ type Wiring struct {
 	Optional bool
 	// In is the cache of the watched kinds, or nil if it is the subject's.
 	In cache.Cache
-	// Namespace is one that the cache of the first watch must cover, or "".
-	Namespace string
+	// Namespace is the one that was given to InNamespace, or "". It is that of the
+	// first watch's objects, or with OfSubjects of the subjects. Their cache must cover it.
+	Namespace  string
+	OfSubjects bool
 
 	Indexes []index.Definition
 	// Reads lists the kinds that the lookups read, which must have synced before events flow.
