@@ -5,6 +5,7 @@ package relation
 import (
 	"context"
 	"errors"
+	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -42,6 +43,21 @@ type ID struct {
 // Same reports whether two relations come from one marker, or from one call of NewMapping.
 func Same(a, b Relation) bool {
 	return a != nil && b != nil && a.identity() == b.identity()
+}
+
+// Place is what In and InNamespace say of a relation. It is the zero value without them.
+type Place struct {
+	in        any
+	namespace string
+}
+
+// PlaceOf returns a relation's place. A cache that == cannot compare equals none.
+func PlaceOf(r Relation) Place {
+	wiring := r.wire(nil)
+	if wiring.In != nil && !reflect.ValueOf(wiring.In).Comparable() {
+		return Place{wiring, wiring.Namespace}
+	}
+	return Place{wiring.In, wiring.Namespace}
 }
 
 // Wiring is all that a source and a controller need to know of a relation.

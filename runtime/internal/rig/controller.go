@@ -24,11 +24,16 @@ type WidgetController = *watches.Controller[*testapi.Widget]
 
 // ControllerWith returns a controller that has only these relations.
 func ControllerWith(relations ...watches.Relation) WidgetController {
+	return ControllerOfSecrets().Without(watches.WidgetRefsSecret()).Watch(relations...)
+}
+
+// ControllerOfSecrets returns a controller that has only its marker's WidgetRefsSecret.
+func ControllerOfSecrets() WidgetController {
 	return watches.WidgetController().Without(
 		watches.WidgetOwnsConfigMap(), watches.WidgetOwnsSharedConfigMap(), watches.WidgetOwnsSecret(), watches.WidgetOwnsNamespace(),
 		watches.WidgetOwnsDeployment(), watches.WidgetOwnsReplicaSet(), watches.WidgetOwnsOwnPod(), watches.WidgetOwnsPod(),
-		watches.WidgetOwnsWidget(), watches.WidgetOwnsDeepPod(), watches.WidgetOwnsOptionalConfigMap(), watches.WidgetRefsSecret(),
-	).Watch(relations...)
+		watches.WidgetOwnsWidget(), watches.WidgetOwnsDeepPod(), watches.WidgetOwnsOptionalConfigMap(),
+	)
 }
 
 // controllersRun keeps their names apart, as controller-runtime demands of one process.
