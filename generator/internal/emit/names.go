@@ -34,7 +34,7 @@ var (
 	}
 	runtimeImports = []string{
 		"audit", "cacheplan", "controller", "deep", "equal", "filter", "hash", "index", "match", "namedby", "normalize", "object", "owns", "rawjson", "reads", "recorded",
-		"ref", "refname", "relation", "selects", "via", "whole",
+		"ref", "refname", "relation", "selects", "split", "via", "whole",
 	}
 )
 

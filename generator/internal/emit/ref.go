@@ -14,7 +14,7 @@ func init() { register((*file).reference) }
 func (f *file) reference(s *plan.Subject, reference *plan.Reference) {
 	names, declarePodParts := f.namesFields(s.Kind, reference)
 	if reference.MetadataOnly {
-		names = append(names, keyed("ReadWhole", f.runtime("whole.Read")))
+		names = append(names, keyed("ReadWhole", f.runtime("whole.Read")), keyed("Split", f.runtime("split.Reader")))
 	}
 	f.relation(s, reference, relationCode{result: "Reference", pkg: "ref", rulesField: "Target", fields: append([]jen.Code{keyed("Referrer", f.subjectKind(s))}, names...)})
 	declarePodParts()
