@@ -48,8 +48,9 @@ func (p Planner) checkNamespaceless(s *subject.Subject, target *kind.Kind, route
 		}
 	case !s.Kind.Namespaced:
 		if namespace == nil {
-			advice = "add namespacePath= with the field that holds it, or fixedNamespace=true for one that is known at run time"
+			advice = "add namespacePath= with the field that holds it"
 		}
+		advice += ", or add fixedNamespace=true for one that is known at run time, or return it from a func="
 		if marker.Place == markers.OnField {
 			advice += ", or if only another type needs this reference, mark that type with path= instead"
 		}

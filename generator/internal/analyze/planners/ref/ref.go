@@ -119,6 +119,10 @@ func (p Planner) refSites(s *subject.Subject, target *kind.Kind, at subject.Site
 func (p Planner) funcSites(s *subject.Subject, at subject.Site) []plan.RefSite {
 	switch function, result := p.GoNames.Func(s.Kind, at.Marker, argsOf(at.Marker).Func, goname.NamesResult, goname.StringsResult); result {
 	case goname.NamesResult:
+		if argsOf(at.Marker).FixedNamespace {
+			p.Log.Errorf(at.Marker.At("func", 0, 0), "%s returns namespaces, which fixedNamespace=true would not read; have it return the names as a []string, or remove fixedNamespace", function.Name)
+			return nil
+		}
 		return []plan.RefSite{{Func: function}}
 	case goname.StringsResult:
 		return []plan.RefSite{{Func: function, Steps: []plan.Step{{Kind: plan.StepEach, Var: "name"}}, Splits: maySplit(s, at)}}
