@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -48,7 +49,7 @@ func (r reader) Get(ctx context.Context, key client.ObjectKey, obj client.Object
 			return false, err
 		}
 		err := r.bodies.Get(ctx, key, loose, opts...)
-		return err == nil && loose.GetUID() == known.GetUID(), client.IgnoreNotFound(err)
+		return err == nil && loose.GetUID() == known.GetUID(), ignoreMissing(err)
 	})
 }
 
@@ -71,8 +72,16 @@ func (r reader) List(ctx context.Context, list client.ObjectList, opts ...client
 		err = r.bodies.List(ctx, loose, opts...)
 		loose.Items = slices.DeleteFunc(loose.Items, func(body unstructured.Unstructured) bool { return !uids[body.GetUID()] })
 		// One shared object shows that the cluster is the same, so the others are gone.
-		return len(loose.Items) > 0, err
+		return len(loose.Items) > 0, ignoreMissing(err)
 	})
+}
+
+// ignoreMissing drops the error of a cluster that lacks an object or its kind. An optional relation would take the second for an empty result.
+func ignoreMissing(err error) error {
+	if apimeta.IsNoMatchError(err) {
+		return nil
+	}
+	return client.IgnoreNotFound(err)
 }
 
 // untilAgreed repeats a read until it fails, or reports that the cache and the other reader agree.
