@@ -10,8 +10,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -44,16 +44,16 @@ type twoClusters struct {
 func newTwoClusters(t *testing.T, remote *rest.Config, adjust ...func(*manager.Options)) *twoClusters {
 	c := &twoClusters{T: t, namespace: env.Namespace(t)}
 	must(t, home.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: meta("", c.namespace)}))
-	only := func() cache.Options {
+	narrow := func() cache.Options {
 		return cache.Options{DefaultNamespaces: map[string]cache.Config{c.namespace: {}}, ReaderFailOnMissingInformer: true}
 	}
-	options := manager.Options{Cache: only()}
+	options := manager.Options{Cache: narrow()}
 	for _, change := range adjust {
 		change(&options)
 	}
 	c.mgr = home.NewManager(t, home.Config, options)
 	var err error
-	c.remote, err = ctrlcluster.New(remote, func(o *ctrlcluster.Options) { o.Scheme, o.Cache = env.Scheme, only() })
+	c.remote, err = ctrlcluster.New(remote, func(o *ctrlcluster.Options) { o.Scheme, o.Cache = env.Scheme, narrow() })
 	must(t, err)
 	return c
 }
@@ -66,6 +66,14 @@ func (c *twoClusters) depots() *shop.AuditedController[*shopv1.Depot] {
 		shop.DepotRefsSecret().In(there), shop.DepotRefsPermit().In(there), shop.DepotSelectsServiceAccount().In(there),
 		shop.DepotNamedByLimitRange().In(there), shop.DepotReadsResourceQuota().In(there),
 	)
+}
+
+// only returns the controller of Depots with no other relations than these.
+func only(relations ...shop.Relation) *shop.AuditedController[*shopv1.Depot] {
+	return shop.DepotController().Without(
+		shop.DepotOwnsConfigMap(), shop.DepotOwnsNamespace(), shop.DepotOwnsDepot(), shop.DepotOwnsService(), shop.DepotRefsSecret(),
+		shop.DepotRefsPermit(), shop.DepotSelectsServiceAccount(), shop.DepotNamedByLimitRange(), shop.DepotReadsResourceQuota(),
+	).Watch(relations...)
 }
 
 // complete gives a controller a reconciler that reads a ResourceQuota in the other cluster, and notes its causes.
@@ -117,6 +125,17 @@ func wantOne[O client.Object](t *testing.T, want client.Object) func([]O, error)
 			t.Errorf("got %v and %v, want only %T %s", got, err, want, want.GetName())
 		}
 	}
+}
+
+// awaitCleanup repeats Cleanup as a finalizer does, since with In it is done only when that cache has caught up.
+func awaitCleanup[O, C client.Object](t *testing.T, relation shop.Ownership[O, C], live client.Reader, writer client.Writer, owner O) {
+	t.Helper()
+	cluster.Eventually(t, func() error {
+		if done, err := relation.Cleanup(t.Context(), live, writer, owner); !done || err != nil {
+			return errors.Join(errors.New("the cleanup is not done"), err)
+		}
+		return nil
+	})
 }
 
 func TestEveryRelationInAnotherCluster(t *testing.T) {
@@ -222,9 +241,7 @@ func TestCleanupAcrossClusters(t *testing.T) {
 
 	must(t, home.Client.Delete(ctx, depot))
 	refused(children, c.mgr.GetAPIReader(), depot, "pass the reader and the client of that cache's cluster")
-	if done, err := children.Cleanup(ctx, live, writer, depot); !done || err != nil {
-		t.Errorf("Cleanup returned %t and %v", done, err)
-	}
+	awaitCleanup(t, children, live, writer, depot)
 	wantGone(t, child)
 	wantAlive(t, others)
 
@@ -264,9 +281,7 @@ func TestOrphaningIsSeenInTheOwnersCluster(t *testing.T) {
 	c.await("a: delete Depot a")
 
 	children := shop.DepotOwnsConfigMap().In(c.remote.GetCache()).OwnerIn(c.mgr.GetAPIReader())
-	if done, err := children.Cleanup(t.Context(), c.remote.GetAPIReader(), c.remote.GetClient(), depot); !done || err != nil {
-		t.Errorf("Cleanup returned %t and %v", done, err)
-	}
+	awaitCleanup(t, children, c.remote.GetAPIReader(), c.remote.GetClient(), depot)
 	if stored := wantAlive(t, child); len(stored.Annotations) > 0 {
 		t.Errorf("the child still has %v", stored.Annotations)
 	}
@@ -276,7 +291,7 @@ func TestAnOptionalKindThatOnlyTheOtherClusterGets(t *testing.T) {
 	t.Parallel()
 	c := newTwoClusters(t, env.Config)
 	// A second controller looks for the same kind at home, and never finds it.
-	c.complete(c.depots().Named("home").Watch(shop.DepotRefsPermit()))
+	c.complete(c.depots().Named("home").Without(shop.DepotRefsPermit()).Watch(shop.DepotRefsPermit()))
 	c.run(c.depots())
 	depot, permits := c.addDepot("a"), shop.DepotRefsPermit().In(c.remote.GetCache())
 	if got, err := permits.Get(t.Context(), nil, depot); len(got) > 0 || err != nil {
@@ -293,8 +308,7 @@ func TestAnOptionalKindThatOnlyTheOtherClusterGets(t *testing.T) {
 
 func TestARemoteCacheThatCannotSyncEndsTheManager(t *testing.T) {
 	t.Parallel()
-	withoutSecrets := env.User(t, rbacv1.PolicyRule{APIGroups: []string{"*"}, Verbs: []string{"list", "watch"},
-		Resources: strings.Fields("configmaps namespaces depots services permits serviceaccounts limitranges resourcequotas")})
+	withoutSecrets := env.User(t)
 	for name, remote := range map[string]struct {
 		config  *rest.Config
 		isAdded bool
@@ -306,7 +320,13 @@ func TestARemoteCacheThatCannotSyncEndsTheManager(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newTwoClusters(t, remote.config, func(o *manager.Options) { o.Controller.CacheSyncTimeout = 10 * time.Second })
-			if c.complete(c.depots()); remote.isAdded {
+			// Only the Secrets are left to wait for: the manager syncs this informer before the controller's time starts.
+			_, err := c.mgr.GetCache().GetInformer(t.Context(), &shopv1.Depot{})
+			must(t, err)
+			_, err = c.remote.GetRESTMapper().RESTMapping(schema.GroupKind{Kind: "Secret"}, "v1")
+			must(t, err)
+			secrets := shop.DepotRefsSecret().In(c.remote.GetCache())
+			if c.complete(only(secrets)); remote.isAdded {
 				must(t, c.mgr.Add(c.remote))
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

@@ -23,16 +23,17 @@ import (
 var env, home *cluster.Cluster
 
 func TestMain(m *testing.M) {
-	var err error
-	env, err = cluster.Start(cluster.Options{
+	options := cluster.Options{
 		CRDDirs:           []string{"crd", shopCRD("depots")},
 		AddToScheme:       []func(*runtime.Scheme) error{tenancyv1.AddToScheme, shopv1.AddToScheme},
 		ControllerManager: true,
-	})
-	if err != nil {
+	}
+	var err error
+	if env, err = cluster.Start(options); err != nil {
 		log.Fatal(err)
 	}
-	if home, err = cluster.Start(cluster.Options{CRDDirs: []string{shopCRD("depots")}, AddToScheme: []func(*runtime.Scheme) error{shopv1.AddToScheme}}); err != nil {
+	options.ControllerManager = false
+	if home, err = cluster.Start(options); err != nil {
 		log.Fatal(errors.Join(err, env.Stop()))
 	}
 	code := m.Run()

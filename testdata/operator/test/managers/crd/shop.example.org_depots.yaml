@@ -39,6 +39,10 @@ spec:
           spec:
             description: Spec is the desired state of each kind.
             properties:
+              interval:
+                description: Interval takes any string on the API server, and only
+                  a duration in Go.
+                type: string
               paused:
                 type: boolean
               secret:

@@ -25,6 +25,6 @@ var (
 // was generated.
 var generatedLayouts = filter.Layouts{
 	"example.com/widget-operator/test/managers/api/shop/v1.Kiosk": {"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	"example.com/widget-operator/test/managers/api/shop/v1.Spec":  {"Secret", "Selector", "Paused"},
+	"example.com/widget-operator/test/managers/api/shop/v1.Spec":  {"Secret", "Selector", "Paused", "Interval"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":               {"Kind", "APIVersion"},
 }

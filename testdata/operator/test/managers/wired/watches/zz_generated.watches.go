@@ -100,6 +100,7 @@ func KioskPredicate() Predicate[*shopv1.Kiosk] {
 		Fields: func(a, b *shopv1.Kiosk, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))

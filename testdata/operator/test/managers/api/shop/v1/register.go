@@ -26,6 +26,8 @@ type Spec struct {
 	Secret   string            `json:"secret,omitempty"`
 	Selector map[string]string `json:"selector,omitempty"`
 	Paused   bool              `json:"paused,omitempty"`
+	// Interval takes any string on the API server, and only a duration in Go.
+	Interval *metav1.Duration `json:"interval,omitempty"`
 }
 
 // Status is the observed state of each kind.

@@ -41,6 +41,6 @@ var generatedLayouts = filter.Layouts{
 	"example.com/widget-operator/test/managers/api/shop/v1.Booth": {"TypeMeta", "ObjectMeta", "Spec", "Status"},
 	"example.com/widget-operator/test/managers/api/shop/v1.Chain": {"TypeMeta", "ObjectMeta", "Spec", "Status"},
 	"example.com/widget-operator/test/managers/api/shop/v1.Depot": {"TypeMeta", "ObjectMeta", "Spec", "Status"},
-	"example.com/widget-operator/test/managers/api/shop/v1.Spec":  {"Secret", "Selector", "Paused"},
+	"example.com/widget-operator/test/managers/api/shop/v1.Spec":  {"Secret", "Selector", "Paused", "Interval"},
 	"k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta":               {"Kind", "APIVersion"},
 }

@@ -141,6 +141,7 @@ func BoothPredicate() Predicate[*shopv1.Booth] {
 		Fields: func(a, b *shopv1.Booth, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -346,6 +347,7 @@ func ChainPredicate() Predicate[*shopv1.Chain] {
 		Fields: func(a, b *shopv1.Chain, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -450,6 +452,7 @@ func DepotPredicate() Predicate[*shopv1.Depot] {
 		Fields: func(a, b *shopv1.Depot, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
+			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -739,6 +742,7 @@ func KioskPredicate() Predicate[*shopv1.Kiosk] {
 		Kind:         kioskKind,
 		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shopv1.Kiosk, changes filter.Changes) filter.Changes {
+			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
