@@ -25,7 +25,9 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
+	"github.com/predicategen/predicate-gen/runtime/recorded"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/via"
 )
 
 // FleetOwnsPod enqueues a Fleet for the events of each Pod that it controls.
@@ -127,7 +129,7 @@ func ShopOwnsSecret() Ownership[*testapi.Widget, *corev1.Secret] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Secret]{
 		Name:         "ShopOwnsSecret",
 		Owner:        widgetKind,
-		Recorded:     true,
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Child: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,
@@ -392,9 +394,9 @@ func WidgetOwnsOptionalConfigMap() Ownership[*testapi.Widget, *corev1.ConfigMap]
 // to call Cleanup.
 func WidgetOwnsSecret() Ownership[*testapi.Widget, *corev1.Secret] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Secret]{
-		Name:     "WidgetOwnsSecret",
-		Owner:    widgetKind,
-		Recorded: true,
+		Name:    "WidgetOwnsSecret",
+		Owner:   widgetKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*corev1.Secret]{
 			Marker:       "+kube:owns:type=core/v1.Secret,crossNamespace=true,fields=data",
 			Kind:         secretKind,
@@ -426,9 +428,9 @@ func WidgetOwnsSecret() Ownership[*testapi.Widget, *corev1.Secret] {
 // to call Cleanup.
 func WidgetOwnsNamespace() Ownership[*testapi.Widget, *corev1.Namespace] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Namespace]{
-		Name:     "WidgetOwnsNamespace",
-		Owner:    widgetKind,
-		Recorded: true,
+		Name:    "WidgetOwnsNamespace",
+		Owner:   widgetKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*corev1.Namespace]{
 			Marker:       "+kube:owns:type=core/v1.Namespace,fields=status.phase",
 			Kind:         namespaceKind,
@@ -460,9 +462,9 @@ func WidgetOwnsNamespace() Ownership[*testapi.Widget, *corev1.Namespace] {
 // has to call Cleanup.
 func WidgetOwnsDeployment() Ownership[*testapi.Widget, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*testapi.Widget, *appsv1.Deployment]{
-		Name:     "WidgetOwnsDeployment",
-		Owner:    widgetKind,
-		Recorded: true,
+		Name:    "WidgetOwnsDeployment",
+		Owner:   widgetKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*appsv1.Deployment]{
 			Marker:       "+kube:owns:type=apps/v1.Deployment,crossNamespace=true,fields=spec.replicas",
 			Kind:         deploymentKind,
@@ -494,9 +496,9 @@ func WidgetOwnsDeployment() Ownership[*testapi.Widget, *appsv1.Deployment] {
 // has to call Cleanup.
 func WidgetOwnsReplicaSet() Ownership[*testapi.Widget, *appsv1.ReplicaSet] {
 	return owns.New(owns.Rules[*testapi.Widget, *appsv1.ReplicaSet]{
-		Name:     "WidgetOwnsReplicaSet",
-		Owner:    widgetKind,
-		Recorded: true,
+		Name:    "WidgetOwnsReplicaSet",
+		Owner:   widgetKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*appsv1.ReplicaSet]{
 			Marker:       "+kube:owns:type=apps/v1.ReplicaSet,crossNamespace=true,fields=spec.replicas",
 			Kind:         replicaSetKind,
@@ -558,10 +560,10 @@ func WidgetOwnsOwnPod() Ownership[*testapi.Widget, *corev1.Pod] {
 // those, so a finalizer has to call Cleanup.
 func WidgetOwnsPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Pod]{
-		Name:     "WidgetOwnsPod",
-		Owner:    widgetKind,
-		Via:      []*object.Kind{deploymentKind, replicaSetKind},
-		Recorded: true,
+		Name:    "WidgetOwnsPod",
+		Owner:   widgetKind,
+		Via:     via.Through{deploymentKind, replicaSetKind},
+		Records: recorded.Records{},
 		Child: filter.Rules[*corev1.Pod]{
 			Marker:       "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},crossNamespace=true,fields=status.phase",
 			Kind:         podKind,
@@ -626,7 +628,7 @@ func WidgetOwnsDeepPod() Ownership[*testapi.Widget, *corev1.Pod] {
 	return owns.New(owns.Rules[*testapi.Widget, *corev1.Pod]{
 		Name:  "WidgetOwnsDeepPod",
 		Owner: widgetKind,
-		Via:   []*object.Kind{widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind},
+		Via:   via.Through{widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind, widgetKind},
 		Child: filter.Rules[*corev1.Pod]{
 			Marker:       "+kube:owns:type=core/v1.Pod,name=DeepPod,via={Widget,Widget,Widget,Widget,Widget,Widget,Widget,Widget},fields=status.phase",
 			Kind:         podKind,
