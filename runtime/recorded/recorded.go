@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/relation"
@@ -41,8 +40,8 @@ func (Records) Write(l *owns.Link, child client.Object, owner owns.OwnerID) erro
 
 // Same implements owns.Records.
 func (Records) Same(l *owns.Link, a, b client.Object) bool {
-	return equal.Entry(a.GetAnnotations(), b.GetAnnotations(), l.RecordKey, equal.Value) &&
-		equal.Entry(a.GetLabels(), b.GetLabels(), owns.LabelKey(l.RecordKey), equal.Value)
+	label := owns.LabelKey(l.RecordKey)
+	return a.GetAnnotations()[l.RecordKey] == b.GetAnnotations()[l.RecordKey] && a.GetLabels()[label] == b.GetLabels()[label]
 }
 
 // WarnOfHalves implements owns.Records.

@@ -29,12 +29,12 @@ const (
 // fixedImports and runtimeImports keep their own names, unless a file of the user's declares one.
 var (
 	fixedImports = []string{
-		"bytes", "cmp", "context", "maps", "reflect", "slices", "strconv", "strings", "time",
+		"bytes", "cmp", "context", "maps", "reflect", "slices", "strconv", "strings", "time", "k8s.io/utils/ptr",
 		clientPackage, protoPackage, resourcePackage, schemaPackage, typesPackage,
 	}
 	runtimeImports = []string{
-		"audit", "cacheplan", "controller", "deep", "equal", "filter", "hash", "index", "match", "namedby", "normalize", "object", "owns", "rawjson", "reads", "recorded",
-		"ref", "refname", "relation", "selects", "split", "via", "whole",
+		"audit", "cacheplan", "controller", "deep", "equal", "filter", "hash", "index", "match", "namedby", "normalize", "object", "owns", "quantity", "rawjson",
+		"reads", "recorded", "ref", "refname", "relation", "selects", "split", "via", "whole",
 	}
 )
 
