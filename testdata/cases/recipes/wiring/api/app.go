@@ -3,7 +3,7 @@ package api
 
 import "example.com/cases/recipes/api"
 
-// App has two controllers.
+// App has three controllers. The last is for the +kube:ref on the field tlsSecret.
 //
 // +kube:predicate:name=Notes,fields=metadata.annotations
 // +kube:namedBy:type=core/v1.Pod,path=metadata.labels["example.com/app"]
@@ -11,6 +11,7 @@ import "example.com/cases/recipes/api"
 // +kube:ref:type=core/v1.Secret,path=spec.tlsSecret,name=Shared,fixedNamespace=true
 // +kube:controller:relations={OwnsConfigMap,RefsShared}
 // +kube:controller:name=Notes,predicate=Notes,relations=NamedByPod
+// +kube:controller:name=Certificate,relations=RefsSecret
 type App = api.App
 
 // LooseApp is App for a reconciler that reads Unstructured objects.
