@@ -34,6 +34,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/quantity"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/refname"
+	"github.com/predicategen/predicate-gen/runtime/split"
 	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
@@ -172,6 +173,7 @@ func RouteRefsConfigMap() Reference[*events.Route, *corev1.ConfigMap] {
 			return names
 		},
 		ReadWhole:    whole.Read,
+		Split:        split.Reader,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.ConfigMap]{
 			Kind:        configMapKind,

@@ -30,7 +30,10 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
+	"github.com/predicategen/predicate-gen/runtime/recorded"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/split"
+	"github.com/predicategen/predicate-gen/runtime/via"
 	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
@@ -267,10 +270,10 @@ func WidgetOwnsPodDisruptionBudget() Ownership[*apiv1.Widget, *policyv1.PodDisru
 // to call Cleanup.
 func WidgetOwnsConfigMap() Ownership[*apiv1.Widget, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*apiv1.Widget, *corev1.ConfigMap]{
-		Name:     "WidgetOwnsConfigMap",
-		Owner:    widgetKind,
-		Recorded: true,
-		Labels:   managerCacheLabels,
+		Name:    "WidgetOwnsConfigMap",
+		Owner:   widgetKind,
+		Records: recorded.Records{},
+		Labels:  managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Marker:       "+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
 			Kind:         configMapKind,
@@ -304,7 +307,7 @@ func WidgetOwnsPod() Ownership[*apiv1.Widget, *corev1.Pod] {
 	return owns.New(owns.Rules[*apiv1.Widget, *corev1.Pod]{
 		Name:   "WidgetOwnsPod",
 		Owner:  widgetKind,
-		Via:    []*object.Kind{deploymentKind, replicaSetKind},
+		Via:    via.Through{deploymentKind, replicaSetKind},
 		Labels: managerCacheLabels,
 		Child: filter.Rules[*corev1.Pod]{
 			Marker:       "+kube:owns:type=core/v1.Pod,via={apps/v1.Deployment,apps/v1.ReplicaSet},fields=status.phase",
@@ -334,6 +337,7 @@ func WidgetRefsSecret() Reference[*apiv1.Widget, *corev1.Secret] {
 			return names
 		},
 		ReadWhole:    whole.Read,
+		Split:        split.Reader,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,

@@ -27,7 +27,10 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/reads"
+	"github.com/predicategen/predicate-gen/runtime/recorded"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/split"
+	"github.com/predicategen/predicate-gen/runtime/via"
 	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
@@ -175,10 +178,10 @@ func ServiceAccountPredicate() Predicate[*corev1.ServiceAccount] {
 // finalizer has to call Cleanup.
 func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.ConfigMap]{
-		Name:     "ServiceAccountOwnsConfigMap",
-		Owner:    serviceAccountKind,
-		Recorded: true,
-		Labels:   managerCacheLabels,
+		Name:    "ServiceAccountOwnsConfigMap",
+		Owner:   serviceAccountKind,
+		Records: recorded.Records{},
+		Labels:  managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Marker:       "+kube:owns:for=core/v1.ServiceAccount,type=core/v1.ConfigMap,crossNamespace=true,fields={data,binaryData}",
 			Kind:         configMapKind,
@@ -254,7 +257,7 @@ func ServiceAccountOwnsPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
 		Name:   "ServiceAccountOwnsPod",
 		Owner:  serviceAccountKind,
-		Via:    []*object.Kind{deploymentKind, replicaSetKind},
+		Via:    via.Through{deploymentKind, replicaSetKind},
 		Labels: managerCacheLabels,
 		Child: filter.Rules[*corev1.Pod]{
 			Kind:        podKind,
@@ -292,7 +295,7 @@ func ServiceAccountOwnsStatefulPod() Ownership[*corev1.ServiceAccount, *corev1.P
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
 		Name:   "ServiceAccountOwnsStatefulPod",
 		Owner:  serviceAccountKind,
-		Via:    []*object.Kind{statefulSetKind},
+		Via:    via.Through{statefulSetKind},
 		Labels: managerCacheLabels,
 		Child: filter.Rules[*corev1.Pod]{
 			Kind:        podKind,
@@ -340,6 +343,7 @@ func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret
 			return names
 		},
 		ReadWhole:    whole.Read,
+		Split:        split.Reader,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,

@@ -25,6 +25,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
+	"github.com/predicategen/predicate-gen/runtime/recorded"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 )
 
@@ -58,6 +59,23 @@ func AppNotesController() *Controller[*api.App] {
 		Primary: AppNotesPredicate(),
 		Relations: []Relation{
 			AppNamedByPod(),
+		},
+	})
+}
+
+// AppCertificateController sets up a controller that reconciles an App when
+// AppPredicate or AppRefsSecret passes an event.
+//
+//	+kube:controller:name=Certificate,relations=RefsSecret
+//
+// If a reconcile may have read a stale App from the cache, one more follows.
+func AppCertificateController() *Controller[*api.App] {
+	return controller.New(controller.Rules[*api.App]{
+		Name:    "app_certificate",
+		Kind:    appKind,
+		Primary: AppPredicate(),
+		Relations: []Relation{
+			AppRefsSecret(),
 		},
 	})
 }
@@ -126,7 +144,7 @@ func AppOwnsConfigMap() Ownership[*api.App, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*api.App, *corev1.ConfigMap]{
 		Name:         "AppOwnsConfigMap",
 		Owner:        appKind,
-		Recorded:     true,
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind:        configMapKind,

@@ -14,15 +14,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
 	"github.com/predicategen/predicate-gen/runtime/controller"
-	"github.com/predicategen/predicate-gen/runtime/equal"
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/selects"
+	"github.com/predicategen/predicate-gen/runtime/split"
 	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
@@ -63,7 +64,7 @@ func BoothPredicate() Predicate[*shopv1.Booth] {
 		Fields: func(a, b *shopv1.Booth, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
+			changes.Check("spec.interval", ptr.Equal(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -137,7 +138,7 @@ func DepotPredicate() Predicate[*shopv1.Depot] {
 		Fields: func(a, b *shopv1.Depot, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
+			changes.Check("spec.interval", ptr.Equal(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -163,6 +164,7 @@ func DepotRefsSecret() Reference[*shopv1.Depot, *corev1.Secret] {
 			return names
 		},
 		ReadWhole:    whole.Read,
+		Split:        split.Reader,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,
@@ -239,7 +241,7 @@ func KioskPredicate() Predicate[*shopv1.Kiosk] {
 		Fields: func(a, b *shopv1.Kiosk, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
+			changes.Check("spec.interval", ptr.Equal(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))

@@ -23,6 +23,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/namedby"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
+	"github.com/predicategen/predicate-gen/runtime/recorded"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 )
 
@@ -100,7 +101,7 @@ func KioskPredicate() Predicate[*shopv1.Kiosk] {
 		Fields: func(a, b *shopv1.Kiosk, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
+			changes.Check("spec.interval", ptr.Equal(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -122,7 +123,7 @@ func KioskOwnsLimitRange() Ownership[*shopv1.Kiosk, *corev1.LimitRange] {
 	return owns.New(owns.Rules[*shopv1.Kiosk, *corev1.LimitRange]{
 		Name:         "KioskOwnsLimitRange",
 		Owner:        kioskKind,
-		Recorded:     true,
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.LimitRange]{

@@ -18,6 +18,8 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/split"
+	"github.com/predicategen/predicate-gen/runtime/via"
 	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
@@ -85,7 +87,7 @@ func ServiceAccountOwnsPod() Ownership[*corev1.ServiceAccount, *corev1.Pod] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.Pod]{
 		Name:   "ServiceAccountOwnsPod",
 		Owner:  serviceAccountKind,
-		Via:    []*object.Kind{deploymentKind, replicaSetKind},
+		Via:    via.Through{deploymentKind, replicaSetKind},
 		Labels: managerCacheLabels,
 		Child: filter.Rules[*corev1.Pod]{
 			Kind:        podKind,
@@ -113,6 +115,7 @@ func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret
 			return names
 		},
 		ReadWhole:    whole.Read,
+		Split:        split.Reader,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,

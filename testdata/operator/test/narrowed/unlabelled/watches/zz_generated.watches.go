@@ -16,7 +16,9 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
+	"github.com/predicategen/predicate-gen/runtime/recorded"
 	"github.com/predicategen/predicate-gen/runtime/ref"
+	"github.com/predicategen/predicate-gen/runtime/split"
 	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
@@ -51,9 +53,9 @@ func ManagerCache() CachePlan {
 // finalizer has to call Cleanup.
 func ServiceAccountOwnsConfigMap() Ownership[*corev1.ServiceAccount, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*corev1.ServiceAccount, *corev1.ConfigMap]{
-		Name:     "ServiceAccountOwnsConfigMap",
-		Owner:    serviceAccountKind,
-		Recorded: true,
+		Name:    "ServiceAccountOwnsConfigMap",
+		Owner:   serviceAccountKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind:        configMapKind,
 			EveryUpdate: true,
@@ -80,6 +82,7 @@ func ServiceAccountRefsSecret() Reference[*corev1.ServiceAccount, *corev1.Secret
 			return names
 		},
 		ReadWhole:    whole.Read,
+		Split:        split.Reader,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,

@@ -55,6 +55,8 @@ type Controller[T client.Object] struct {
 	mu                  sync.Mutex
 	rules               Rules[T]
 	replacement, narrow predicate.Predicate
+	// added holds the relations that were given to Watch.
+	added []relation.Relation
 
 	causes causeLog
 	setup  atomic.Pointer[Setup]
@@ -139,27 +141,34 @@ func (c *Controller[T]) Filter(p predicate.Predicate) *Controller[T] {
 	return c.configure("Filter", func() { c.narrow = filter.Both(c.narrow, p) })
 }
 
-// Watch adds relations, and returns c. Each replaces the one from the same marker, or from the same call of NewMapping.
+// Watch adds relations, and returns c. Each replaces its marker's own. A marker, or a call of NewMapping,
+// has one watch for each cache of In and namespace of InNamespace, which is the one that was passed last.
 func (c *Controller[T]) Watch(relations ...relation.Relation) *Controller[T] {
 	return c.configure("Watch", func() {
 		for _, added := range relations {
-			if at := c.indexOf(added); at >= 0 {
-				c.rules.Relations[at] = added
-			} else if added != nil {
-				c.rules.Relations = append(c.rules.Relations, added)
+			if added != nil {
+				c.remove(added, false)
+				c.added = append(c.added, added)
 			}
 		}
 	})
 }
 
 // Without takes relations away, with their informers and indexes, and returns c.
+// One with In or InNamespace leaves those that Watch added for other caches and namespaces.
 func (c *Controller[T]) Without(relations ...relation.Relation) *Controller[T] {
 	return c.configure("Without", func() {
 		for _, removed := range relations {
-			if at := c.indexOf(removed); at >= 0 {
-				c.rules.Relations = slices.Delete(c.rules.Relations, at, at+1)
-			}
+			c.remove(removed, removed == nil || relation.PlaceOf(removed) == relation.Place{})
 		}
+	})
+}
+
+// remove takes away the relation of r's marker, and the added ones in r's place, or everywhere.
+func (c *Controller[T]) remove(r relation.Relation, everywhere bool) {
+	c.rules.Relations = slices.DeleteFunc(c.rules.Relations, func(other relation.Relation) bool { return relation.Same(r, other) })
+	c.added = slices.DeleteFunc(c.added, func(other relation.Relation) bool {
+		return relation.Same(r, other) && (everywhere || relation.PlaceOf(r) == relation.PlaceOf(other))
 	})
 }
 
@@ -178,10 +187,6 @@ func (c *Controller[T]) Reader(inner client.Reader) client.Reader {
 		inner = c.rules.Observers[i].Reader(inner)
 	}
 	return inner
-}
-
-func (c *Controller[T]) indexOf(wanted relation.Relation) int {
-	return slices.IndexFunc(c.rules.Relations, func(other relation.Relation) bool { return relation.Same(wanted, other) })
 }
 
 func (c *Controller[T]) configure(method string, change func()) *Controller[T] {
@@ -204,7 +209,7 @@ func (c *Controller[T]) setUp(mgr manager.Manager, informers cache.Cache) *Setup
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := &Setup{Kind: c.rules.Kind, Manager: mgr, name: c.rules.Name, narrow: c.narrow, causes: &c.causes}
-	for _, each := range c.rules.Relations {
+	for _, each := range slices.Concat(c.rules.Relations, c.added) {
 		s.add(relation.NewSource(each, informers))
 	}
 	if mgr != nil {

@@ -4,18 +4,13 @@
 package owns
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"example.com/copied/api/v1/watches/internal/filter"
 	"example.com/copied/api/v1/watches/internal/index"
@@ -25,6 +20,16 @@ import (
 
 // Chain is the links from an owner down to a child. A direct relation has one.
 type Chain []Link
+
+// Via is what only a chain of several links needs. Package via has it.
+type Via interface {
+	// Kinds lists those between the owner and the child, from the owner down.
+	Kinds() []*object.Kind
+	// Wire adds the watches on those, and has every watch route its events to the top of the chain.
+	Wire(Chain, client.Reader, *relation.Wiring)
+	// Descend follows the chain from the owner's own children to its end.
+	Descend(ctx context.Context, c Chain, reader client.Reader, children []client.Object) ([]client.Object, error)
+}
 
 // IndexName returns the name of the index on each kind below the owner.
 func (c Chain) IndexName() string {
@@ -40,7 +45,7 @@ func (c Chain) IndexName() string {
 	if c[0].anyOwner {
 		name += "/any"
 	}
-	if c[0].recordKey != "" {
+	if c[0].records != nil {
 		name += "/recorded"
 	}
 	if c[0].alwaysRecord {
@@ -75,136 +80,47 @@ func (c Chain) indexOf(level int) index.Definition {
 	return index.Definition{Kind: c[level].Watched, Name: c.IndexName(), Keys: c.indexKeys, InMetadata: true}
 }
 
-// router routes the events of the chain's last kind to the owners at its top.
-func (c Chain) router(reader client.Reader) *relation.Router {
-	last := &c[len(c)-1]
-	var warned atomic.Bool
-	return &relation.Router{
-		Kind:    last.Child,
-		StateOf: func(child client.Object) string { return fmt.Sprint(last.AppendOwners(nil, child)) },
-		Find: func(ctx context.Context, child client.Object, keys []types.NamespacedName) (_ []types.NamespacedName, err error) {
-			var buffer [2]OwnerID
-			owners := last.AppendOwners(buffer[:0], child)
-			if len(owners) == 0 && last.recordKey != "" && !warned.Load() {
-				if err := checkOwnerRecord(child, last.Child, last.recordKey); err != nil && !warned.Swap(true) {
-					object.Log(ctx).Error(err,
-						"A child has half of its owner record, so it wakes no owner and no List finds it; if a Transform of the cache strips the other half, keep that key",
-						"kind", last.Child.GVK.Kind, "object", client.ObjectKeyFromObject(child))
-				}
-			}
-			if len(c) > 1 {
-				owners, err = c[:len(c)-1].climb(ctx, reader, owners)
-			}
-			for _, owner := range owners {
-				keys = append(keys, owner.Key)
-			}
-			return keys, err
-		},
+// Children returns the objects that name parent at one level, sorted. Its UID counts only if byUID.
+func (c Chain) Children(ctx context.Context, reader client.Reader, level int, parent OwnerID, byUID bool) ([]client.Object, error) {
+	link := &c[level]
+	var within client.InNamespace
+	if link.records == nil {
+		within = client.InNamespace(parent.Key.Namespace)
 	}
+	children, err := index.List[client.Object](object.WithMetadataSufficing(ctx, level < len(c)-1), reader, c.indexOf(level), c.IndexKey(level, parent.Key), within)
+	return slices.DeleteFunc(children, func(child client.Object) bool {
+		owners := link.AppendOwners(nil, child)
+		if link.alwaysRecord && !byUID { // In another cluster, an ownerReference of that name is to another object.
+			owners = link.appendRecorded(nil, child)
+		}
+		return !slices.ContainsFunc(owners, func(named OwnerID) bool { return named == parent || named.Key == parent.Key && !byUID })
+	}), err
 }
 
-// climb follows objects of the chain's last kind up to the owners at its top.
-// It takes one step for each link, so a cycle of owners cannot hold it.
-func (c Chain) climb(ctx context.Context, reader client.Reader, objects []OwnerID) (owners []OwnerID, failure error) {
-	ctx = object.WithMetadataSufficing(ctx, true)
-	for level := len(c) - 1; level >= 0; level-- {
-		link := &c[level]
-		if reader == nil {
-			return nil, fmt.Errorf("via needs a reader for %s", link.Child.GVK.Kind)
-		}
-		owners = nil
-		for _, id := range object.Distinct(objects) {
-			obj := link.Watched.New()
-			switch err := reader.Get(ctx, id.Key, obj); {
-			case index.IsOutsideCache(err): // No link in that namespace is ours to see.
-			case client.IgnoreNotFound(err) != nil:
-				failure = fmt.Errorf("reading %s %s: %w", link.Child.GVK.Kind, object.KeyText(id.Key), err)
-			case err == nil && obj.GetUID() == id.UID:
-				owners = link.AppendOwners(owners, obj)
-			}
-		}
-		objects = owners
-	}
-	return owners, failure
-}
-
-// listDescendants follows the chain down from owner, whose UID counts only if byUID.
-func listDescendants[C client.Object](ctx context.Context, reader client.Reader, chain Chain, owner OwnerID, byUID bool) ([]C, error) {
-	parents := []OwnerID{owner}
-	var descendants []client.Object
-	for level := range chain {
-		link := &chain[level]
-		ctx := object.WithMetadataSufficing(ctx, level < len(chain)-1)
-		var next []OwnerID
-		seen := map[types.NamespacedName]bool{}
-		for _, parent := range parents {
-			var within client.InNamespace
-			if link.recordKey == "" {
-				within = client.InNamespace(parent.Key.Namespace)
-			}
-			children, err := index.List[client.Object](ctx, reader, chain.indexOf(level), chain.IndexKey(level, parent.Key), within)
-			if err != nil {
-				return nil, err
-			}
-			for _, child := range children {
-				key := client.ObjectKeyFromObject(child)
-				owners := link.AppendOwners(nil, child)
-				if link.alwaysRecord && !byUID { // In another cluster, an ownerReference of that name is to another object.
-					owners = link.appendRecorded(nil, child)
-				}
-				if seen[key] || !slices.ContainsFunc(owners, func(named OwnerID) bool {
-					return named == parent || named.Key == parent.Key && level == 0 && !byUID
-				}) {
-					continue
-				}
-				seen[key] = true
-				if level < len(chain)-1 {
-					next = append(next, chain[level+1].idOf(child))
-				} else {
-					descendants = append(descendants, child)
-				}
-			}
-		}
-		parents = next
-	}
-	object.Sort(descendants)
-	return object.AllAs[C](chain[len(chain)-1].Child, descendants)
-}
-
-// wire describes the watches on the chain's kinds. gate is that of the last.
-func (c Chain) wire(reader client.Reader, in cache.Cache, gate filter.Gate, optional bool) *relation.Wiring {
-	reader = cmp.Or[client.Reader](in, reader)
+// wire describes the watch on the chain's last kind, which has gate, and the indexes on all.
+func (c Chain) wire(in cache.Cache, gate filter.Gate, optional bool) *relation.Wiring {
 	owner, last := c[0].Owner, &c[len(c)-1]
 	wiring := &relation.Wiring{
 		Description: owner.GVK.Kind + " owns " + last.Child.GVK.Kind,
 		Subject:     owner,
 		Stated:      []*object.Kind{owner},
 		Optional:    optional,
-		Watches:     []*relation.Watch{{Object: last.Watched.New(), Router: c.router(reader), Gate: gate, InMetadata: true}},
+		Watches:     []*relation.Watch{{Object: last.Watched.New(), Router: last.Router(), Gate: gate, InMetadata: true}},
 	}
 	for i := range c {
-		link, definition := &c[i], c.indexOf(i)
+		definition := c.indexOf(i)
 		definition.In = in
-		wiring.Stated, wiring.Indexes = append(wiring.Stated, link.Child), append(wiring.Indexes, definition)
-		if link == last {
-			break
-		}
-		// A child's event leads nowhere while a link above it is not cached yet,
-		// or is gone. That link's own creation or deletion wakes the owner instead.
-		relinked := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-			before, after := e.ObjectOld, e.ObjectNew
-			return object.IsDeletion(object.UpdateKind(before, after), before, after) || !link.sameOwners(before, after)
-		}}
-		wiring.Watches = append(wiring.Watches, &relation.Watch{
-			Object:     link.Watched.New(),
-			Router:     c[:i+1].router(reader),
-			Gate:       filter.PlainGate(relinked, filter.LifecyclePaths),
-			Between:    true,
-			InMetadata: true,
-		})
+		wiring.Stated, wiring.Indexes = append(wiring.Stated, c[i].Child), append(wiring.Indexes, definition)
 	}
-	if last.recordKey != "" {
-		wiring.Indexes = append(wiring.Indexes, orphanIndex(owner))
+	if last.records != nil {
+		wiring.Indexes = append(wiring.Indexes, noting(owner, "orphaning", func(obj client.Object) {
+			if hasOrphanFinalizer(obj) {
+				orphaning.Add(obj.GetUID(), true)
+			}
+		}))
+	}
+	if child := c[0].Child.GVK.GroupKind(); in != nil && !c[0].alwaysRecord {
+		wiring.Indexes = append(wiring.Indexes, noting(owner, "away/"+child.String(), func(obj client.Object) { watchedAway.Add(family{obj.GetUID(), child}, true) }))
 	}
 	return wiring
 }

@@ -13,6 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -23,6 +25,7 @@ import (
 )
 
 var errCachedReader = errors.New("the live reader answers from a cache, which may lack a new child or a live owner; pass mgr.GetAPIReader()")
+var errMayBeAway = errors.New("it may be alive in another cluster than its children; call OwnerIn(mgr.GetAPIReader()) first")
 
 // childSweep deletes or releases one owner's children. It trusts no cache:
 // every object is read live, and every write holds only if the object is still
@@ -54,7 +57,14 @@ func (s childSweep) cleanup(ctx context.Context, owner client.Object, owners cli
 	if err := s.validate(ctx); err != nil {
 		return false, err
 	}
-	orphan, err := s.confirmDeleted(ctx, owners, mayBeAway)
+	_, isWatchedAway := watchedAway.Get(family{s.owner.UID, s.link.Child.GVK.GroupKind()})
+	orphan, err := s.confirmDeleted(ctx, owners, mayBeAway || isWatchedAway)
+	if errors.Is(err, errMayBeAway) {
+		// Without a child it does not matter, as for a call after the finalizer has gone.
+		if isDone, _ := s.isChildless(ctx, s.scopes()); isDone {
+			return true, nil
+		}
+	}
 	if err != nil {
 		return false, err
 	}
@@ -64,7 +74,12 @@ func (s childSweep) cleanup(ctx context.Context, owner client.Object, owners cli
 	var deleted []childScope
 	held := false
 	scan, err := s.eachChild(ctx, s.scopes(), func(child client.Object) error {
-		if orphan || s.hasOtherOwners(child) || s.waitsForOwner(ctx, owners, child) {
+		if orphan || s.hasOtherOwners(child) {
+			return s.release(ctx, child)
+		}
+		if waits, err := s.waitsForOwner(ctx, owners, child); err != nil {
+			return err
+		} else if waits {
 			return s.release(ctx, child)
 		}
 		held = held || child.GetDeletionTimestamp() != nil || len(child.GetFinalizers()) > 0
@@ -83,7 +98,11 @@ func (s childSweep) cleanup(ctx context.Context, owner client.Object, owners cli
 	if scan.requests > len(scopes) && len(deleted) < scan.requests {
 		scopes = deleted
 	}
-	scan, err = s.eachChild(ctx, scopes, func(client.Object) error { return nil })
+	return s.isChildless(ctx, scopes)
+}
+
+func (s childSweep) isChildless(ctx context.Context, scopes []childScope) (bool, error) {
+	scan, err := s.eachChild(ctx, scopes, func(client.Object) error { return nil })
 	return err == nil && !scan.found, err
 }
 
@@ -97,7 +116,7 @@ func (s childSweep) confirmDeleted(ctx context.Context, owners client.Reader, ma
 	err = s.live.Get(ctx, s.owner.Key, current)
 	switch missing := index.NotFoundDetails(err); {
 	case mayBeAway && (err != nil || current.GetUID() != s.owner.UID):
-		return false, errors.Join(fmt.Errorf("refusing to clean up after %s: it may be alive in another cluster than its children; call OwnerIn(mgr.GetAPIReader()) first", name), err)
+		return false, errors.Join(fmt.Errorf("refusing to clean up after %s: %w", name, errMayBeAway), err)
 	case missing != nil && missing.Name == s.owner.Key.Name:
 	case err != nil:
 		return false, fmt.Errorf("reading %s: %w", name, err)
@@ -138,17 +157,11 @@ func (s childSweep) hasOtherOwners(child client.Object) bool {
 
 // waitsForOwner reports whether child cannot go before the owner does, whose
 // finalizer would then wait for ever: it is the owner's Namespace, or the owner.
-func (s childSweep) waitsForOwner(ctx context.Context, owners client.Reader, child client.Object) bool {
-	if kind := s.link.Child.GVK; kind.Group == "" && kind.Kind == "Namespace" && child.GetName() == s.owner.Key.Namespace {
-		// It is only a namesake if the owner is in its own cluster, and not in this one.
-		here, there := s.link.Owner.AsMetadata().New(), s.link.Owner.AsMetadata().New()
-		if owners == nil || owners.Get(ctx, s.owner.Key, there) != nil || there.GetUID() != s.owner.UID {
-			return true
-		}
-		err := s.live.Get(ctx, s.owner.Key, here)
-		return here.GetUID() == s.owner.UID || client.IgnoreNotFound(err) != nil && !apimeta.IsNoMatchError(err)
+func (s childSweep) waitsForOwner(ctx context.Context, owners client.Reader, child client.Object) (bool, error) {
+	if isItself := s.link.isOwnerItself(s.owner, child); isItself || s.link.records == nil {
+		return isItself, nil
 	}
-	return s.link.isOwnerItself(s.owner, child)
+	return s.link.records.HoldsOwner(ctx, s.link, s.live, owners, child, s.owner)
 }
 
 func (s childSweep) release(ctx context.Context, child client.Object) error {
@@ -175,12 +188,22 @@ func hasOrphanFinalizer(obj client.Object) bool {
 // garbage collector takes that off at once, and knows nothing of recorded children.
 var orphaning = lru.New(100_000)
 
-// orphanIndex fills orphaning. It has no keys, and is an index because a cache calls that for
-// each version of an object before Reconcile can read a later one, on a standby replica too.
-func orphanIndex(owner *object.Kind) index.Definition {
-	return index.Definition{Kind: owner, Name: "predicate-gen/orphaning" + index.PerCopy, Keys: func(obj client.Object) []string {
-		if hasOrphanFinalizer(obj) && obj.GetUID() != "" {
-			orphaning.Add(obj.GetUID(), true)
+// watchedAway holds the families whose owner was cached by a relation with In.
+// Their children may be in another cluster, also for a copy of the relation without In.
+var watchedAway = lru.New(100_000)
+
+// family is one owner's children of one kind.
+type family struct {
+	owner types.UID
+	child schema.GroupKind
+}
+
+// noting returns an index that calls note for each owner. It has no keys, and is an index because a cache
+// calls that for each version of an object before Reconcile can read a later one, on a standby replica too.
+func noting(owner *object.Kind, name string, note func(client.Object)) index.Definition {
+	return index.Definition{Kind: owner, Name: "predicate-gen/" + name + index.PerCopy, Keys: func(obj client.Object) []string {
+		if obj.GetUID() != "" {
+			note(obj)
 		}
 		return nil
 	}}
@@ -195,8 +218,8 @@ func (s childSweep) scopes() (scopes []childScope) {
 	if s.link.Child.Namespaced || !s.link.Owner.Namespaced {
 		scopes = append(scopes, childScope{client.InNamespace(s.owner.Key.Namespace)})
 	}
-	switch label := ownerLabelKey(s.link.recordKey); {
-	case s.link.recordKey == "":
+	switch label := LabelKey(s.link.RecordKey); {
+	case s.link.RecordKey == "":
 		return scopes
 	case s.owner.UID == "":
 		return append(scopes, childScope{client.HasLabels{label}})

@@ -5,6 +5,8 @@ package owns
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/copied/api/v1/watches/internal/object"
+	"example.com/copied/api/v1/watches/internal/relation"
 )
 
 // Link is one step of ownership: how a child of one kind names an owner of another.
@@ -23,9 +26,10 @@ type Link struct {
 	Watched *object.Kind
 	// anyOwner accepts owners that are not the child's controller.
 	anyOwner bool
-	// recordKey is the annotation that names the owner where an
-	// ownerReference cannot. It is empty if the link has no such children.
-	recordKey string
+	// RecordKey is the annotation that names the owner where an ownerReference
+	// cannot. It is empty, and records is nil, if the link has no such children.
+	RecordKey string
+	records   Records
 	// alwaysRecord rules out an ownerReference, which another cluster's garbage collector would act on.
 	alwaysRecord bool
 }
@@ -36,7 +40,8 @@ type OwnerID struct {
 	UID types.UID
 }
 
-func (l *Link) idOf(owner client.Object) OwnerID {
+// IDOf returns what names an object of the owner's kind.
+func (l *Link) IDOf(owner client.Object) OwnerID {
 	return OwnerID{l.ownerKey(client.ObjectKeyFromObject(owner)), owner.GetUID()}
 }
 
@@ -82,10 +87,29 @@ func (l *Link) AppendOwners(owners []OwnerID, child client.Object) []OwnerID {
 	return l.appendRecorded(owners, child)
 }
 
+// Router routes the events of a child to the owners that it names over this link.
+func (l *Link) Router() *relation.Router {
+	router := &relation.Router{
+		Kind:    l.Child,
+		StateOf: func(child client.Object) string { return fmt.Sprint(l.AppendOwners(nil, child)) },
+		Find: func(_ context.Context, child client.Object, keys []types.NamespacedName) ([]types.NamespacedName, error) {
+			var buffer [2]OwnerID
+			for _, owner := range l.AppendOwners(buffer[:0], child) {
+				keys = append(keys, owner.Key)
+			}
+			return keys, nil
+		},
+	}
+	if l.records != nil {
+		l.records.WarnOfHalves(l, router)
+	}
+	return router
+}
+
 // appendRecorded appends the owner in child's record. A record counts only where SetOwner writes one.
 func (l *Link) appendRecorded(owners []OwnerID, child client.Object) []OwnerID {
-	if l.recordKey != "" {
-		if owner, ok := readOwnerRecord(child, l.Child, l.recordKey); ok && (owner.Key.Namespace != "") == l.Owner.Namespaced && !l.canRefer(child, owner.Key.Namespace) {
+	if l.RecordKey != "" {
+		if owner, ok := readOwnerRecord(child, l.Child, l.RecordKey); ok && (owner.Key.Namespace != "") == l.Owner.Namespaced && !l.canRefer(child, owner.Key.Namespace) {
 			owners = append(owners, owner)
 		}
 	}
@@ -94,17 +118,17 @@ func (l *Link) appendRecorded(owners []OwnerID, child client.Object) []OwnerID {
 
 func (l *Link) isOwnerItself(owner OwnerID, child client.Object) bool {
 	isNamesake := l.alwaysRecord && child.GetUID() != owner.UID // It may be in another cluster.
-	return l.Owner.GVK.GroupKind() == l.Child.GVK.GroupKind() && l.idOf(child).Key == owner.Key && !isNamesake
+	return l.Owner.GVK.GroupKind() == l.Child.GVK.GroupKind() && l.IDOf(child).Key == owner.Key && !isNamesake
 }
 
-// sameOwners reports whether two versions of a child name the same owners over this link.
-func (l *Link) sameOwners(a, b client.Object) bool {
+// SameOwners reports whether two versions of a child name the same owners over this link.
+func (l *Link) SameOwners(a, b client.Object) bool {
 	return slices.Equal(l.AppendOwners(nil, a), l.AppendOwners(nil, b))
 }
 
-// setOwner makes child name owner. It changes nothing if it fails.
-func (l *Link) setOwner(owner, child client.Object) error {
-	id := l.idOf(owner)
+// setOwner makes child name owner. It changes nothing if it fails. isAway says that the two are in different clusters.
+func (l *Link) setOwner(owner, child client.Object, isAway bool) error {
+	id := l.IDOf(owner)
 	switch {
 	case id.Key.Name == "" || l.Owner.Namespaced && id.Key.Namespace == "":
 		return fmt.Errorf("the %s needs its name and namespace", l.Owner.GVK.Kind)
@@ -112,8 +136,10 @@ func (l *Link) setOwner(owner, child client.Object) error {
 		return fmt.Errorf("the %s needs its namespace first", l.Child.GVK.Kind)
 	case l.isOwnerItself(id, child):
 		return fmt.Errorf("a %s cannot own itself", l.Owner.GVK.Kind)
-	case !l.canRefer(child, id.Key.Namespace) && l.recordKey == "":
+	case !l.canRefer(child, id.Key.Namespace) && l.RecordKey == "":
 		return fmt.Errorf("the garbage collector would delete a child in namespace %q; add crossNamespace=true to the marker", child.GetNamespace())
+	case l.canRefer(child, id.Key.Namespace) && isAway:
+		return errors.New("another cluster's garbage collector would delete the child; add record=true to the marker, or in the owner's cluster leave out OwnerIn")
 	}
 
 	// A predecessor of the same name counts as the owner itself, as after a restore from backup.
@@ -135,7 +161,7 @@ func (l *Link) setOwner(owner, child client.Object) error {
 		}
 	}
 	if !l.canRefer(child, id.Key.Namespace) {
-		if err := writeOwnerRecord(child, l.Child, l.recordKey, id); err != nil {
+		if err := l.records.Write(l, child, id); err != nil {
 			return err
 		}
 		child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(refs), refersToOwner))
@@ -163,7 +189,8 @@ func (l *Link) removeOwner(owner OwnerID, child client.Object) {
 	child.SetOwnerReferences(slices.DeleteFunc(slices.Clone(child.GetOwnerReferences()), func(ref metav1.OwnerReference) bool {
 		return l.isOwnerKind(&ref) && ref.Name == owner.Key.Name && ref.UID == owner.UID
 	}))
-	if recorded, ok := readOwnerRecord(child, l.Child, l.recordKey); ok && recorded == owner {
-		eraseOwnerRecord(child, l.recordKey)
+	if recorded, ok := readOwnerRecord(child, l.Child, l.RecordKey); ok && recorded == owner {
+		delete(child.GetLabels(), LabelKey(l.RecordKey))
+		delete(child.GetAnnotations(), l.RecordKey)
 	}
 }

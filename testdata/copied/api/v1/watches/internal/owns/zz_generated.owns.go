@@ -6,6 +6,7 @@
 package owns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,11 +30,12 @@ type Rules[O, C client.Object] struct {
 	// Name is that of the generated function.
 	Name  string
 	Owner *object.Kind
-	Via   []*object.Kind
+	// Via is nil for the owner's own children.
+	Via Via
 	// AnyOwner accepts owners that are not the controller.
 	AnyOwner bool
-	// Recorded says that the owner's own children may be beyond the reach of an ownerReference.
-	Recorded bool
+	// Records is nil unless the owner's own children may be beyond the reach of an ownerReference.
+	Records Records
 	// AlwaysRecord says that they all are, since they may be in another cluster.
 	AlwaysRecord bool
 	Optional     bool
@@ -46,6 +48,7 @@ type Rules[O, C client.Object] struct {
 type Ownership[O, C, L client.Object] struct {
 	relation.Indexed[C]
 	chain    Chain
+	via      Via
 	labels   map[string]string
 	optional bool
 	// owners is the reader that was given to OwnerIn, or nil.
@@ -63,26 +66,32 @@ func NewMetadata[O, C client.Object](rules Rules[O, C]) Ownership[O, C, object.M
 }
 
 func newOwnership[L, O, C client.Object](rules Rules[O, C], metadataOnly bool) Ownership[O, C, L] {
-	kinds := slices.Concat([]*object.Kind{rules.Owner}, rules.Via, []*object.Kind{rules.Child.Kind})
+	kinds := []*object.Kind{rules.Owner, rules.Child.Kind}
+	if rules.Via != nil {
+		kinds = slices.Insert(kinds, 1, rules.Via.Kinds()...)
+	}
 	chain := make(Chain, len(kinds)-1)
 	for i := range chain {
 		watched := relation.Target{Kind: kinds[i+1], MetadataOnly: metadataOnly}.Watched()
 		chain[i] = Link{Owner: kinds[i], Child: kinds[i+1], Watched: watched, anyOwner: rules.AnyOwner}
 	}
-	if rules.Recorded {
-		key := ownerRecordKey(rules.Owner)
-		if chain[0].recordKey, chain[0].alwaysRecord = key, rules.AlwaysRecord; len(rules.Via) == 0 {
-			rules.Child.SameRecord = func(a, b client.Object) bool { return sameOwnerRecord(a, b, key) }
+	if first := &chain[0]; rules.Records != nil {
+		if first.records, first.RecordKey, first.alwaysRecord = rules.Records, ownerRecordKey(rules.Owner), rules.AlwaysRecord; rules.Via == nil {
+			rules.Child.SameRecord = func(a, b client.Object) bool { return rules.Records.Same(first, a, b) }
 		}
 	}
 	// Only the rules of another kind's predicate could drop a change of owners.
 	if child := &rules.Child; child.Only != nil || child.When != nil || child.Skip != nil || child.IgnoreOwnerReferences {
-		child.Relinked = func(a, b client.Object) bool { return !chain[len(chain)-1].sameOwners(a, b) }
+		child.Relinked = func(a, b client.Object) bool { return !chain[len(chain)-1].SameOwners(a, b) }
 	}
 	base := relation.NewBase(relation.ID{Function: rules.Name, Kind: rules.Owner}, rules.Child, func(reader client.Reader, in cache.Cache, p filter.Predicate[C]) *relation.Wiring {
-		return chain.wire(reader, in, filter.GateOf(p), rules.Optional)
+		wiring := chain.wire(in, filter.GateOf(p), rules.Optional)
+		if rules.Via != nil {
+			rules.Via.Wire(chain, cmp.Or[client.Reader](in, reader), wiring)
+		}
+		return wiring
 	})
-	return Ownership[O, C, L]{relation.Indexed[C]{Base: base}, chain, rules.Labels, rules.Optional, nil}
+	return Ownership[O, C, L]{relation.Indexed[C]{Base: base}, chain, rules.Via, rules.Labels, rules.Optional, nil}
 }
 
 // Filter returns a copy whose predicate also asks p about each event of a C, deletions too.
@@ -121,7 +130,7 @@ func (o Ownership[O, C, L]) List(ctx context.Context, reader client.Reader, owne
 	if object.IsNil(owner) {
 		return nil, errors.New("listing children: the owner is nil")
 	}
-	return o.list(ctx, reader, o.chain[0].idOf(owner), true)
+	return o.list(ctx, reader, o.chain[0].IDOf(owner), true)
 }
 
 // ListByName returns the children of every owner that has or had this name. It
@@ -132,15 +141,23 @@ func (o Ownership[O, C, L]) ListByName(ctx context.Context, reader client.Reader
 
 func (o Ownership[O, C, L]) list(ctx context.Context, reader client.Reader, owner OwnerID, byUID bool) ([]L, error) {
 	reader = relation.ReaderOf(o.Base, reader)
-	return relation.IfInstalled(relation.Target{Kind: o.chain[len(o.chain)-1].Child, Optional: o.optional}, reader, func() ([]L, error) {
-		return listDescendants[L](ctx, reader, o.chain, owner, byUID)
+	kind := o.chain[len(o.chain)-1].Child
+	return relation.IfInstalled(relation.Target{Kind: kind, Optional: o.optional}, reader, func() ([]L, error) {
+		children, err := o.chain.Children(ctx, reader, 0, owner, byUID)
+		if err == nil && o.via != nil {
+			children, err = o.via.Descend(ctx, o.chain, reader, children)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return object.AllAs[L](kind, children)
 	})
 }
 
 // SetOwner makes child name owner: in an ownerReference where that is legal,
 // and otherwise, or with record=true, in a label and an annotation. Give the child its name and
 // namespace first. SetOwner refuses a child that another controller has, and
-// takes one over from a predecessor of the same name.
+// takes one over from a predecessor of the same name. After OwnerIn it refuses to write an ownerReference.
 //
 // It also adds the label of a +kube:cache marker, unless child has that key already.
 func (o Ownership[O, C, L]) SetOwner(owner O, child C) error {
@@ -151,7 +168,7 @@ func (o Ownership[O, C, L]) SetOwner(owner O, child C) error {
 	if object.IsNil(child) {
 		return errors.New("SetOwner: the child is nil")
 	}
-	if err := link.setOwner(owner, child); err != nil {
+	if err := link.setOwner(owner, child, o.owners != nil); err != nil {
 		return fmt.Errorf("%s %s cannot own %s %s: %w", link.Owner.GVK.Kind, object.KeyText(client.ObjectKeyFromObject(owner)),
 			link.Child.GVK.Kind, object.KeyText(client.ObjectKeyFromObject(child)), err)
 	}
@@ -184,7 +201,7 @@ func (o Ownership[O, C, L]) Cleanup(ctx context.Context, live client.Reader, wri
 	if err != nil {
 		return false, err
 	}
-	in, sweep := relation.ReaderOf(o.Base, nil), childSweep{link, link.idOf(owner), live, writer, o.optional}
+	in, sweep := relation.ReaderOf(o.Base, nil), childSweep{link, link.IDOf(owner), live, writer, o.optional}
 	if done, err = sweep.cleanup(ctx, owner, o.owners, in != nil || link.alwaysRecord); !done || in == nil {
 		return done, err
 	}
@@ -205,7 +222,7 @@ func (o Ownership[O, C, L]) Release(ctx context.Context, live client.Reader, wri
 	if err != nil {
 		return err
 	}
-	return childSweep{link, link.idOf(owner), live, writer, o.optional}.releaseAll(ctx)
+	return childSweep{link, link.IDOf(owner), live, writer, o.optional}.releaseAll(ctx)
 }
 
 // directLink returns the link that a method which writes to children works on.

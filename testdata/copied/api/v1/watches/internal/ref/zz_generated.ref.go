@@ -44,6 +44,7 @@ type Rules[R, T client.Object] struct {
 	Index        string
 	MetadataOnly bool
 	ReadWhole    relation.ReadWhole
+	Split        relation.Split
 	// FixedNamespace says that all targets are in Namespace, which InNamespace sets.
 	FixedNamespace bool
 	Namespace      *string
@@ -81,8 +82,9 @@ func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, ta
 // objects, so that a failed read is not mistaken for a deletion.
 //
 // The objects are whole with metadataOnly=true too, and no older than the watch's last event.
+// With In as well, reader supplies them, and must be for that cache's cluster.
 func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer R) (targets []T, _ error) {
-	if reader = relation.ReaderOf(r.Base, reader); reader == nil || r.rules.CheckNamespace() != nil {
+	if reader = relation.WholeReaderOf(r.Base, reader, r.rules.Split); reader == nil || r.rules.CheckNamespace() != nil {
 		return nil, cmp.Or(r.rules.CheckNamespace(), fmt.Errorf("reading %s: the reader is nil", r.rules.Target.Kind.GVK.Kind))
 	}
 	for _, key := range r.Targets(referrer) {
@@ -120,6 +122,8 @@ func (r Reference[R, T]) ToTargets() relation.Mapping[R] {
 		return &relation.Wiring{
 			Description: target.GVK.Kind + " is named by " + referrer.GVK.Kind,
 			Invalid:     r.rules.CheckNamespace(),
+			Namespace:   ptr.Deref(r.rules.Namespace, ""),
+			OfSubjects:  true,
 			Subject:     target,
 			Stated:      []*object.Kind{target, referrer},
 			Watches:     []*relation.Watch{{Object: referrer.New(), Router: r.rules.ToTargets()}},

@@ -8,6 +8,7 @@ package relation
 import (
 	"context"
 	"errors"
+	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -47,6 +48,21 @@ func Same(a, b Relation) bool {
 	return a != nil && b != nil && a.identity() == b.identity()
 }
 
+// Place is what In and InNamespace say of a relation. It is the zero value without them.
+type Place struct {
+	in        any
+	namespace string
+}
+
+// PlaceOf returns a relation's place. A cache that == cannot compare equals none.
+func PlaceOf(r Relation) Place {
+	wiring := r.wire(nil)
+	if wiring.In != nil && !reflect.ValueOf(wiring.In).Comparable() {
+		return Place{wiring, wiring.Namespace}
+	}
+	return Place{wiring.In, wiring.Namespace}
+}
+
 // Wiring is all that a source and a controller need to know of a relation.
 type Wiring struct {
 	Description string
@@ -60,8 +76,10 @@ type Wiring struct {
 	Optional bool
 	// In is the cache of the watched kinds, or nil if it is the subject's.
 	In cache.Cache
-	// Namespace is one that the cache of the first watch must cover, or "".
-	Namespace string
+	// Namespace is the one that was given to InNamespace, or "". It is that of the
+	// first watch's objects, or with OfSubjects of the subjects. Their cache must cover it.
+	Namespace  string
+	OfSubjects bool
 
 	Indexes []index.Definition
 	// Reads lists the kinds that the lookups read, which must have synced before events flow.
@@ -140,6 +158,17 @@ func ReaderOf[T client.Object](b Base[T], reader client.Reader) client.Reader {
 		return b.in
 	}
 	return reader
+}
+
+// Split returns a reader that takes metadata from the cache that was given to In, and whole objects from bodies.
+type Split func(in, bodies client.Reader) client.Reader
+
+// WholeReaderOf is ReaderOf for whole Ts. split is nil unless only their metadata is watched.
+func WholeReaderOf[T client.Object](b Base[T], reader client.Reader, split Split) client.Reader {
+	if b.hasIn && split != nil {
+		return split(b.in, reader)
+	}
+	return ReaderOf(b, reader)
 }
 
 // Predicate returns the predicate for the events of Ts.

@@ -176,9 +176,13 @@ func (s *Source) sync(ctx context.Context, queue object.Queue) error {
 			return err
 		}
 	}
+	holder, held := s.watched(), s.Watches[0].Object
+	if s.OfSubjects {
+		holder, held = s.Cache, s.Subject.Object
+	}
 	probe := client.ObjectKey{Namespace: s.Namespace, Name: index.ImpossibleName}
-	if s.Namespace != "" && index.IsOutsideCache(s.watched().Get(ctx, probe, s.Watches[0].Object.DeepCopyObject().(client.Object))) {
-		return fmt.Errorf("the cache leaves out namespace %q, so no event would arrive; add it to the cache's options", s.Namespace)
+	if s.Namespace != "" && index.IsOutsideCache(holder.Get(ctx, probe, held.DeepCopyObject().(client.Object))) {
+		return fmt.Errorf("the cache leaves out namespace %q, so every event would be lost; add it to the cache's options", s.Namespace)
 	}
 	s.note(nil)
 

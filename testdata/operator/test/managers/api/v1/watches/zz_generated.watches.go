@@ -28,6 +28,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/reads"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/selects"
+	"github.com/predicategen/predicate-gen/runtime/split"
 	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
@@ -1015,6 +1016,7 @@ func VaultRefsSecret() Reference[*apiv1.Vault, *corev1.Secret] {
 			return names
 		},
 		ReadWhole:    whole.Read,
+		Split:        split.Reader,
 		MetadataOnly: true,
 		Target: filter.Rules[*corev1.Secret]{
 			Kind:        secretKind,

@@ -22,6 +22,8 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/filter"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
+	"github.com/predicategen/predicate-gen/runtime/recorded"
+	"github.com/predicategen/predicate-gen/runtime/via"
 )
 
 // TenantController sets up a controller that reconciles a Tenant when
@@ -81,9 +83,9 @@ func TenantPredicate() Predicate[*apiv1.Tenant] {
 // to call Cleanup.
 func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *corev1.Namespace]{
-		Name:     "TenantOwnsNamespace",
-		Owner:    tenantKind,
-		Recorded: true,
+		Name:    "TenantOwnsNamespace",
+		Owner:   tenantKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*corev1.Namespace]{
 			Kind:        namespaceKind,
 			EveryUpdate: true,
@@ -110,9 +112,9 @@ func TenantOwnsNamespace() Ownership[*apiv1.Tenant, *corev1.Namespace] {
 // to call Cleanup.
 func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *batchv1.Job]{
-		Name:     "TenantOwnsJob",
-		Owner:    tenantKind,
-		Recorded: true,
+		Name:    "TenantOwnsJob",
+		Owner:   tenantKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*batchv1.Job]{
 			Kind:         jobKind,
 			PassDeletion: object.IsDeletion,
@@ -143,9 +145,9 @@ func TenantOwnsJob() Ownership[*apiv1.Tenant, *batchv1.Job] {
 // has to call Cleanup.
 func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *appsv1.Deployment]{
-		Name:     "TenantOwnsDeployment",
-		Owner:    tenantKind,
-		Recorded: true,
+		Name:    "TenantOwnsDeployment",
+		Owner:   tenantKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*appsv1.Deployment]{
 			Kind:         deploymentKind,
 			PassDeletion: object.IsDeletion,
@@ -177,10 +179,10 @@ func TenantOwnsDeployment() Ownership[*apiv1.Tenant, *appsv1.Deployment] {
 // those, so a finalizer has to call Cleanup.
 func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *corev1.Pod]{
-		Name:     "TenantOwnsPod",
-		Owner:    tenantKind,
-		Via:      []*object.Kind{deploymentKind, replicaSetKind},
-		Recorded: true,
+		Name:    "TenantOwnsPod",
+		Owner:   tenantKind,
+		Via:     via.Through{deploymentKind, replicaSetKind},
+		Records: recorded.Records{},
 		Child: filter.Rules[*corev1.Pod]{
 			Kind:         podKind,
 			PassDeletion: object.IsDeletion,
@@ -212,9 +214,9 @@ func TenantOwnsPod() Ownership[*apiv1.Tenant, *corev1.Pod] {
 // to call Cleanup.
 func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *corev1.ConfigMap]{
-		Name:     "TenantOwnsConfigMap",
-		Owner:    tenantKind,
-		Recorded: true,
+		Name:    "TenantOwnsConfigMap",
+		Owner:   tenantKind,
+		Records: recorded.Records{},
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Kind:         configMapKind,
 			PassDeletion: object.IsDeletion,
@@ -247,10 +249,10 @@ func TenantOwnsConfigMap() Ownership[*apiv1.Tenant, *corev1.ConfigMap] {
 // those, so a finalizer has to call Cleanup.
 func TenantOwnsSecret() Ownership[*apiv1.Tenant, *corev1.Secret] {
 	return owns.New(owns.Rules[*apiv1.Tenant, *corev1.Secret]{
-		Name:     "TenantOwnsSecret",
-		Owner:    tenantKind,
-		Via:      []*object.Kind{configMapKind},
-		Recorded: true,
+		Name:    "TenantOwnsSecret",
+		Owner:   tenantKind,
+		Via:     via.Through{configMapKind},
+		Records: recorded.Records{},
 		Child: filter.Rules[*corev1.Secret]{
 			Kind:         secretKind,
 			PassDeletion: object.IsDeletion,

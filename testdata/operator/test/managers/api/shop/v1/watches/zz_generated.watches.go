@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	shopv1 "example.com/widget-operator/test/managers/api/shop/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
@@ -27,9 +28,11 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/owns"
 	"github.com/predicategen/predicate-gen/runtime/reads"
+	"github.com/predicategen/predicate-gen/runtime/recorded"
 	"github.com/predicategen/predicate-gen/runtime/ref"
 	"github.com/predicategen/predicate-gen/runtime/refname"
 	"github.com/predicategen/predicate-gen/runtime/selects"
+	"github.com/predicategen/predicate-gen/runtime/via"
 )
 
 // ManagerCache narrows a manager's cache to what this package's markers need.
@@ -141,7 +144,7 @@ func BoothPredicate() Predicate[*shopv1.Booth] {
 		Fields: func(a, b *shopv1.Booth, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
+			changes.Check("spec.interval", ptr.Equal(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -171,10 +174,10 @@ func BoothPredicate() Predicate[*shopv1.Booth] {
 // to call Cleanup. Each ConfigMap is watched as Unstructured.
 func BoothOwnsConfigMap() Ownership[*shopv1.Booth, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Booth, *corev1.ConfigMap]{
-		Name:     "BoothOwnsConfigMap",
-		Owner:    boothKind.AsUnstructured(),
-		Recorded: true,
-		Labels:   managerCacheLabels,
+		Name:    "BoothOwnsConfigMap",
+		Owner:   boothKind.AsUnstructured(),
+		Records: recorded.Records{},
+		Labels:  managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
 			Marker:       "+kube:owns:type=core/v1.ConfigMap,crossNamespace=true,unstructured=true,fields={data,binaryData}",
 			Kind:         configMapKind.AsUnstructured(),
@@ -347,7 +350,7 @@ func ChainPredicate() Predicate[*shopv1.Chain] {
 		Fields: func(a, b *shopv1.Chain, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
+			changes.Check("spec.interval", ptr.Equal(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -369,7 +372,7 @@ func ChainOwnsConfigMap() Ownership[*shopv1.Chain, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Chain, *corev1.ConfigMap]{
 		Name:         "ChainOwnsConfigMap",
 		Owner:        chainKind,
-		Recorded:     true,
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
@@ -452,7 +455,7 @@ func DepotPredicate() Predicate[*shopv1.Depot] {
 		Fields: func(a, b *shopv1.Depot, changes filter.Changes) filter.Changes {
 			changes.Check("metadata.annotations", maps.Equal(a.ObjectMeta.Annotations, b.ObjectMeta.Annotations))
 			changes.Check("metadata.labels", maps.Equal(a.ObjectMeta.Labels, b.ObjectMeta.Labels))
-			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
+			changes.Check("spec.interval", ptr.Equal(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -484,7 +487,7 @@ func DepotOwnsConfigMap() Ownership[*shopv1.Depot, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Depot, *corev1.ConfigMap]{
 		Name:         "DepotOwnsConfigMap",
 		Owner:        depotKind,
-		Recorded:     true,
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
@@ -512,7 +515,7 @@ func DepotOwnsNamespace() Ownership[*shopv1.Depot, *corev1.Namespace] {
 	return owns.New(owns.Rules[*shopv1.Depot, *corev1.Namespace]{
 		Name:         "DepotOwnsNamespace",
 		Owner:        depotKind,
-		Recorded:     true,
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.Namespace]{
@@ -535,7 +538,7 @@ func DepotOwnsDepot() Ownership[*shopv1.Depot, *shopv1.Depot] {
 	return owns.New(owns.Rules[*shopv1.Depot, *shopv1.Depot]{
 		Name:         "DepotOwnsDepot",
 		Owner:        depotKind,
-		Recorded:     true,
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Labels:       managerCacheLabels,
 		Child: filter.Rules[*shopv1.Depot]{
@@ -559,8 +562,8 @@ func DepotOwnsService() Ownership[*shopv1.Depot, *corev1.Service] {
 	return owns.New(owns.Rules[*shopv1.Depot, *corev1.Service]{
 		Name:         "DepotOwnsService",
 		Owner:        depotKind,
-		Via:          []*object.Kind{configMapKind},
-		Recorded:     true,
+		Via:          via.Through{configMapKind},
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.Service]{
@@ -742,7 +745,7 @@ func KioskPredicate() Predicate[*shopv1.Kiosk] {
 		Kind:         kioskKind,
 		PassDeletion: object.IsDeletion,
 		Fields: func(a, b *shopv1.Kiosk, changes filter.Changes) filter.Changes {
-			changes.Check("spec.interval", equal.Pointer(a.Spec.Interval, b.Spec.Interval))
+			changes.Check("spec.interval", ptr.Equal(a.Spec.Interval, b.Spec.Interval))
 			changes.Check("spec.paused", a.Spec.Paused == b.Spec.Paused)
 			changes.Check("spec.secret", a.Spec.Secret == b.Spec.Secret)
 			changes.Check("spec.selector", maps.Equal(a.Spec.Selector, b.Spec.Selector))
@@ -787,7 +790,7 @@ func KioskOwnsConfigMap() Ownership[*shopv1.Kiosk, *corev1.ConfigMap] {
 	return owns.New(owns.Rules[*shopv1.Kiosk, *corev1.ConfigMap]{
 		Name:         "KioskOwnsConfigMap",
 		Owner:        kioskKind,
-		Recorded:     true,
+		Records:      recorded.Records{},
 		AlwaysRecord: true,
 		Labels:       managerCacheLabels,
 		Child: filter.Rules[*corev1.ConfigMap]{
