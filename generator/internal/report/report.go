@@ -33,13 +33,13 @@ func subjectBlocks(pkg *plan.Package, subject *plan.Subject) []string {
 		"## " + prose(kindName(subject.Kind)),
 		"Go type: " + code(subject.Kind.Type.ImportPath+"."+subject.Kind.Type.Name) + ".",
 	}
-	var flows []*describe.Flow
+	var flows []arrow
 	for _, feature := range subject.Features {
 		d := describe.Feature(describe.Style{Code: code, Prose: prose}, pkg, subject, feature)
 		blocks = slices.Concat(blocks, []string{"### " + prose(feature.Function().Name), call(*feature.Function()) + " " + d.Summary},
 			list("It passes:", d.Passes), list("It drops:", d.Drops), d.Notes)
 		if d.Flow != nil {
-			flows = append(flows, d.Flow)
+			flows = append(flows, arrowsOf(subject, feature, d.Flow)...)
 		}
 	}
 	if flows != nil {
