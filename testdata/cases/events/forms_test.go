@@ -2,14 +2,24 @@ package events_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache/informertest"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"example.com/cases/events"
 	"example.com/cases/events/watches"
+	recipes "example.com/cases/recipes/api/watches"
+	copiedapi "example.com/copied/api/v1"
 	copied "example.com/copied/api/v1/watches"
 )
 
@@ -40,4 +50,47 @@ func TestCausesWorksInAnOutputWithItsOwnCopyOfTheRuntime(t *testing.T) {
 	}
 	cancel()
 	expectEqual(t, "the manager's error", <-stopped, nil)
+}
+
+func TestTwoCopiesOfTheRuntimeCountInOneMetric(t *testing.T) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	scheme := newScheme()
+	scheme.AddKnownTypes(schema.GroupVersion{Group: "webapp.example.com", Version: "v1"}, &copiedapi.Widget{})
+	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Secret{})
+	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
+	defer queue.ShutDown()
+
+	for name, sources := range map[string]func(cache.Cache) []source.Source{
+		"one_copy":     recipes.AppController().Named("one_copy").Without(recipes.AppOwnsDeployment(), recipes.AppOwnsConfigMap()).Sources,
+		"another_copy": copied.WidgetController().Named("another_copy").Without(copied.WidgetOwnsDeployment()).Sources,
+	} {
+		informers := &informertest.FakeInformers{Scheme: scheme}
+		secrets, err := informers.FakeInformerFor(ctx, &corev1.Secret{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		watch, before := sources(informers)[0].(source.SyncingSource), countedEvents(t, name)
+		if err := errors.Join(watch.Start(ctx, queue), watch.WaitForSync(ctx)); err != nil {
+			t.Fatal(err)
+		}
+		secrets.Add(&corev1.Secret{})
+		expectEqual(t, "the events of "+name, countedEvents(t, name)-before, 1.0)
+	}
+}
+
+// countedEvents returns a controller's share of the metric.
+func countedEvents(t *testing.T, controller string) (sum float64) {
+	families, err := metrics.Registry.Gather()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, family := range families {
+		for _, metric := range family.GetMetric() {
+			if family.GetName() == "predicate_gen_events_total" && metric.GetLabel()[0].GetValue() == controller {
+				sum += metric.GetCounter().GetValue()
+			}
+		}
+	}
+	return sum
 }
