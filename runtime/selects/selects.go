@@ -67,7 +67,12 @@ func (s Selection[R, T]) Selects(referrer R, target T) bool {
 // The objects are whole with metadataOnly=true too, and no older than the watch's last event.
 // With In as well, reader supplies them, and must be for that cache's cluster.
 func (s Selection[R, T]) List(ctx context.Context, reader client.Reader, referrer R) (targets []T, _ error) {
-	if reader = relation.WholeReaderOf(s.Base, reader, s.rules.split()); reader == nil {
+	if in := relation.ReaderOf(s.Base, nil); in != nil && s.rules.MetadataOnly {
+		reader = split.Reader(in, reader)
+	} else {
+		reader = relation.ReaderOf(s.Base, reader)
+	}
+	if reader == nil {
 		return nil, fmt.Errorf("listing %s: the reader is nil", s.rules.Target.Kind.GVK.Kind)
 	}
 	for _, written := range s.rules.selectorsOf(referrer) {
@@ -127,13 +132,6 @@ func sameLabels(a, b client.Object) bool {
 func sortedDistinct[T client.Object](objects []T) []T {
 	object.Sort(objects)
 	return slices.CompactFunc(objects, func(a, b T) bool { return client.ObjectKeyFromObject(a) == client.ObjectKeyFromObject(b) })
-}
-
-func (r *Rules[R, T]) split() relation.Split {
-	if r.MetadataOnly {
-		return split.Reader
-	}
-	return nil
 }
 
 func (r *Rules[R, T]) target() relation.Target {

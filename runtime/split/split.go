@@ -22,9 +22,9 @@ import (
 const maxLag = 5 * time.Second
 
 // Reader returns a reader for whole.Read. An unstructured read would have in cache every whole object of the
-// kind, so bodies answers it, and only with objects whose UIDs are in that cache. It returns nil if either is nil.
+// kind, so bodies answers it, and only with objects whose UIDs are in that cache. It returns nil if bodies is nil.
 func Reader(in, bodies client.Reader) client.Reader {
-	if in == nil || bodies == nil {
+	if bodies == nil {
 		return nil
 	}
 	return reader{in, bodies}
