@@ -44,7 +44,7 @@ type Rules[R, T client.Object] struct {
 	Index        string
 	MetadataOnly bool
 	ReadWhole    relation.ReadWhole
-	Split        relation.Split
+	Split        func(in, bodies client.Reader) client.Reader
 	// FixedNamespace says that all targets are in Namespace, which InNamespace sets.
 	FixedNamespace bool
 	Namespace      *string
@@ -84,7 +84,12 @@ func (r Reference[R, T]) Referrers(ctx context.Context, reader client.Reader, ta
 // The objects are whole with metadataOnly=true too, and no older than the watch's last event.
 // With In as well, reader supplies them, and must be for that cache's cluster.
 func (r Reference[R, T]) Get(ctx context.Context, reader client.Reader, referrer R) (targets []T, _ error) {
-	if reader = relation.WholeReaderOf(r.Base, reader, r.rules.Split); reader == nil || r.rules.CheckNamespace() != nil {
+	if in := relation.ReaderOf(r.Base, nil); in != nil && r.rules.MetadataOnly {
+		reader = r.rules.Split(in, reader)
+	} else {
+		reader = relation.ReaderOf(r.Base, reader)
+	}
+	if reader == nil || r.rules.CheckNamespace() != nil {
 		return nil, cmp.Or(r.rules.CheckNamespace(), fmt.Errorf("reading %s: the reader is nil", r.rules.Target.Kind.GVK.Kind))
 	}
 	for _, key := range r.Targets(referrer) {

@@ -160,17 +160,6 @@ func ReaderOf[T client.Object](b Base[T], reader client.Reader) client.Reader {
 	return reader
 }
 
-// Split returns a reader that takes metadata from the cache that was given to In, and whole objects from bodies.
-type Split func(in, bodies client.Reader) client.Reader
-
-// WholeReaderOf is ReaderOf for whole Ts. split is nil unless only their metadata is watched.
-func WholeReaderOf[T client.Object](b Base[T], reader client.Reader, split Split) client.Reader {
-	if b.hasIn && split != nil {
-		return split(b.in, reader)
-	}
-	return ReaderOf(b, reader)
-}
-
 // Predicate returns the predicate for the events of Ts.
 func (b Base[T]) Predicate() filter.Predicate[T] {
 	return b.predicate
