@@ -159,16 +159,16 @@ func (c *Controller[T]) Watch(relations ...relation.Relation) *Controller[T] {
 func (c *Controller[T]) Without(relations ...relation.Relation) *Controller[T] {
 	return c.configure("Without", func() {
 		for _, removed := range relations {
-			c.remove(removed, removed == nil || relation.PlaceOf(removed) == relation.Place{})
+			c.remove(removed, true)
 		}
 	})
 }
 
-// remove takes away the relation of r's marker, and the added ones in r's place, or everywhere.
-func (c *Controller[T]) remove(r relation.Relation, everywhere bool) {
+// remove takes away the relation of r's marker, and the added ones in r's place. If r has none, orAll takes every place.
+func (c *Controller[T]) remove(r relation.Relation, orAll bool) {
 	c.rules.Relations = slices.DeleteFunc(c.rules.Relations, func(other relation.Relation) bool { return relation.Same(r, other) })
 	c.added = slices.DeleteFunc(c.added, func(other relation.Relation) bool {
-		return relation.Same(r, other) && (everywhere || relation.PlaceOf(r) == relation.PlaceOf(other))
+		return relation.Same(r, other) && (relation.PlaceOf(r) == relation.PlaceOf(other) || orAll && relation.PlaceOf(r) == relation.Place{})
 	})
 }
 
