@@ -44,6 +44,14 @@ func (Records) Same(l *owns.Link, a, b client.Object) bool {
 	return a.GetAnnotations()[l.RecordKey] == b.GetAnnotations()[l.RecordKey] && a.GetLabels()[label] == b.GetLabels()[label]
 }
 
+// Selector implements owns.Records.
+func (Records) Selector(l *owns.Link, owner owns.OwnerID) client.ListOption {
+	if owner.UID == "" {
+		return client.HasLabels{owns.LabelKey(l.RecordKey)}
+	}
+	return client.MatchingLabels{owns.LabelKey(l.RecordKey): string(owner.UID)}
+}
+
 // WarnOfHalves implements owns.Records.
 func (Records) WarnOfHalves(l *owns.Link, router *relation.Router) {
 	var warned atomic.Bool
