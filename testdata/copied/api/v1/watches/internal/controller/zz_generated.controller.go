@@ -55,8 +55,6 @@ type Controller[T client.Object] struct {
 	mu                  sync.Mutex
 	rules               Rules[T]
 	replacement, narrow predicate.Predicate
-	// added holds the relations that were given to Watch.
-	added []relation.Relation
 
 	causes causeLog
 	setup  atomic.Pointer[Setup]
@@ -146,9 +144,10 @@ func (c *Controller[T]) Filter(p predicate.Predicate) *Controller[T] {
 func (c *Controller[T]) Watch(relations ...relation.Relation) *Controller[T] {
 	return c.configure("Watch", func() {
 		for _, added := range relations {
-			if added != nil {
-				c.remove(added, false)
-				c.added = append(c.added, added)
+			if at := slices.IndexFunc(c.rules.Relations, replacedBy(added)); at >= 0 {
+				c.rules.Relations[at] = watched{added}
+			} else if added != nil {
+				c.rules.Relations = append(c.rules.Relations, watched{added})
 			}
 		}
 	})
@@ -159,17 +158,21 @@ func (c *Controller[T]) Watch(relations ...relation.Relation) *Controller[T] {
 func (c *Controller[T]) Without(relations ...relation.Relation) *Controller[T] {
 	return c.configure("Without", func() {
 		for _, removed := range relations {
-			c.remove(removed, true)
+			c.rules.Relations = slices.DeleteFunc(c.rules.Relations, func(other relation.Relation) bool {
+				return replacedBy(removed)(other) || relation.Same(removed, other) && relation.PlaceOf(removed) == relation.Place{}
+			})
 		}
 	})
 }
 
-// remove takes away the relation of r's marker, and the added ones in r's place. If r has none, orAll takes every place.
-func (c *Controller[T]) remove(r relation.Relation, orAll bool) {
-	c.rules.Relations = slices.DeleteFunc(c.rules.Relations, func(other relation.Relation) bool { return relation.Same(r, other) })
-	c.added = slices.DeleteFunc(c.added, func(other relation.Relation) bool {
-		return relation.Same(r, other) && (relation.PlaceOf(r) == relation.PlaceOf(other) || orAll && relation.PlaceOf(r) == relation.Place{})
-	})
+// watched is a relation that was given to Watch.
+type watched struct{ relation.Relation }
+
+func replacedBy(r relation.Relation) func(relation.Relation) bool {
+	return func(other relation.Relation) bool {
+		_, isWatched := other.(watched)
+		return relation.Same(r, other) && (!isWatched || relation.PlaceOf(r) == relation.PlaceOf(other))
+	}
 }
 
 // Client returns a client for Reconcile, through which Audit and +kube:reads see
@@ -209,7 +212,7 @@ func (c *Controller[T]) setUp(mgr manager.Manager, informers cache.Cache) *Setup
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := &Setup{Kind: c.rules.Kind, Manager: mgr, name: c.rules.Name, narrow: c.narrow, causes: &c.causes}
-	for _, each := range slices.Concat(c.rules.Relations, c.added) {
+	for _, each := range c.rules.Relations {
 		s.add(relation.NewSource(each, informers))
 	}
 	if mgr != nil {

@@ -74,12 +74,9 @@ func (s childSweep) cleanup(ctx context.Context, owner client.Object, owners cli
 	var deleted []childScope
 	held := false
 	scan, err := s.eachChild(ctx, s.scopes(), func(child client.Object) error {
-		if orphan || s.hasOtherOwners(child) {
-			return s.release(ctx, child)
-		}
-		if waits, err := s.waitsForOwner(ctx, owners, child); err != nil {
+		if stays, err := s.mustStay(ctx, owners, child, orphan); err != nil {
 			return err
-		} else if waits {
+		} else if stays {
 			return s.release(ctx, child)
 		}
 		held = held || child.GetDeletionTimestamp() != nil || len(child.GetFinalizers()) > 0
@@ -155,11 +152,11 @@ func (s childSweep) hasOtherOwners(child client.Object) bool {
 	return len(rest.GetOwnerReferences()) > 0 || len(ownerRecordsOf(rest, s.link.Child)) > 0
 }
 
-// waitsForOwner reports whether child cannot go before the owner does, whose
-// finalizer would then wait for ever: it is the owner's Namespace, or the owner.
-func (s childSweep) waitsForOwner(ctx context.Context, owners client.Reader, child client.Object) (bool, error) {
-	if isItself := s.link.isOwnerItself(s.owner, child); isItself || s.link.records == nil {
-		return isItself, nil
+// mustStay reports whether child is only to be released. That includes the owner and its
+// Namespace, which cannot go before the owner does, whose finalizer would then wait for ever.
+func (s childSweep) mustStay(ctx context.Context, owners client.Reader, child client.Object, orphan bool) (bool, error) {
+	if stays := orphan || s.hasOtherOwners(child) || s.link.isOwnerItself(s.owner, child); stays || s.link.records == nil {
+		return stays, nil
 	}
 	return s.link.records.HoldsOwner(ctx, s.link, s.live, owners, child, s.owner)
 }
@@ -218,14 +215,10 @@ func (s childSweep) scopes() (scopes []childScope) {
 	if s.link.Child.Namespaced || !s.link.Owner.Namespaced {
 		scopes = append(scopes, childScope{client.InNamespace(s.owner.Key.Namespace)})
 	}
-	switch label := LabelKey(s.link.RecordKey); {
-	case s.link.RecordKey == "":
-		return scopes
-	case s.owner.UID == "":
-		return append(scopes, childScope{client.HasLabels{label}})
-	default:
-		return append(scopes, childScope{client.MatchingLabels{label: string(s.owner.UID)}})
+	if s.link.records != nil {
+		scopes = append(scopes, childScope{s.link.records.Selector(s.link, s.owner)})
 	}
+	return scopes
 }
 
 // scopeOf returns the list of one child. Unlike a Get, it needs no further right.

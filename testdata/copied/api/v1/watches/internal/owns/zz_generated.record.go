@@ -21,6 +21,8 @@ type Records interface {
 	Write(l *Link, child client.Object, owner OwnerID) error
 	// Same compares two records as they are stored, valid or not.
 	Same(l *Link, a, b client.Object) bool
+	// Selector matches every object that may have a record of owner.
+	Selector(l *Link, owner OwnerID) client.ListOption
 	// WarnOfHalves has a router log the first child that has only half of its record.
 	WarnOfHalves(*Link, *relation.Router)
 	// HoldsOwner reports whether a child is the Namespace of its owner. live reads the child's cluster, and owners the owner's, or is nil if they are one.
