@@ -5,6 +5,7 @@ package relation
 import (
 	"context"
 	"errors"
+	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -44,6 +45,21 @@ func Same(a, b Relation) bool {
 	return a != nil && b != nil && a.identity() == b.identity()
 }
 
+// Place is what In and InNamespace say of a relation. It is the zero value without them.
+type Place struct {
+	in        any
+	namespace string
+}
+
+// PlaceOf returns a relation's place. A cache that == cannot compare equals none.
+func PlaceOf(r Relation) Place {
+	wiring := r.wire(nil)
+	if wiring.In != nil && !reflect.ValueOf(wiring.In).Comparable() {
+		return Place{wiring, wiring.Namespace}
+	}
+	return Place{wiring.In, wiring.Namespace}
+}
+
 // Wiring is all that a source and a controller need to know of a relation.
 type Wiring struct {
 	Description string
@@ -57,8 +73,10 @@ type Wiring struct {
 	Optional bool
 	// In is the cache of the watched kinds, or nil if it is the subject's.
 	In cache.Cache
-	// Namespace is one that the cache of the first watch must cover, or "".
-	Namespace string
+	// Namespace is the one that was given to InNamespace, or "". It is that of the
+	// first watch's objects, or with OfSubjects of the subjects. Their cache must cover it.
+	Namespace  string
+	OfSubjects bool
 
 	Indexes []index.Definition
 	// Reads lists the kinds that the lookups read, which must have synced before events flow.
