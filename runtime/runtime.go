@@ -11,7 +11,7 @@
 //	deep, match                      comparisons of Kubernetes' own structs, and rare ones
 //	filter, normalize, index         predicates, normalizers and indexes
 //	relation, hash, observe          what all relations share; hashes; the wrapped client
-//	whole, split                     reads of a kind that is watched as metadata
+//	whole, split                     reads of a kind that is watched as metadata, also in another cache
 //	owns, ref, selects, controller   one package for each marker
 //	via, recorded                    what only some arguments of owns need
 //	namedby, reads, audit, cacheplan markers that build on ref, on a controller, or on owns
