@@ -45,10 +45,10 @@ func (s speller) members(t types.Type) []string {
 	if types.Comparable(t) {
 		facts = append(facts, " is comparable")
 	}
-	for note, receiver := range map[string]types.Type{"": t, " (on a pointer)": types.NewPointer(t)} {
+	for note, receiver := range map[string]types.Type{"": t, "(on a pointer)": types.NewPointer(t)} {
 		for method := range types.NewMethodSet(receiver).Methods() {
 			if method.Obj().Exported() {
-				facts = append(facts, "."+method.Obj().Name()+" "+s.spell(method.Type())+note)
+				facts = append(facts, "."+method.Obj().Name()+" "+s.spell(method.Type())+" "+note)
 			}
 		}
 	}
