@@ -35,21 +35,20 @@ func (a *Auditor) Reader(inner client.Reader) client.Reader {
 	return observe.Reader(inner, observedReader{a, inner})
 }
 
-// runOf returns the reconcile that makes a call, or nil. A call with another context counts if it is
-// on a reconcile's goroutine, and only one runs. If several do, the summary tells of the call.
+// runOf returns the reconcile that makes a call, or nil. It may end before the call does. A call without a running reconcile's
+// context counts if it is on a reconcile's goroutine, and only one runs. If several do, the summary tells of the call.
 func (a *Auditor) runOf(ctx context.Context) *run {
 	if !a.on.Load() {
 		return nil
 	}
-	current, inContext := ctx.Value(a).(*run)
-	if !inContext && !isInReconcile() {
+	if current, ok := ctx.Value(a).(*run); ok && !current.ended.Load() {
+		return current
+	}
+	if !isInReconcile() {
 		return nil
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.running[current] {
-		return current
-	}
 	for only := range a.running {
 		if len(a.running) == 1 {
 			return only
@@ -130,7 +129,7 @@ func (a *Auditor) idOf(obj client.Object, key client.ObjectKey) objectID {
 func (a *Auditor) got(current *run, id objectID, seen sight, body client.Object) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if id.key.Name != "" && id.key.Name != index.ImpossibleName && !a.accepts(id.kind) {
+	if !current.ended.Load() && id.key.Name != "" && id.key.Name != index.ImpossibleName && !a.accepts(id.kind) {
 		a.saw(current, id, seen, body).list = nil
 	}
 }

@@ -171,3 +171,54 @@ func TestAuditKnowsWhichReadsAreCovered(t *testing.T) {
 		})
 	}
 }
+
+// slowClient holds each read back until it is released.
+type slowClient struct {
+	idleClient
+	entered, released chan struct{}
+}
+
+func (c slowClient) Get(ctx context.Context, key client.ObjectKey, obj client.Object, _ ...client.GetOption) error {
+	c.entered <- struct{}{}
+	<-c.released
+	return c.idleClient.Get(ctx, key, obj)
+}
+
+func (c slowClient) List(ctx context.Context, list client.ObjectList, _ ...client.ListOption) error {
+	list.(*corev1.SecretList).Items = []corev1.Secret{*Secret("ns/late")}
+	return c.Get(ctx, client.ObjectKey{}, &corev1.Secret{})
+}
+
+func TestAuditIgnoresAGoroutineThatOutlivesItsReconcile(t *testing.T) {
+	widgets, idle := watches.WidgetController().Audit(func(watches.AuditFinding) {}), idleClient{Client: FakeCluster().Build()}
+	slow := slowClient{idle, make(chan struct{}), make(chan struct{})}
+	startAudit(t, widgets, NewAPIServer(t).StartCache(t))
+	c, reader := widgets.Client(idle), widgets.Reader(slow)
+	run := func(name string, work func(context.Context)) {
+		_, err := widgets.WithCauses(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+			work(ctx)
+			return reconcile.Result{}, nil
+		})).Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKey{Namespace: "ns", Name: name}})
+		Must(t, err)
+	}
+	var first context.Context
+	results := make(chan error)
+	run("a", func(ctx context.Context) {
+		first = ctx
+		go func() { results <- reader.Get(ctx, client.ObjectKey{Namespace: "ns", Name: "late"}, &corev1.Secret{}) }()
+		go func() { results <- reader.List(ctx, &corev1.SecretList{}) }()
+		<-slow.entered
+		<-slow.entered
+	})
+	run("b", func(context.Context) {
+		go func() { results <- c.Update(first, ConfigMap("ns/late")) }()
+		Must(t, <-results)
+	})
+	// The advice for this read shows that both reconciles of a have been judged.
+	run("a", func(ctx context.Context) { Must(t, c.List(ctx, &corev1.LimitRangeList{})) })
+	Eventually(t, "the advice", func() bool { return strings.Contains(widgets.AuditSummary(), "type=core/v1.LimitRange") })
+	Want(t, "states after a write", fmt.Sprint(widgets.Auditor().States()), "map[LimitRange:NotExercised]")
+	close(slow.released)
+	Must(t, errors.Join(<-results, <-results))
+	Want(t, "states after two reads", fmt.Sprint(widgets.Auditor().States()), "map[LimitRange:NotExercised]")
+}

@@ -101,7 +101,7 @@ func (a *Auditor) judge(ended *run) {
 	}
 	a.noteRound(ended, fresh)
 	switch {
-	case ended.forcedFor != nil:
+	case ended.forced:
 		a.judgeForced(ended, fresh)
 	case ended.requeued || ended.retried || ended.guarded || ended.previousEnd.IsZero():
 	case len(wakers) == 0:

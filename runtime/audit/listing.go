@@ -83,7 +83,7 @@ func (a *Auditor) listed(current *run, kind schema.GroupVersionKind, result clie
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.accepts(list.kind) {
+	if current.ended.Load() || a.accepts(list.kind) {
 		return
 	}
 	r := current.request

@@ -64,7 +64,7 @@ func (s pathSet) String() string {
 // noteRound adds a reconcile to its request's chain, or ends that. fresh holds the changes that caused it.
 func (a *Auditor) noteRound(ended *run, fresh []*change) {
 	r, weight, wrote := ended.request, 1, ended.wrote
-	if ended.forcedFor != nil {
+	if ended.forced {
 		weight, wrote = forcedWeight, slices.ContainsFunc(ended.effects, func(e effect) bool { return e.id != objectID{} })
 	}
 	isEcho := !slices.ContainsFunc(fresh, func(c *change) bool { return c.by == nil && !c.isStamp() })
@@ -76,7 +76,7 @@ func (a *Auditor) noteRound(ended *run, fresh []*change) {
 	if len(fresh) > 0 {
 		next = fresh[0].at
 	}
-	if next.Sub(ended.previousEnd) > window || ended.requeued && !ended.retried || ended.forcedFor != nil && !wrote {
+	if next.Sub(ended.previousEnd) > window || ended.requeued && !ended.retried || ended.forced && !wrote {
 		a.release(r)
 		r.chain = chain{}
 	}

@@ -3,6 +3,7 @@ package audit
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -50,7 +51,9 @@ type run struct {
 	calm time.Time
 	// previousEnd is when the reconcile before this one ended. It is zero for the first.
 	previousEnd time.Time
-	// forcedFor holds the changes for which Audit forced this reconcile, if it did.
+	// forced says that Audit forced it, for the changes in forcedFor. Only forced and ended may be read without the lock.
+	forced    bool
+	ended     atomic.Bool
 	forcedFor []*change
 	// requeued, retried and guarded each say that the reconcile would have run without an event.
 	requeued, retried, guarded bool
@@ -96,7 +99,7 @@ func (a *Auditor) begin(key types.NamespacedName) *run {
 		current.requeued = current.requeued || isDue && due.Add(skew).After(current.calm)
 		return isDue
 	})
-	current.forcedFor = r.forcedFor
+	current.forced, current.forcedFor = r.forcedFor != nil, r.forcedFor
 	r.running, r.guarded, r.forcedFor, r.overdueAt = current, false, nil, time.Time{}
 	a.running[current] = true
 	a.ledger.reconciles++
@@ -108,7 +111,7 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 	defer a.mu.Unlock()
 	r := current.request
 	current.end = time.Now()
-	if a.noteResult(current, result, err); current.forcedFor != nil {
+	if a.noteResult(current, result, err); current.forced {
 		current.news = current.newsSince(r.last)
 	}
 
@@ -123,6 +126,7 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 		}
 	}
 	delete(a.running, current)
+	current.ended.Store(true)
 	r.running, r.last, r.unjudged, a.busy[r] = nil, current, append(r.unjudged, current), true
 }
 
@@ -162,7 +166,7 @@ func (a *Auditor) noteResult(current *run, result reconcile.Result, err error) {
 	}
 	current.requeueAt = current.end.Add(delay)
 	// Jitter is no news, so a requeue counts as sooner only by half.
-	if last := r.last; text != "" && current.forcedFor != nil && !last.failed && (last.requeueAt.IsZero() || 2*delay < last.requeueAt.Sub(current.end)) {
+	if last := r.last; text != "" && current.forced && !last.failed && (last.requeueAt.IsZero() || 2*delay < last.requeueAt.Sub(current.end)) {
 		current.effects = append(current.effects, effect{text: text})
 	}
 	const maxRequeues = 16 // A queue keeps the earliest or the latest.

@@ -141,5 +141,5 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 
 // isAnswered reports whether a reconcile that is yet to be judged came for a change by itself.
 func (r *request) isAnswered(c *change) bool {
-	return slices.ContainsFunc(r.unjudged, func(ended *run) bool { return ended.forcedFor == nil && ended.saw(c) })
+	return slices.ContainsFunc(r.unjudged, func(ended *run) bool { return !ended.forced && ended.saw(c) })
 }

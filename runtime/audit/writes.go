@@ -55,7 +55,7 @@ func (a *Auditor) write(ctx context.Context, current *run, writer client.Client,
 	}
 	var before client.Object
 	var blind error
-	measures := current.forcedFor != nil && !c.creates()
+	measures := current.forced && !c.creates()
 	if measures {
 		before, blind = a.fetch(ctx, writer, id)
 	}
@@ -90,10 +90,10 @@ func (a *Auditor) write(ctx context.Context, current *run, writer client.Client,
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	// An Event is a log line.
-	if id.kind.Kind == "Event" || !a.running[current] || c.creates() && isIdle {
+	if id.kind.Kind == "Event" || current.ended.Load() || c.creates() && isIdle {
 		return nil
 	}
-	if current.wrote = current.wrote || !isIdle; hadEffect && current.forcedFor != nil {
+	if current.wrote = current.wrote || !isIdle; hadEffect && current.forced {
 		current.effects = append(current.effects, did)
 	}
 	if !a.accepts(id.kind) {
@@ -210,7 +210,7 @@ func (a *Auditor) liveReader(writer client.Client) client.Reader {
 
 // deleteAll runs do. In a forced reconcile, each object that it deletes is an effect.
 func (a *Auditor) deleteAll(ctx context.Context, current *run, writer client.Client, example client.Object, options *client.DeleteAllOfOptions, do func() error) error {
-	if current.forcedFor == nil || len(options.DryRun) > 0 {
+	if !current.forced || len(options.DryRun) > 0 {
 		return do()
 	}
 	kind := a.types.Of(example).GVK
@@ -232,6 +232,9 @@ func (a *Auditor) deleteAll(ctx context.Context, current *run, writer client.Cli
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if current.ended.Load() {
+		return nil
+	}
 	for _, text := range texts {
 		current.effects = append(current.effects, effect{text: text, id: objectID{kind: kind}, difference: difference{deleted: true}})
 	}
