@@ -151,7 +151,7 @@ func (a *Auditor) keepWatching(ctx context.Context, s *stream) {
 				a.shakyUntil = time.Now().Add(min(5*time.Second+2*time.Since(brokenAt), time.Minute))
 			}
 			brokenAt, delay = time.Time{}, 100*time.Millisecond
-			delete(a.ledger.failures, s.kind.Kind)
+			delete(a.ledger.failures, s.scope)
 		})
 		if ctx.Err() != nil {
 			return
@@ -160,7 +160,7 @@ func (a *Auditor) keepWatching(ctx context.Context, s *stream) {
 			brokenAt = time.Now()
 		}
 		a.mu.Lock()
-		a.ledger.failures[s.kind.Kind] = err
+		a.ledger.failures[s.scope] = err
 		a.mu.Unlock()
 		select {
 		case <-ctx.Done():

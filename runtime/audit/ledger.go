@@ -38,8 +38,8 @@ type ledger struct {
 	accepted map[string]bool
 	// childNames holds the patterns by which children are named, so that a missing one is known as a child.
 	childNames map[kindPath]bool
-	// failures says why a kind is not being watched.
-	failures map[string]error
+	// failures says why a scope is not being watched.
+	failures map[scope]error
 	// strayCalls says that Audit could not tell which reconcile made a call.
 	strayCalls bool
 	// stamps holds the paths at which Reconcile has written nothing but the time, and loops those that keep reconciles going.
@@ -80,7 +80,7 @@ type tally struct {
 
 func newLedger() ledger {
 	return ledger{
-		groups: map[groupKey]*group{}, lists: map[listKey]bool{}, accepted: map[string]bool{}, failures: map[string]error{},
+		groups: map[groupKey]*group{}, lists: map[listKey]bool{}, accepted: map[string]bool{}, failures: map[scope]error{},
 		stamps: pathSet{}, loops: pathSet{}, logged: map[string]bool{}, childNames: map[kindPath]bool{},
 	}
 }

@@ -121,8 +121,8 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 	case a.cluster.Load() == nil:
 		return []string{"Audit followed no object, since Sources knows no manager: call AuditIn in place of Audit."}
 	}
-	for kind, err := range a.ledger.failures {
-		if apierrors.IsForbidden(err) {
+	for unwatched, err := range a.ledger.failures {
+		if kind := unwatched.kind.Kind; apierrors.IsForbidden(err) {
 			sentences = append(sentences, "Audit has no permission to list and watch "+kind+".")
 		} else {
 			sentences = append(sentences, fmt.Sprintf("Audit cannot watch %s: %v.", kind, err))
