@@ -163,6 +163,7 @@ func (a *Auditor) currentGroups() map[groupKey]*group {
 }
 
 // States returns the state of each kind that was read, and is not accepted.
+// Kinds of one name in different API groups share an entry, which is Woken only if each is.
 func (a *Auditor) States() map[string]State {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -170,11 +171,19 @@ func (a *Auditor) States() map[string]State {
 }
 
 func statesOf(groups map[groupKey]*group) map[string]State {
-	states := map[string]State{}
+	kinds, names := map[schema.GroupKind]State{}, map[string]State{}
 	for key, g := range groups {
-		if known, ok := states[key.kind.Kind]; !ok || slices.Index(kindOrder, g.state()) < slices.Index(kindOrder, known) {
-			states[key.kind.Kind] = g.state()
-		}
+		keepFirst(kinds, key.kind.GroupKind(), g.state(), kindOrder)
 	}
-	return states
+	for kind, state := range kinds {
+		keepFirst(names, kind.Kind, state, []State{Lost, Silent, NotExercised, Woken})
+	}
+	return names
+}
+
+// keepFirst stores a state, unless the key has one that comes before it in order.
+func keepFirst[K comparable](states map[K]State, key K, state State, order []State) {
+	if known, ok := states[key]; !ok || slices.Index(order, state) < slices.Index(order, known) {
+		states[key] = state
+	}
 }
