@@ -132,11 +132,21 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 		sentences = append(sentences, "Audit missed calls that had another context than their reconcile's.")
 	}
 	for r := range a.busy {
-		if len(r.chain.held) > 0 || slices.ContainsFunc(r.changes, func(c *change) bool { return c.by == nil && a.needsReconcile(c) && !r.isAnswered(c) }) {
+		if a.isWaiting(r) {
 			sentences = append(sentences, "Some changes are still waiting for their reconcile.")
 		}
 	}
 	return union(sentences, nil)
+}
+
+// isWaiting reports whether a request has a change whose verdict is open, or a write that Audit's watch has yet to report.
+func (a *Auditor) isWaiting(r *request) bool {
+	for _, read := range r.readings {
+		if o := read.object; o.known && slices.ContainsFunc(read.writes, func(w *write) bool { return object.IsOlder(o.version, w.version) }) {
+			return true
+		}
+	}
+	return len(r.chain.held) > 0 || slices.ContainsFunc(r.changes, func(c *change) bool { return a.needsReconcile(c) && !r.isAnswered(c) })
 }
 
 // isAnswered reports whether a reconcile that is yet to be judged came for a change by itself.
