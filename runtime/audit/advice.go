@@ -36,7 +36,7 @@ func (a *Auditor) advise(groups map[groupKey]*group) (sentences []string) {
 			}
 		}
 		switch {
-		case a.markers == nil && g.state() == Lost:
+		case a.markers == nil && g.states.state() == Lost:
 			sentences = append(sentences, a.plainAdvice(key, g, unsafe))
 		case g.uncovered:
 			sentences = append(sentences, strings.TrimSpace("Write "+a.markerFor(key, g, unsafe)+". "+a.cacheWarning(key)))

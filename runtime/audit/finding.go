@@ -85,7 +85,7 @@ func (a *Auditor) release(r *request) {
 
 // lose notes a lost change. A timestamp is seldom what a reconciler waits for, so it counts only if nothing else changed.
 func (r *reading) lose(c *change) {
-	r.raise(Lost, false)
+	c.prove(Lost)
 	paths := without(c.paths, union(c.times, c.stamps))
 	if len(paths) == 0 {
 		paths = c.paths

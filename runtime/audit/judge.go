@@ -108,7 +108,8 @@ func (a *Auditor) judge(ended *run) {
 		// Something wakes this request that Audit does not follow, and may do so by chance just after a change.
 		r.noisyAt = ended.start
 	case ended.start.Sub(r.noisyAt) > a.patience && !slices.ContainsFunc(wakers, func(c *change) bool { return c.reading != wakers[0].reading || c.excused }):
-		wakers[0].reading.raise(Woken, wakers[0].probe)
+		// An update proves nothing beside a creation or a deletion.
+		wakers[max(slices.IndexFunc(wakers, (*change).changesExistence), 0)].prove(Woken)
 	}
 	r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
 	for _, c := range r.changes {
@@ -129,7 +130,7 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 			causes = append(causes, c)
 		} else if c.tries, c.triedAt = c.tries+1, forced.end; c.tries == maxTries { // The cache does not lag: it lacks the object.
 			c.settled, c.reading.hidden = true, true
-			c.reading.raise(Silent, c.probe)
+			c.prove(Silent)
 		}
 	}
 	// A later change may have had its own event on the way, unless it too was overdue when a worker came.
@@ -165,7 +166,7 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	for _, c := range causes {
 		switch {
 		case c.probe || len(effects) == 0 && c.by == nil:
-			c.reading.raise(Silent, c.probe)
+			c.prove(Silent)
 		case len(effects) == 0 || !ownOnly && c.by != nil:
 		case forced.retried && !c.changesExistence(): // The retry may have succeeded without it.
 		default:

@@ -63,7 +63,8 @@ type groupKey struct {
 
 // group sums up the readings of one kind in one role.
 type group struct {
-	states map[State]tally
+	// updates counts the readings by their verdict on updates alone.
+	states, updates tallies
 	// whole says that more than metadata was read. The other flags, and the paths, are those of any reading.
 	whole, hidden, uncovered, lostUndropped bool
 	lostPaths, written                      []string
@@ -76,6 +77,26 @@ type tally struct {
 	count, probed int
 	// example is the first of their objects by name.
 	example types.NamespacedName
+}
+
+type tallies map[State]tally
+
+func (all tallies) add(v verdict, key types.NamespacedName) {
+	t := all[v.state]
+	if t.count++; t.count == 1 || object.CompareKeys(key, t.example) < 0 {
+		t.example = key
+	}
+	if v.probed {
+		t.probed++
+	}
+	all[v.state] = t
+}
+
+func (all tallies) state() State {
+	if at := slices.IndexFunc(kindOrder, func(state State) bool { return all[state].count > 0 }); at >= 0 {
+		return kindOrder[at]
+	}
+	return NotExercised
 }
 
 func newLedger() ledger {
@@ -106,17 +127,11 @@ func (l *ledger) count(groups map[groupKey]*group, read *reading) {
 		key.role.relation = isChild
 	}
 	if groups[key] == nil {
-		groups[key] = &group{states: map[State]tally{}, dropped: map[string][]string{}}
+		groups[key] = &group{states: tallies{}, updates: tallies{}, dropped: map[string][]string{}}
 	}
 	g := groups[key]
-	t := g.states[read.state]
-	if t.count++; t.count == 1 || object.CompareKeys(read.object.id.key, t.example) < 0 {
-		t.example = read.object.id.key
-	}
-	if read.probed {
-		t.probed++
-	}
-	g.states[read.state] = t
+	g.states.add(read.verdict, read.object.id.key)
+	g.updates.add(read.updates, read.object.id.key)
 	g.whole, g.hidden, g.lostUndropped = g.whole || !read.onlyMetadata, g.hidden || read.hidden, g.lostUndropped || read.lostUndropped
 	g.lostPaths, g.written = union(g.lostPaths, read.lostPaths), union(g.written, read.written)
 	// A watch of the user's own may cover what no marker does.
@@ -128,19 +143,12 @@ func (l *ledger) count(groups map[groupKey]*group, read *reading) {
 	}
 }
 
-func (g *group) state() State {
-	if at := slices.IndexFunc(kindOrder, func(state State) bool { return g.states[state].count > 0 }); at >= 0 {
-		return kindOrder[at]
-	}
-	return NotExercised
-}
-
 // currentGroups returns the groups of all readings, past and present. A List that never had a member is an empty group.
 func (a *Auditor) currentGroups() map[groupKey]*group {
 	groups := map[groupKey]*group{}
 	for key, g := range a.ledger.groups {
 		copied := *g
-		copied.states, copied.dropped = maps.Clone(g.states), maps.Clone(g.dropped)
+		copied.states, copied.updates, copied.dropped = maps.Clone(g.states), maps.Clone(g.updates), maps.Clone(g.dropped)
 		groups[key] = &copied
 	}
 	for _, r := range a.requests {
@@ -173,7 +181,7 @@ func (a *Auditor) States() map[string]State {
 func statesOf(groups map[groupKey]*group) map[string]State {
 	kinds, names := map[schema.GroupKind]State{}, map[string]State{}
 	for key, g := range groups {
-		keepFirst(kinds, key.kind.GroupKind(), g.state(), kindOrder)
+		keepFirst(kinds, key.kind.GroupKind(), g.states.state(), kindOrder)
 	}
 	for kind, state := range kinds {
 		keepFirst(names, kind.Kind, state, []State{Lost, Silent, NotExercised, Woken})

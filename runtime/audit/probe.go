@@ -32,7 +32,7 @@ func hideProbe(obj client.Object) {
 	}
 }
 
-// Probe answers for the objects that no test has changed. It annotates each, sees whether its requests
+// Probe answers for the objects that no test has updated. It annotates each, sees whether its requests
 // are woken, and takes the annotation off, also if ctx is cancelled. It is for tests only, while the manager runs.
 // Its answer is only a lead, and never a Finding: a right predicate may drop an annotation too.
 func (a *Auditor) Probe(ctx context.Context) error {
@@ -87,6 +87,11 @@ func (r *request) isUnsettled() bool {
 	return len(r.changes) > 0
 }
 
+// needsProbe reports whether nothing is known of a reading, or only that a creation or a deletion wakes its request.
+func (r *reading) needsProbe() bool {
+	return r.active && (r.state == NotExercised || r.state == Woken && r.updates.state != Woken)
+}
+
 // nextBatch returns objects to probe at once: no request reads two of them. The
 // most distant from their request come first, since their watch is the likeliest to be missing.
 func (a *Auditor) nextBatch(done map[*followed]bool) (batch []*followed) {
@@ -96,7 +101,7 @@ func (a *Auditor) nextBatch(done map[*followed]bool) (batch []*followed) {
 	var wanted []*reading
 	for _, o := range a.objects {
 		for read := range o.readers {
-			if read.active && read.state == NotExercised && o.known && !o.missing && !done[o] {
+			if read.needsProbe() && o.known && !o.missing && !done[o] {
 				wanted = append(wanted, read)
 			}
 		}

@@ -51,9 +51,11 @@ type reading struct {
 	onlyMetadata bool
 	coverage     coverage
 
-	state State
-	// probed says that Probe gave the state, and hidden that a forced reconcile did not get to see a change.
-	probed, hidden bool
+	verdict
+	// updates is the verdict without creations and deletions, which a predicate may pass while it drops every update.
+	updates verdict
+	// hidden says that the forced reconciles did not get to see a change.
+	hidden bool
 	// lostPaths lists those of the lost changes. lostUndropped says that one was lost although no marker dropped it.
 	lostPaths     []string
 	lostUndropped bool
@@ -61,11 +63,25 @@ type reading struct {
 	dropped drop
 }
 
-// raise gives the reading a state, unless it has one that fits before.
-func (r *reading) raise(state State, probed bool) {
+// verdict is a state, and whether Probe gave it.
+type verdict struct {
+	state  State
+	probed bool
+}
+
+// raise takes another verdict if that fits before.
+func (v *verdict) raise(other verdict) {
 	order := []State{NotExercised, Silent, Woken, Lost}
-	if slices.Index(order, state) > slices.Index(order, r.state) {
-		r.state, r.probed = state, probed
+	if slices.Index(order, other.state) > slices.Index(order, v.state) {
+		*v = other
+	}
+}
+
+// prove raises the verdicts of a change's reading.
+func (c *change) prove(state State) {
+	proved := verdict{state, c.probe}
+	if c.reading.raise(proved); !c.changesExistence() {
+		c.reading.updates.raise(proved)
 	}
 }
 
@@ -93,7 +109,7 @@ type change struct {
 func (a *Auditor) depend(r *request, id objectID, seen sight, body client.Object) *reading {
 	read := r.readings[id]
 	if read == nil {
-		read = &reading{request: r, noted: seen, state: NotExercised, onlyMetadata: true}
+		read = &reading{request: r, noted: seen, verdict: verdict{state: NotExercised}, updates: verdict{state: NotExercised}, onlyMetadata: true}
 		r.readings[id] = read
 		a.follow(id, read, body)
 	}

@@ -70,11 +70,15 @@ func (a *Auditor) writeTable(text *strings.Builder, groups map[groupKey]*group) 
 		_, _ = fmt.Fprintf(table, "%s\t%s: %s\n", heading, key.role, cmp.Or(strings.Join(counts, ", "), "always empty"))
 
 		// Objects that have only their kind in common do not answer for each other.
-		switch state := g.state(); {
+		switch state := g.states.state(); {
 		case state != Woken:
 			doubts = append(doubts, fmt.Sprintf("%s, %s: %s", key.kind.Kind, key.role, state))
 		case key.role.relation == isOther && g.states[NotExercised].count > 0:
 			doubts = append(doubts, fmt.Sprintf("%s, %s: some are %s", key.kind.Kind, key.role, NotExercised))
+		case g.updates.state() != Woken:
+			doubts = append(doubts, fmt.Sprintf("%s, %s: Woken by a creation or a deletion, but updates are %s", key.kind.Kind, key.role, g.updates.state()))
+		case key.role.relation == isOther && g.updates[NotExercised].count > 0:
+			doubts = append(doubts, fmt.Sprintf("%s, %s: updates of some are %s", key.kind.Kind, key.role, NotExercised))
 		}
 	}
 	var accepted []string
@@ -89,10 +93,10 @@ func (a *Auditor) writeTable(text *strings.Builder, groups map[groupKey]*group) 
 // remarks explains the table.
 func (a *Auditor) remarks(groups map[groupKey]*group) (sentences []string) {
 	for key, g := range groups {
-		if g.states[Silent].probed > 0 {
+		if g.updates[Silent].probed > 0 {
 			sentences = append(sentences, "Silent by Probe is only a lead: a right predicate may drop an annotation too.")
 		}
-		if g.hidden && g.state() != Woken {
+		if g.hidden && g.states.state() != Woken {
 			sentences = append(sentences, "Reconcile does not get the "+key.kind.Kind+" that the API server has: a selector on the cache hides it, or it is read from another cluster.")
 		}
 	}
