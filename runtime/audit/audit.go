@@ -57,7 +57,9 @@ type Auditor struct {
 	mu       sync.Mutex
 	report   func(Finding)
 	patience time.Duration
-	accepted []client.Object
+	// declaredDelay is the patience if the user set it. Only then is a late reconcile credited to a change.
+	declaredDelay time.Duration
+	accepted      []client.Object
 	// ctx and queue are the controller's, once it has started.
 	ctx   context.Context
 	queue object.Queue
@@ -119,11 +121,12 @@ func (a *Auditor) Accept(kinds ...client.Object) {
 }
 
 // Patience sets how long a change may go without a reconcile before Audit forces one.
-// The default is two seconds. A handler that calls AddAfter needs more than its delay.
+// The default is two seconds. A handler that calls AddAfter needs more than its delay:
+// without this call, a reconcile that comes over half a second late does not count as Woken.
 func (a *Auditor) Patience(patience time.Duration) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.patience = max(patience, skew)
+	a.patience, a.declaredDelay = max(patience, skew), patience
 }
 
 // accepts reports whether a kind is accepted, and notes that it was read if so.

@@ -100,11 +100,13 @@ func (a *Auditor) judge(ended *run) {
 		}
 	}
 	a.noteRound(ended, fresh)
+	// A change that an empty queue has outlasted did not enqueue the request.
+	outlasted := ended.calm.Add(-max(2*skew, a.declaredDelay) - a.markers.delay())
 	switch {
 	case ended.forced:
 		a.judgeForced(ended, fresh)
 	case ended.requeued || ended.retried || ended.guarded || ended.previousEnd.IsZero():
-	case len(wakers) == 0:
+	case !slices.ContainsFunc(wakers, func(c *change) bool { return c.at.After(outlasted) }):
 		// Something wakes this request that Audit does not follow, and may do so by chance just after a change.
 		r.noisyAt = ended.start
 	case ended.start.Sub(r.noisyAt) > a.patience && !slices.ContainsFunc(wakers, func(c *change) bool { return c.reading != wakers[0].reading || c.excused }):
@@ -203,10 +205,7 @@ func (a *Auditor) waitFor(c *change) time.Duration {
 	if c.isDropped() || slices.ContainsFunc(c.reading.request.chain.unheard, c.repeats) {
 		wait = skew
 	}
-	if a.markers != nil {
-		wait += a.markers.delay()
-	}
-	return wait
+	return wait + a.markers.delay()
 }
 
 func (a *Auditor) isOverdue(c *change, now time.Time) bool {

@@ -49,8 +49,11 @@ func (m *markers) isSubject(request types.NamespacedName, id objectID) bool {
 	return id.key == request && m.isKind(id, m.kind)
 }
 
-// delay returns the longest time for which a relation holds a request back.
+// delay returns the longest time for which a relation holds a request back. m may be nil.
 func (m *markers) delay() (longest time.Duration) {
+	if m == nil {
+		return 0
+	}
 	for _, source := range m.setup.Load().Sources {
 		longest = max(longest, source.Watches[0].Router.Delay)
 	}
