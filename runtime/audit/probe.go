@@ -84,7 +84,7 @@ func (r *request) isUnsettled() bool {
 			return true
 		}
 	}
-	return len(r.changes) > 0
+	return len(r.changes)+len(r.unjudged) > 0 || r.running != nil
 }
 
 // needsProbe reports whether nothing is known of a reading, or only that a creation or a deletion wakes its request.
@@ -130,6 +130,9 @@ func (a *Auditor) probe(ctx context.Context, o *followed) (err error) {
 		defer a.mu.Unlock()
 		o.probing = probing
 	}
+	if a.waitOutNoise(ctx, o); ctx.Err() != nil {
+		return nil
+	}
 	setProbing(true)
 	defer setProbing(false)
 
@@ -142,6 +145,7 @@ func (a *Auditor) probe(ctx context.Context, o *followed) (err error) {
 		err = fmt.Errorf("probing %s: %w", o.id, err)
 	} else {
 		a.awaitAnswer(ctx, o, version)
+		a.waitOutNoise(ctx, o)
 	}
 	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
 		return err
@@ -157,6 +161,19 @@ func (a *Auditor) probe(ctx context.Context, o *followed) (err error) {
 	a.await(context.WithoutCancel(ctx), func() bool { return !object.IsOlder(o.version, version) })
 	a.awaitAnswer(ctx, o, version)
 	return err
+}
+
+// waitOutNoise waits until the unexplained reconciles so far no longer hide the answer for an object.
+func (a *Auditor) waitOutNoise(ctx context.Context, o *followed) {
+	var latest time.Time
+	a.mu.Lock()
+	for read := range o.readers {
+		if read.request.noisyAt.After(latest) {
+			latest = read.request.noisyAt
+		}
+	}
+	a.mu.Unlock()
+	a.await(ctx, func() bool { return time.Since(latest) > a.patience })
 }
 
 func (a *Auditor) annotate(ctx context.Context, id objectID, value string) (version string, err error) {
