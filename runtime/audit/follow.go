@@ -136,6 +136,7 @@ func (a *Auditor) observe(o *followed, obj client.Object, version string) {
 	}
 	o.known, o.sight, o.snapshot, o.partial = true, sight{version, obj == nil}, now, false
 	for read := range o.readers {
+		read.expect(obj)
 		a.catchUp(read)
 	}
 }

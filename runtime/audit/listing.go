@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/predicategen/predicate-gen/runtime/object"
 )
 
 // listing is one request's dependence on which objects a List returns. Each of those is a reading too.
@@ -144,11 +146,23 @@ func (a *Auditor) unlist(list *listing) {
 	a.closeIfUnused(list.stream)
 }
 
+// selects reports whether an object has the namespace and the labels of the List.
+func (l *listing) selects(obj client.Object) bool {
+	return (l.namespace == "" || l.namespace == obj.GetNamespace()) && l.labels.Matches(labels.Set(obj.GetLabels()))
+}
+
+// expect notes whether the reading's List must return an object, which is nil if it is missing.
+func (r *reading) expect(obj client.Object) {
+	if r.expectedIn = nil; obj != nil && r.list != nil && r.list.repeat == nil && r.list.selects(obj) {
+		r.expectedIn = r.list
+	}
+}
+
 // offer shows a listing an object that has changed, and may have joined it.
 func (a *Auditor) offer(list *listing, id objectID, obj client.Object) {
-	switch read := list.request.readings[id]; {
-	case !list.active || read != nil && read.active:
-	case list.namespace != "" && list.namespace != id.key.Namespace || !list.labels.Matches(labels.Set(obj.GetLabels())):
+	switch read, o := list.request.readings[id], a.objects[id]; {
+	case !list.active || read != nil && read.active || !list.selects(obj):
+	case o != nil && object.IsOlder(obj.GetResourceVersion(), o.version):
 	case list.repeat != nil:
 		list.stirredAt, a.busy[list.request] = time.Now(), true
 	default:
@@ -166,6 +180,7 @@ func (a *Auditor) join(list *listing, id objectID, obj client.Object) {
 	if read.list, read.depended = list, true; known == nil {
 		read.role = role{relation: isListed}
 	}
+	read.expect(obj)
 	a.ledger.listed(list, true)
 	if !slices.ContainsFunc(r.changes, func(c *change) bool { return c.reading == read && c.version == seen.version }) {
 		a.add(&change{reading: read, difference: difference{created: true}, version: seen.version})
@@ -188,9 +203,10 @@ func (a *Auditor) syncList(ctx context.Context, list *listing) error {
 		a.mu.Lock()
 		for _, obj := range itemsOf(page) {
 			id := objectID{list.kind, client.ObjectKeyFromObject(obj)}
-			if a.offer(list, id, obj); a.objects[id] != nil {
-				delete(a.objects[id].stream.unsynced, a.objects[id])
-				a.observe(a.objects[id], obj, obj.GetResourceVersion())
+			o := a.objects[id] // One that joins is looked up by itself, since the stream may have passed over its deletion.
+			if a.offer(list, id, obj); o != nil {
+				delete(o.stream.unsynced, o)
+				a.observe(o, obj, obj.GetResourceVersion())
 			}
 		}
 		a.mu.Unlock()

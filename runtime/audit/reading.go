@@ -27,6 +27,14 @@ type sight struct {
 	missing bool
 }
 
+// then returns which of two reads counts: the first, unless only the second found the object, as after a cache miss.
+func (s sight) then(next sight) sight {
+	if s == (sight{}) || s.missing && next.version != "" {
+		return next
+	}
+	return s
+}
+
 // reading is one request's dependence on one object, which a reconcile has read or written.
 type reading struct {
 	request *request
@@ -47,6 +55,8 @@ type reading struct {
 	roleAt sight
 	// list is the last List that held the object, or nil if it was read by name.
 	list *listing
+	// expectedIn is the List that must return the object, by what the API server last said of it. It may be nil.
+	expectedIn *listing
 	// onlyMetadata says that no reconcile has asked for more than that.
 	onlyMetadata bool
 	coverage     coverage
@@ -122,9 +132,7 @@ func (a *Auditor) saw(current *run, id objectID, seen sight, body client.Object)
 	r := current.request
 	read := a.depend(r, id, seen, body)
 	read.depended = true
-	if current.sights[read] == (sight{}) {
-		current.sights[read] = seen
-	}
+	current.sights[read] = current.sights[read].then(seen)
 	if r.subject == nil && a.isSubject(r, id) || r.subject != nil && r.subject.object.id == id {
 		if r.subject, read.role = read, (role{relation: isSubject}); current.subject == nil && body != nil {
 			current.subject = body.DeepCopyObject().(client.Object)
@@ -202,11 +210,16 @@ func (a *Auditor) add(c *change) {
 	r.changes, a.busy[r] = append(r.changes, c), true
 }
 
+// isExpectedSince reports whether a List that must return the object has been made since some time.
+func (r *reading) isExpectedSince(start time.Time) bool {
+	return r.expectedIn != nil && !r.expectedIn.usedAt.Before(start)
+}
+
 // read reports whether a reconcile read the state after a change, and whether that can be told from what it read.
 func (current *run) read(c *change) (after, known bool) {
 	switch seen := current.sights[c.reading]; {
 	case seen == sight{}:
-		return false, false
+		return false, c.reading.isExpectedSince(current.start)
 	case seen.missing:
 		return c.deleted || c.reading.noted.missing && c.at.Before(current.start), true
 	default:

@@ -119,7 +119,7 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 	isGone := r.subject != nil && current.sights[r.subject].missing
 	if !current.failed || isGone {
 		for _, read := range r.readings {
-			read.active = read.active && !isGone && !read.usedAt.Before(current.start)
+			read.active = read.active && !isGone && (!read.usedAt.Before(current.start) || read.isExpectedSince(current.start))
 		}
 		for _, list := range r.listings {
 			list.active = !isGone && !list.usedAt.Before(current.start)

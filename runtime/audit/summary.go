@@ -92,12 +92,9 @@ func (a *Auditor) writeTable(text *strings.Builder, groups map[groupKey]*group) 
 
 // remarks explains the table.
 func (a *Auditor) remarks(groups map[groupKey]*group) (sentences []string) {
-	for key, g := range groups {
+	for _, g := range groups {
 		if g.updates[Silent].probed > 0 {
 			sentences = append(sentences, "Silent by Probe is only a lead: a right predicate may drop an annotation too.")
-		}
-		if g.hidden && g.states.state() != Woken {
-			sentences = append(sentences, "Reconcile does not get the "+key.kind.Kind+" that the API server has: a selector on the cache hides it, or it is read from another cluster.")
 		}
 	}
 	if a.markers != nil && a.markers.elsewhere.skipped.Load() {
@@ -130,6 +127,11 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 			sentences = append(sentences, "Audit has no permission to list and watch "+kind+".")
 		} else {
 			sentences = append(sentences, fmt.Sprintf("Audit cannot watch %s: %v.", kind, err))
+		}
+	}
+	for key, g := range groups {
+		if g.hidden {
+			sentences = append(sentences, "Reconcile does not get the "+key.kind.Kind+" that the API server has: a selector on the cache hides it, or it is read from another cluster.")
 		}
 	}
 	if sentences = append(sentences, a.markers.gapsElsewhere(groups)...); a.ledger.strayCalls {
