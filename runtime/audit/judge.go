@@ -31,7 +31,7 @@ func (a *Auditor) sweep(ctx context.Context) {
 			continue
 		}
 		checks = append(checks, a.coverageChecks(r)...)
-		r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return !a.needsReconcile(c) && c.at.Add(skew).Before(a.calm) })
+		r.forget(func(c *change) bool { return !a.needsReconcile(c) && c.at.Add(skew).Before(a.calm) })
 		if len(r.changes) == 0 && r.forcedFor == nil && (!r.guarded || now.Sub(r.last.end) > 2*a.patience) {
 			if a.release(r); !later {
 				delete(a.busy, r)
@@ -76,15 +76,11 @@ func (a *Auditor) canJudge(ended *run, now time.Time) bool {
 	}
 	for read, seen := range ended.sights {
 		o := read.object
-		if o.known && (object.IsOlder(o.version, seen.version) || seen.missing && !read.noted.missing && !read.request.hasChange(read)) {
+		if o.known && (object.IsOlder(o.version, seen.version) || seen.missing && !read.noted.missing && len(read.changes) == 0) {
 			return now.Sub(ended.end) > a.patience
 		}
 	}
 	return true
-}
-
-func (r *request) hasChange(read *reading) bool {
-	return slices.ContainsFunc(r.changes, func(c *change) bool { return c.reading == read })
 }
 
 // judge tells what a reconcile shows about the changes before it.
@@ -113,7 +109,7 @@ func (a *Auditor) judge(ended *run) {
 		// An update proves nothing beside a creation or a deletion.
 		wakers[max(slices.IndexFunc(wakers, (*change).changesExistence), 0)].prove(Woken)
 	}
-	r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
+	r.forget(func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
 	for _, c := range r.changes {
 		c.settled = c.settled || ended.saw(c)
 	}

@@ -17,6 +17,9 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/object"
 )
 
+// maxUnreturned is how many objects Audit follows that should be in a List, and that it has not returned.
+const maxUnreturned = 32
+
 // listing is one request's dependence on which objects a List returns. Each of those is a reading too.
 type listing struct {
 	request *request
@@ -27,6 +30,10 @@ type listing struct {
 	active bool
 	// since is when it last became active.
 	since, usedAt time.Time
+
+	// joined holds the members that only Audit has seen. full says that it left more out.
+	joined []*reading
+	full   bool
 
 	// repeat is set if only the List's reader can tell the members, as with the index of a cache.
 	repeat repeater
@@ -103,12 +110,16 @@ func (a *Auditor) listed(current *run, kind schema.GroupVersionKind, result clie
 		list.since = list.usedAt
 	}
 	a.ledger.listed(list, len(items) > 0)
+	joinedAt := current.start
+	if list.full {
+		joinedAt = r.leftOutAt
+	}
 	for _, item := range items {
 		id := objectID{list.kind, client.ObjectKeyFromObject(item)}
 		isNew := r.readings[id] == nil
 		read := a.saw(current, id, sight{version: item.GetResourceVersion()}, item)
 		if read.list = list; isNew && wasActive { // Its event may be what woke this reconcile.
-			a.add(&change{reading: read, difference: difference{created: true}, version: item.GetResourceVersion(), at: current.start})
+			a.add(&change{reading: read, difference: difference{created: true}, version: item.GetResourceVersion(), at: joinedAt})
 		}
 	}
 }
@@ -136,8 +147,14 @@ func (a *Auditor) enlist(list *listing, name string) {
 		list.request.listings = map[string]*listing{}
 	}
 	list.stream = a.streamFor(list.scope)
-	list.request.listings[name], list.stream.listings[list], list.stream.unsyncedLists[list] = list, true, true
-	list.stream.signal()
+	list.request.listings[name], list.stream.listings[list] = list, true
+	list.resync()
+}
+
+// resync has the stream look for the members that Audit lacks.
+func (l *listing) resync() {
+	l.full, l.stream.unsyncedLists[l] = false, true
+	l.stream.signal()
 }
 
 func (a *Auditor) unlist(list *listing) {
@@ -165,9 +182,18 @@ func (a *Auditor) offer(list *listing, id objectID, obj client.Object) {
 	case o != nil && object.IsOlder(obj.GetResourceVersion(), o.version):
 	case list.repeat != nil:
 		list.stirredAt, a.busy[list.request] = time.Now(), true
+	case list.full || list.unreturned() >= maxUnreturned:
+		list.full, list.request.leftOutAt = true, time.Now()
 	default:
 		a.join(list, id, obj)
+		list.joined = append(list.joined, list.request.readings[id])
 	}
+}
+
+// unreturned counts the joined objects that the List has yet to return.
+func (l *listing) unreturned() int {
+	l.joined = slices.DeleteFunc(l.joined, func(read *reading) bool { return !read.joined || !read.active || read.expectedIn != l })
+	return len(l.joined)
 }
 
 func (a *Auditor) join(list *listing, id objectID, obj client.Object) {
@@ -177,12 +203,12 @@ func (a *Auditor) join(list *listing, id objectID, obj client.Object) {
 		return
 	}
 	read := a.depend(r, id, seen, obj)
-	if read.list, read.depended = list, true; known == nil {
+	if read.list, read.depended, read.joined = list, true, true; known == nil {
 		read.role = role{relation: isListed}
 	}
 	read.expect(obj)
 	a.ledger.listed(list, true)
-	if !slices.ContainsFunc(r.changes, func(c *change) bool { return c.reading == read && c.version == seen.version }) {
+	if !slices.ContainsFunc(read.changes, func(c *change) bool { return c.version == seen.version }) {
 		a.add(&change{reading: read, difference: difference{created: true}, version: seen.version})
 	}
 }
@@ -209,8 +235,9 @@ func (a *Auditor) syncList(ctx context.Context, list *listing) error {
 				a.observe(o, obj, obj.GetResourceVersion())
 			}
 		}
+		full := list.full
 		a.mu.Unlock()
-		if next = page.GetContinue(); next == "" {
+		if next = page.GetContinue(); next == "" || full {
 			return nil
 		}
 	}
@@ -219,6 +246,9 @@ func (a *Auditor) syncList(ctx context.Context, list *listing) error {
 // stirred returns the listings to repeat now, and whether any will be later. A cache gets Audit's patience to show a new member.
 func (a *Auditor) stirred(r *request, now time.Time) (due []*listing, later bool) {
 	for _, list := range r.listings {
+		if list.full && list.unreturned() == 0 {
+			list.resync()
+		}
 		if !list.active || list.stirredAt.IsZero() || list.repeatedAt.After(list.stirredAt.Add(a.patience)) {
 			continue
 		}

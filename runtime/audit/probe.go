@@ -89,7 +89,7 @@ func (r *request) isUnsettled() bool {
 
 // needsProbe reports whether nothing is known of a reading, or only that a creation or a deletion wakes its request.
 func (r *reading) needsProbe() bool {
-	return r.active && (r.state == NotExercised || r.state == Woken && r.updates.state != Woken)
+	return r.active && !r.joined && (r.state == NotExercised || r.state == Woken && r.updates.state != Woken)
 }
 
 // nextBatch returns objects to probe at once: no request reads two of them. The

@@ -47,6 +47,8 @@ type reading struct {
 	// noted is the state up to which the object's changes are in the request's.
 	noted  sight
 	writes []*write
+	// changes holds those of the request's that are the object's.
+	changes []*change
 	// written lists the paths that Reconcile sets, whose drift therefore matters.
 	written []string
 
@@ -57,6 +59,8 @@ type reading struct {
 	list *listing
 	// expectedIn is the List that must return the object, by what the API server last said of it. It may be nil.
 	expectedIn *listing
+	// joined says that Audit found it for a List, and that no reconcile has read or written it since.
+	joined bool
 	// onlyMetadata says that no reconcile has asked for more than that.
 	onlyMetadata bool
 	coverage     coverage
@@ -123,7 +127,7 @@ func (a *Auditor) depend(r *request, id objectID, seen sight, body client.Object
 		r.readings[id] = read
 		a.follow(id, read, body)
 	}
-	read.active, read.usedAt = true, time.Now()
+	read.active, read.joined, read.usedAt = true, false, time.Now()
 	return read
 }
 
@@ -201,13 +205,24 @@ func (a *Auditor) add(c *change) {
 	}
 	// Under a flood, a change stands for the object's previous one too.
 	const plenty = 256
-	for i := len(r.changes) - 1; len(r.changes) >= plenty && i >= 0; i-- {
-		if other := r.changes[i]; other.reading == read && other.by == c.by && other.settled == c.settled && !other.excused {
+	for i := len(read.changes) - 1; len(r.changes) >= plenty && i >= 0; i-- {
+		if other := read.changes[i]; other.by == c.by && other.settled == c.settled && !other.excused {
 			other.difference, other.version = other.merged(c.difference), c.version
 			return
 		}
 	}
-	r.changes, a.busy[r] = append(r.changes, c), true
+	r.changes, read.changes, a.busy[r] = append(r.changes, c), append(read.changes, c), true
+}
+
+// forget drops the changes that pass a test.
+func (r *request) forget(test func(*change) bool) {
+	r.changes = slices.DeleteFunc(r.changes, func(c *change) bool {
+		if !test(c) {
+			return false
+		}
+		c.reading.changes = slices.DeleteFunc(c.reading.changes, func(other *change) bool { return other == c })
+		return true
+	})
 }
 
 // isExpectedSince reports whether a List that must return the object has been made since some time.

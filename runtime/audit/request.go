@@ -32,6 +32,8 @@ type request struct {
 	guarded bool
 	// noisyAt is the start of the last reconcile that nothing explains.
 	noisyAt time.Time
+	// leftOutAt is when a full listing last left an object out.
+	leftOutAt time.Time
 
 	// A request whose changes are overdue since overdueAt is forced when the queue has been empty, or has served turn reconciles.
 	overdueAt time.Time
@@ -206,7 +208,7 @@ func (a *Auditor) prune(now time.Time) {
 			}
 		}
 		for id, read := range r.readings {
-			if !read.active && now.Sub(read.usedAt) > retention && !r.hasChange(read) {
+			if !read.active && now.Sub(read.usedAt) > retention && len(read.changes) == 0 {
 				delete(r.readings, id)
 				a.ledger.count(a.ledger.groups, read)
 				a.unfollow(read)

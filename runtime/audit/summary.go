@@ -137,6 +137,13 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 	if sentences = append(sentences, a.markers.gapsElsewhere(groups)...); a.ledger.strayCalls {
 		sentences = append(sentences, "Audit missed calls that had another context than their reconcile's.")
 	}
+	for _, r := range a.requests {
+		for _, list := range r.listings {
+			if list.full {
+				sentences = append(sentences, "Audit follows only some of the objects that Reconcile's List of "+list.kind.Kind+list.selection()+" does not return.")
+			}
+		}
+	}
 	for r := range a.busy {
 		if a.isWaiting(r) {
 			sentences = append(sentences, "Some changes are still waiting for their reconcile.")

@@ -125,10 +125,8 @@ func (a *Auditor) wrote(id objectID, c call, w *write, isIdle bool) *reading {
 	}
 	const recent = 4
 	read.writes = append(read.writes[max(len(read.writes)-recent+1, 0):], w)
-	for _, pending := range r.changes {
-		if pending.reading == read {
-			a.claim(w, pending)
-		}
+	for _, pending := range read.changes {
+		a.claim(w, pending)
 	}
 	// The stream may start, or look the object up, only after its next change.
 	if w.version != "" && !w.claimed && (isNew || c.creates() && read.noted.missing) {
