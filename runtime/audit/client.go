@@ -129,7 +129,11 @@ func (a *Auditor) idOf(obj client.Object, key client.ObjectKey) objectID {
 func (a *Auditor) got(current *run, id objectID, seen sight, body client.Object) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !current.ended.Load() && id.key.Name != "" && id.key.Name != index.ImpossibleName && !a.accepts(id.kind) {
+	switch {
+	case current.ended.Load() || id.key.Name == "" || id.key.Name == index.ImpossibleName:
+	case a.accepts(id.kind):
+		current.glanceAt(id, seen)
+	default:
 		a.saw(current, id, seen, body).list = nil
 	}
 }

@@ -115,7 +115,7 @@ func (a *Auditor) judge(ended *run) {
 	}
 	// A change keeps the reconcile that made it, which must not keep the changes before.
 	if ended.judged, ended.forcedFor, ended.news = true, nil, nil; ended != r.last {
-		ended.sights = nil
+		ended.sights, ended.glances = nil, nil
 	}
 }
 
@@ -154,6 +154,11 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	}
 	effects := a.realEffects(forced.effects)
 	if len(effects) > 0 && (forced.requeued && !forced.retried || forced.guarded || overtaken) {
+		return
+	}
+	// An accepted kind may change all the time, and so hide every loss.
+	if len(effects) > 0 && forced.acceptedChanged {
+		a.ledger.leaveOpen(causes)
 		return
 	}
 

@@ -40,6 +40,8 @@ type ledger struct {
 	childNames map[kindPath]bool
 	// failures says why a scope is not being watched.
 	failures map[scope]error
+	// undecided holds the kinds of the changes that may have been lost.
+	undecided map[string]bool
 	// strayCalls says that Audit could not tell which reconcile made a call.
 	strayCalls bool
 	// stamps holds the paths at which Reconcile has written nothing but the time, and loops those that keep reconciles going.
@@ -102,13 +104,22 @@ func (all tallies) state() State {
 func newLedger() ledger {
 	return ledger{
 		groups: map[groupKey]*group{}, lists: map[listKey]bool{}, accepted: map[string]bool{}, failures: map[scope]error{},
-		stamps: pathSet{}, loops: pathSet{}, logged: map[string]bool{}, childNames: map[kindPath]bool{},
+		stamps: pathSet{}, loops: pathSet{}, logged: map[string]bool{}, childNames: map[kindPath]bool{}, undecided: map[string]bool{},
 	}
 }
 
 func (l *ledger) listed(list *listing, hasMember bool) {
 	key := listKey{list.kind, list.selection()}
 	l.lists[key] = l.lists[key] || hasMember
+}
+
+// leaveOpen notes changes whose forced reconcile had an effect that may have another cause.
+func (l *ledger) leaveOpen(changes []*change) {
+	for _, c := range changes {
+		if !c.probe {
+			l.undecided[c.reading.object.id.kind.Kind] = true
+		}
+	}
 }
 
 // unsafePaths lists the paths of a kind that no advice may have watched, since that would make a loop.

@@ -92,7 +92,11 @@ func (a *Auditor) listed(current *run, kind schema.GroupVersionKind, result clie
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if current.ended.Load() || a.accepts(list.kind) {
+	if current.ended.Load() {
+		return
+	}
+	if a.accepts(list.kind) {
+		current.glanceAt(objectID{kind, client.ObjectKey{Name: name + options.Continue}}, sightOfAll(items))
 		return
 	}
 	r := current.request

@@ -65,6 +65,8 @@ type run struct {
 
 	// sights holds the first version that it read of each object. It is dropped once the next reconcile has been judged.
 	sights map[*reading]sight
+	// glances is the same for the accepted kinds.
+	glances map[objectID]glance
 	// subject and bodies are copies of the request's own object, and of those that are new to the request.
 	subject client.Object
 	bodies  map[*reading]client.Object
@@ -72,6 +74,8 @@ type run struct {
 	// effects and news are filled only if the reconcile was forced. news holds what it read otherwise than the one before.
 	effects []effect
 	news    []*reading
+	// acceptedChanged is news of the accepted kinds.
+	acceptedChanged bool
 }
 
 // begin returns nil if Audit is off, or if its source has not started.
@@ -114,7 +118,7 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 	r := current.request
 	current.end = time.Now()
 	if a.noteResult(current, result, err); current.forced {
-		current.news = current.newsSince(r.last)
+		current.news, current.acceptedChanged = current.newsSince(r.last), current.acceptedChangedSince(r.last)
 	}
 
 	// A reconcile that fails has not read all that it depends on.

@@ -129,6 +129,11 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 			sentences = append(sentences, fmt.Sprintf("Audit cannot watch %s: %v.", kind, err))
 		}
 	}
+	for kind := range a.ledger.undecided {
+		if statesOf(groups)[kind] != Lost {
+			sentences = append(sentences, "An event of "+kind+" may be lost: the forced reconcile had an effect, but an accepted object or a later change may explain that.")
+		}
+	}
 	for key, g := range groups {
 		if g.hidden {
 			sentences = append(sentences, "Reconcile does not get the "+key.kind.Kind+" that the API server has: a selector on the cache hides it, or it is read from another cluster.")

@@ -98,7 +98,13 @@ func (a *Auditor) write(ctx context.Context, current *run, writer client.Client,
 	}
 	if !a.accepts(id.kind) {
 		a.wrote(id, c, w, isIdle).addWritten(written)
+		return nil
 	}
+	found := sight{missing: c.creates() || measures && before == nil && blind == nil}
+	if before != nil {
+		found.version = before.GetResourceVersion()
+	}
+	current.glanceAtWrite(id, found, sight{w.version, c.verb == "delete"})
 	return nil
 }
 
