@@ -109,6 +109,7 @@ func (a *Auditor) judge(ended *run) {
 		// An update proves nothing beside a creation or a deletion.
 		wakers[max(slices.IndexFunc(wakers, (*change).changesExistence), 0)].prove(Woken)
 	}
+	r.outrun = r.outrun && ended.forced
 	r.forget(func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
 	for _, c := range r.changes {
 		c.settled = c.settled || ended.saw(c)
@@ -132,10 +133,12 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 		}
 	}
 	// A later change may have had its own event on the way, unless it too was overdue when a worker came.
-	overtaken := false
+	overtaken, outrun := false, false
 	for _, c := range fresh {
 		switch {
-		case !a.mayMatter(c) || slices.ContainsFunc(forced.forcedFor, c.repeats):
+		case !a.mayMatter(c):
+		case slices.ContainsFunc(forced.forcedFor, c.repeats):
+			outrun = outrun || c.mayStillPass() && forced.start.Sub(c.at) <= a.patience+a.markers.delay() && !slices.Contains(forced.forcedFor, c)
 		case !a.isOverdue(c, forced.start):
 			overtaken = true
 		case forced.saw(c) && c.reading.active:
@@ -152,12 +155,16 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 			return c.by == nil && c.reading.object.id == e.id && object.IsOlder(e.from, c.version) && object.IsOlder(c.version, e.to)
 		})
 	}
-	effects := a.realEffects(forced.effects)
-	if len(effects) > 0 && (forced.requeued && !forced.retried || forced.guarded || overtaken) {
+	r, effects := forced.request, a.realEffects(forced.effects)
+	switch {
+	case len(effects) == 0:
+	case forced.requeued && !forced.retried || forced.guarded:
 		return
-	}
-	// An accepted kind may change all the time, and so hide every loss.
-	if len(effects) > 0 && forced.acceptedChanged {
+	case overtaken || outrun && !a.isStarved(forced.forcedFor, forced.start):
+		r.chain.unheard = nil
+		return
+	case forced.acceptedChanged || outrun && !r.outrun: // Either may happen every time, and so hide every loss.
+		r.chain.unheard, r.outrun = nil, outrun
 		a.ledger.leaveOpen(causes)
 		return
 	}
@@ -179,7 +186,6 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	if len(blamed) == 0 {
 		return
 	}
-	r := forced.request
 	if r.chain.held = append(r.chain.held, loss{blamed, effects}); !ownOnly {
 		a.release(r)
 	}
@@ -194,10 +200,20 @@ func (a *Auditor) needsReconcile(c *change) bool {
 	return !c.settled && !c.excused && c.reading.active && a.mayMatter(c)
 }
 
-// repeats reports whether a change is of the same sort as another, so that the watches will treat it the same.
+// repeats reports whether a change is of the same sort as another, so that the watches are likely to treat it the same.
 func (c *change) repeats(other *change) bool {
 	return c.reading.object.id.kind == other.reading.object.id.kind && c.reading.role.relation == other.reading.role.relation &&
 		c.created == other.created && c.deleted == other.deleted && len(without(c.paths, other.paths)) == 0
+}
+
+// mayStillPass reports whether a predicate that looks at values may pass a change, although it dropped one of the same sort.
+func (c *change) mayStillPass() bool {
+	return c.by == nil && !c.probe && !c.isDropped()
+}
+
+// isStarved reports whether overdue changes have waited long enough for later ones of their sort to end.
+func (a *Auditor) isStarved(overdue []*change, now time.Time) bool {
+	return slices.ContainsFunc(overdue, func(c *change) bool { return now.Sub(c.at) > 4*a.patience+a.markers.delay() })
 }
 
 // waitFor returns how long a change's reconcile may take to be enqueued.
@@ -231,8 +247,10 @@ func (a *Auditor) forceIfOverdue(r *request, now time.Time) {
 			young = append(young, c)
 		}
 	}
+	hasYoungRepeat := slices.ContainsFunc(young, (*change).mayStillPass) || now.Sub(r.leftOutAt) <= a.patience+a.markers.delay()
 	switch {
-	case len(overdue) == 0 || slices.ContainsFunc(young, func(c *change) bool { return !slices.ContainsFunc(overdue, c.repeats) }):
+	case len(overdue) == 0 || hasYoungRepeat && !a.isStarved(overdue, now) ||
+		slices.ContainsFunc(young, func(c *change) bool { return !slices.ContainsFunc(overdue, c.repeats) }):
 		r.overdueAt = time.Time{}
 	case r.overdueAt.IsZero():
 		r.overdueAt, r.turn = now, a.ledger.reconciles+a.queue.Len()+1

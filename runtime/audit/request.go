@@ -41,6 +41,9 @@ type request struct {
 	// forcedFor holds the changes for which Audit enqueued the request at forcedAt.
 	forcedFor []*change
 	forcedAt  time.Time
+	// outrun says that changes did not pause for a forced reconcile with an effect, and that none has come by itself since.
+	// If that happens again, they are blamed.
+	outrun bool
 
 	chain chain
 }
