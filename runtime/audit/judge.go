@@ -112,7 +112,7 @@ func (a *Auditor) judge(ended *run) {
 	r.outrun = r.outrun && ended.forced
 	r.forget(func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
 	for _, c := range r.changes {
-		c.settled = c.settled || ended.saw(c)
+		c.settled = c.settled || !ended.unfinished && ended.saw(c)
 	}
 	// A change keeps the reconcile that made it, which must not keep the changes before.
 	if ended.judged, ended.forcedFor, ended.news = true, nil, nil; ended != r.last {
@@ -125,15 +125,18 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	var causes []*change
 	for _, c := range forced.forcedFor {
 		const maxTries = 3
-		if forced.saw(c) {
+		switch {
+		case forced.saw(c):
 			causes = append(causes, c)
-		} else if c.tries, c.triedAt = c.tries+1, forced.end; c.tries == maxTries { // The cache does not lag: it lacks the object.
-			c.settled, c.reading.hidden = true, true
-			c.prove(Silent)
+		case !forced.unfinished:
+			if c.tries, c.triedAt = c.tries+1, forced.end; c.tries == maxTries { // The cache does not lag: it lacks the object.
+				c.settled, c.reading.hidden = true, true
+				c.prove(Silent)
+			}
 		}
 	}
 	// A later change may have had its own event on the way, unless it too was overdue when a worker came.
-	overtaken, outrun := false, false
+	overtaken, outrun := slices.ContainsFunc(forced.forcedFor, func(c *change) bool { return c.overtaken }), false
 	for _, c := range fresh {
 		switch {
 		case !a.mayMatter(c):
@@ -157,6 +160,10 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	}
 	r, effects := forced.request, a.realEffects(forced.effects)
 	switch {
+	case forced.unfinished:
+		for _, c := range forced.forcedFor {
+			c.overtaken = overtaken || outrun
+		}
 	case len(effects) == 0:
 	case forced.requeued && !forced.retried || forced.guarded:
 		return
@@ -232,7 +239,7 @@ func (a *Auditor) isOverdue(c *change, now time.Time) bool {
 // forceIfOverdue enqueues an idle request if its changes have had their time, and it is not just waiting for a worker.
 func (a *Auditor) forceIfOverdue(r *request, now time.Time) {
 	if r.forcedFor != nil {
-		if a.calm.Sub(r.forcedAt) > a.patience { // Something around Audit's reconciler has turned it away.
+		if !r.forcedAt.IsZero() && a.calm.Sub(r.forcedAt) > a.patience { // Something around Audit's reconciler has turned it away.
 			r.giveUp()
 		}
 		return

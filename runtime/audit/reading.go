@@ -114,6 +114,8 @@ type change struct {
 	settled bool
 	// excused says that a reconcile was turned away, or is on its way for another reason, so that nothing can be learned from it.
 	excused bool
+	// overtaken says that another change came while its forced reconcile was being retried.
+	overtaken bool
 	// tries counts the forced reconciles that did not see it, the last of which ended at triedAt.
 	tries   int
 	triedAt time.Time

@@ -38,7 +38,7 @@ type request struct {
 	// A request whose changes are overdue since overdueAt is forced when the queue has been empty, or has served turn reconciles.
 	overdueAt time.Time
 	turn      int
-	// forcedFor holds the changes for which Audit enqueued the request at forcedAt.
+	// forcedFor holds the changes for which Audit enqueued the request at forcedAt. That is zero while a retry takes them over.
 	forcedFor []*change
 	forcedAt  time.Time
 	// outrun says that changes did not pause for a forced reconcile with an effect, and that none has come by itself since.
@@ -65,6 +65,8 @@ type run struct {
 	// requeueAt is the time that it asked for.
 	requeueAt      time.Time
 	failed, judged bool
+	// unfinished says that it was forced, and failed without an effect. Its retry takes its place, so it is never the request's last.
+	unfinished bool
 
 	// sights holds the first version that it read of each object. It is dropped once the next reconcile has been judged.
 	sights map[*reading]sight
@@ -136,7 +138,14 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 	}
 	delete(a.running, current)
 	current.ended.Store(true)
-	r.running, r.last, r.unjudged, a.busy[r] = nil, current, append(r.unjudged, current), true
+	r.running, r.unjudged, a.busy[r] = nil, append(r.unjudged, current), true
+
+	cameAnyway := current.requeued || current.retried || current.guarded
+	if current.unfinished = current.forced && current.failed && !cameAnyway && len(a.realEffects(current.effects)) == 0; current.unfinished {
+		r.forcedFor, r.forcedAt, r.requeues = current.forcedFor, time.Time{}, r.requeues[:len(r.requeues)-1]
+	} else {
+		r.last = current
+	}
 }
 
 // newsSince returns the objects that others changed between the reads of two reconciles, or that joined or left a List.
