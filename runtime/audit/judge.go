@@ -109,7 +109,7 @@ func (a *Auditor) judge(ended *run) {
 		// An update proves nothing beside a creation or a deletion.
 		wakers[max(slices.IndexFunc(wakers, (*change).changesExistence), 0)].prove(Woken)
 	}
-	r.outrun = r.outrun && ended.forced
+	r.outrun = r.outrun && (ended.forced || slices.ContainsFunc(wakers, func(c *change) bool { return c.by != nil }))
 	r.forget(func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
 	for _, c := range r.changes {
 		c.settled = c.settled || !ended.unfinished && ended.saw(c)

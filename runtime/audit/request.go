@@ -41,8 +41,8 @@ type request struct {
 	// forcedFor holds the changes for which Audit enqueued the request at forcedAt. That is zero while a retry takes them over.
 	forcedFor []*change
 	forcedAt  time.Time
-	// outrun says that changes did not pause for a forced reconcile with an effect, and that none has come by itself since.
-	// If that happens again, they are blamed.
+	// outrun says that changes did not pause for a forced reconcile with an effect, and that only
+	// its own writes have woken the request since. If that happens again, the changes are blamed.
 	outrun bool
 
 	chain chain
