@@ -8,6 +8,7 @@ import (
 	"time"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -28,6 +29,8 @@ type listing struct {
 	fields fields.Selector
 	stream *stream
 	active bool
+	// whole says that it has asked for more than metadata.
+	whole bool
 	// since is when it last became active.
 	since, usedAt time.Time
 
@@ -109,6 +112,8 @@ func (a *Auditor) listed(current *run, kind schema.GroupVersionKind, result clie
 		}
 		a.enlist(list, name)
 	}
+	_, onlyMetadata := result.(*metav1.PartialObjectMetadataList)
+	list.whole = list.whole || !onlyMetadata
 	wasActive := list.active
 	if list.active, list.usedAt = true, time.Now(); !wasActive {
 		list.since = list.usedAt
@@ -210,6 +215,7 @@ func (a *Auditor) join(list *listing, id objectID, obj client.Object) {
 	if read.list, read.depended, read.joined = list, true, true; known == nil {
 		read.role = role{relation: isListed}
 	}
+	read.onlyMetadata = read.onlyMetadata && !list.whole
 	read.expect(obj)
 	a.ledger.listed(list, true)
 	if !slices.ContainsFunc(read.changes, func(c *change) bool { return c.version == seen.version }) {

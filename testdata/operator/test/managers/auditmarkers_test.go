@@ -170,7 +170,7 @@ func TestAuditPrefersARelationToReads(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)
 	var findings lines
-	_, machine := s.startMachine(&findings, func(ctx context.Context, c client.Client, machine *plantv1.Machine) error {
+	machines, machine := s.startMachine(&findings, func(ctx context.Context, c client.Client, machine *plantv1.Machine) error {
 		if !machine.Spec.Debug {
 			return nil
 		}
@@ -194,6 +194,11 @@ func TestAuditPrefersARelationToReads(t *testing.T) {
 	findings.await(t, `Write +kube:namedBy:type=core/v1.ServiceAccount,path=metadata.labels["example.com/machine"].`)
 	findings.await(t, "The reconcile of m listed LimitRange, and no marker covers that. Write +kube:reads:type=core/v1.LimitRange.")
 	findings.want(t, 0, "confidential")
+
+	// The cache lacks this namespace, so only Audit sees the member.
+	create(t, &corev1.LimitRange{ObjectMeta: metav1.ObjectMeta{Namespace: kube.Namespace(t), Name: "far"}})
+	awaitSummary(t, machines.AuditSummary, "Reconcile does not get the LimitRange")
+	awaitSummary(t, machines.AuditSummary, "Write +kube:reads:type=core/v1.LimitRange.")
 }
 
 func TestAuditSeesAnObjectJoinAListByAnIndex(t *testing.T) {
