@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
+	"example.com/widget-operator/test/cluster"
 	plantv1 "example.com/widget-operator/test/managers/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 )
@@ -37,6 +38,7 @@ type shop struct {
 	client   client.Client
 	live     client.Reader
 	result   ctrl.Result
+	first    func(context.Context, *shop) error
 }
 
 // shopWiring is a shop's setup. The zero value is correct.
@@ -49,6 +51,8 @@ type shopWiring struct {
 	result    ctrl.Result
 	// pumps, children, secrets and accounts each replace one watch.
 	pumps, children, secrets, accounts func(*shop, *builder.Builder)
+	// first runs at the start of each reconcile, which fails if it does.
+	first func(context.Context, *shop) error
 	// prepare runs before the manager starts.
 	prepare func(*shop)
 }
@@ -57,7 +61,7 @@ func openShop(t testing.TB, wiring shopWiring) *shop {
 	if wiring.config == nil {
 		wiring.config = kube.Config
 	}
-	s := &shop{result: wiring.result, site: newSite(t, wiring.config, func(s *site, options *manager.Options) {
+	s := &shop{result: wiring.result, first: wiring.first, site: newSite(t, wiring.config, func(s *site, options *manager.Options) {
 		if wiring.options != nil {
 			wiring.options(s, options)
 		}
@@ -109,6 +113,11 @@ func pumpOfLabel(_ context.Context, obj client.Object) []ctrl.Request {
 }
 
 func (s *shop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	if s.first != nil {
+		if err := s.first(ctx, s); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
 	pump, secret, accounts := &plantv1.Pump{}, &corev1.Secret{}, &corev1.ServiceAccountList{}
 	if err := s.client.Get(ctx, request.NamespacedName, pump); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
@@ -139,7 +148,9 @@ func (s *shop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 // stock adds a Pump with all that it reads, and waits for its ConfigMap.
 func (s *shop) stock(name string) {
 	create(s, &corev1.Secret{ObjectMeta: s.meta(name + "-tls")})
-	create(s, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: name, Labels: map[string]string{"pump": name}}})
+	account := create(s, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: name, Labels: map[string]string{"pump": name}}})
+	// The first reconcile then has all that it needs, and no later one writes.
+	cluster.Eventually(s, func() error { return s.GetCache().Get(s.Context(), client.ObjectKeyFromObject(account), account) })
 	create(s, &plantv1.Pump{ObjectMeta: s.meta(name), Spec: plantv1.PumpSpec{Secret: name + "-tls"}})
 	await(s, &corev1.ConfigMap{ObjectMeta: s.meta(name)}, func() bool { return true })
 }

@@ -16,20 +16,23 @@ import (
 )
 
 // On controller-runtime v0.22 and v0.23, an Apply leaves a typed configuration as it was.
-func init() {
+func TestAuditSeesWhatAReconcileApplies(t *testing.T) {
+	t.Parallel()
 	const owner = client.FieldOwner("test")
 	paused := func(d *appsv1.Deployment) *applyappsv1.DeploymentApplyConfiguration {
 		return applyappsv1.Deployment(d.Name, d.Namespace).WithSpec(applyappsv1.DeploymentSpec().WithPaused(true))
 	}
-	auditedCalls["apply"] = auditedCall{"apply Deployment X", func(ctx context.Context, c client.Client, d *appsv1.Deployment) error {
+	calls := map[string]auditedCall{}
+	calls["apply"] = auditedCall{"apply Deployment X", func(ctx context.Context, c client.Client, d *appsv1.Deployment) error {
 		return c.Apply(ctx, paused(d), owner)
 	}}
-	auditedCalls["apply nothing"] = auditedCall{"", func(ctx context.Context, c client.Client, d *appsv1.Deployment) error {
+	calls["apply nothing"] = auditedCall{"", func(ctx context.Context, c client.Client, d *appsv1.Deployment) error {
 		if err := kube.Client.Apply(ctx, paused(d), owner); err != nil {
 			return err
 		}
 		return c.Apply(ctx, paused(d), owner)
 	}}
+	wantEffects(t, calls)
 }
 
 // deploymentApplier applies a configuration for a Deployment through a client.

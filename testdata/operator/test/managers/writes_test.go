@@ -113,6 +113,11 @@ func scaleTo(replicas int32) func(context.Context, client.Client, *appsv1.Deploy
 
 func TestAuditSeesWhatEachVerbChanges(t *testing.T) {
 	t.Parallel()
+	wantEffects(t, auditedCalls)
+}
+
+// wantEffects makes each call in a forced reconcile, and compares the findings.
+func wantEffects(t *testing.T, audited map[string]auditedCall) {
 	s := newSite(t, kube.Config)
 	var findings lines
 	machines := watches.MachineController().Audit(func(f watches.AuditFinding) {
@@ -144,7 +149,7 @@ func TestAuditSeesWhatEachVerbChanges(t *testing.T) {
 
 	// Each Machine gets an update that is dropped, so Audit forces a reconcile.
 	names, all := map[string]string{}, []string{"requeue"}
-	for description, call := range auditedCalls {
+	for description, call := range audited {
 		name := fmt.Sprintf("m%02d", len(names))
 		deployment := create(t, newDeployment(s.meta(name)))
 		calls.Store(name, func(ctx context.Context) error { return call.do(ctx, c, deployment) })
@@ -164,7 +169,7 @@ func TestAuditSeesWhatEachVerbChanges(t *testing.T) {
 	s.reconciled.await(t, "requeue at again.")
 	awaitVerdicts(t, machines.AuditSummary)
 
-	for description, call := range auditedCalls {
+	for description, call := range audited {
 		want := "[]"
 		if call.effect != "" {
 			want = "[" + names[description] + ": " + call.effect + ".]"
