@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/types"
 	applyappsv1 "k8s.io/client-go/applyconfigurations/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -27,7 +28,9 @@ func TestAuditSeesWhatAReconcileApplies(t *testing.T) {
 		return c.Apply(ctx, paused(d), owner)
 	}}
 	calls["apply nothing"] = auditedCall{"", func(ctx context.Context, c client.Client, d *appsv1.Deployment) error {
-		if err := kube.Client.Apply(ctx, paused(d), owner); err != nil {
+		// On v0.22.0, a client that has created a Deployment cannot Apply one.
+		same := client.RawPatch(types.ApplyPatchType, []byte(`{"apiVersion":"apps/v1","kind":"Deployment","spec":{"paused":true}}`))
+		if err := kube.Client.Patch(ctx, bare(d), same, owner); err != nil {
 			return err
 		}
 		return c.Apply(ctx, paused(d), owner)
