@@ -76,7 +76,11 @@ func (a *Auditor) canJudge(ended *run, now time.Time) bool {
 	}
 	for read, seen := range ended.sights {
 		o := read.object
-		if o.known && (object.IsOlder(o.version, seen.version) || seen.missing && !read.noted.missing && len(read.changes) == 0) {
+		isBehind := object.IsOlder(o.version, seen.version) || seen.missing && !read.noted.missing && len(read.changes) == 0
+		if !o.known { // It may have changed between the first read and Audit's lookup.
+			isBehind = object.IsOlder(read.noted.version, seen.version) || seen != (sight{}) && seen.missing != read.noted.missing
+		}
+		if isBehind {
 			return now.Sub(ended.end) > a.patience
 		}
 	}

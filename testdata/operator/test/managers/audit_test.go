@@ -2,6 +2,7 @@ package managers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -121,6 +122,18 @@ func awaitState[S ~string](t testing.TB, states func() map[string]S, kind string
 	awaitSummary(t, func() string { return fmt.Sprint(states()) }, kind+":"+string(want))
 }
 
+// repeatUntilWoken makes a change until Audit credits it, since another event may hide an answer.
+func repeatUntilWoken[S ~string](t testing.TB, summary func() string, states func() map[string]S, kind string, change func(value string)) {
+	t.Helper()
+	cluster.Eventually(t, func() error {
+		change(fmt.Sprint(time.Now().UnixNano()))
+		if awaitVerdicts(t, summary); states()[kind] != "Woken" {
+			return errors.New(summary())
+		}
+		return nil
+	})
+}
+
 // noteFindings returns a report function that notes each finding, without the site's namespace.
 func (s *site) noteFindings(findings *lines) func(watches.AuditFinding) {
 	return func(f watches.AuditFinding) { findings.add(strings.ReplaceAll(f.String(), s.namespace+"/", "")) }
@@ -174,7 +187,11 @@ func TestThePastedMarkersLoseNothing(t *testing.T) {
 			}
 			must(t, machines.Complete(t.Context(), s.Manager, stagedReconciler{machines.Client(s.GetClient()), s}))
 			s.run()
-			machine, gate := s.driveToTheGate(s.quiet)
+			machine, gate := s.driveToTheGate(func() {
+				if s.quiet(); audited { // The later stages do not read the Deployment.
+					must(t, machines.Auditor().Probe(t.Context()))
+				}
+			})
 			patch(t, gate, `{"data":{"open":"yes"}}`)
 			await(t, machine, func() bool { return machine.Status.Stage == "Done" })
 			s.reconciled.await(t, "update ConfigMap "+s.namespace+"/gate (data)")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -26,7 +28,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"example.com/widget-operator/test/cluster"
 	plantv1 "example.com/widget-operator/test/managers/api/v1"
 	"github.com/predicategen/predicate-gen/runtime/audit"
 )
@@ -38,18 +39,6 @@ func wantSummary(t testing.TB, summary func() string, text string) {
 	if got := summary(); !strings.Contains(got, text) {
 		t.Errorf("want %q in:\n%s", text, got)
 	}
-}
-
-// repeatUntilWoken makes a change until Audit credits it, since another event may hide an answer.
-func (s *shop) repeatUntilWoken(kind string, change func()) {
-	s.Helper()
-	cluster.Eventually(s, func() error {
-		change()
-		if awaitVerdicts(s, s.Summary); s.States()[kind] != audit.Woken {
-			return errors.New(s.Summary())
-		}
-		return nil
-	})
 }
 
 // cleanShop returns a shop whose run is clean so far.
@@ -112,7 +101,7 @@ func TestAuditIsNotCleanUntilAnUpdateWakes(t *testing.T) {
 	s := stockedShop(t, shopWiring{children: func(_ *shop, b *builder.Builder) {
 		b.Owns(&corev1.ConfigMap{}, builder.WithPredicates(predicate.GenerationChangedPredicate{}))
 	}})
-	s.repeatUntilWoken("ConfigMap", func() {
+	repeatUntilWoken(t, s.Summary, s.States, "ConfigMap", func(string) {
 		must(t, kube.Client.Delete(t.Context(), &corev1.ConfigMap{ObjectMeta: s.meta("a")}))
 		s.awaitKey("")
 	})
@@ -137,9 +126,30 @@ func TestAuditCreditsAChangeOnlyWithItsOwnReconcile(t *testing.T) {
 				t.Error(s.Summary())
 			}
 		},
+		"Audit has yet to look the object up": func(t *testing.T) {
+			config, released := rest.CopyConfig(kube.Config), make(chan struct{})
+			config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+				return roundTripper(func(request *http.Request) (*http.Response, error) {
+					if request.URL.Query().Get("fieldSelector") == "metadata.name=%" && strings.HasSuffix(request.URL.Path, "/secrets") {
+						<-released
+					}
+					return next.RoundTrip(request)
+				})
+			})
+			s := openShop(t, shopWiring{config: config, children: noWatch, accounts: noWatch, secrets: delayingSecrets(0), prepare: func(s *shop) {
+				s.Accept(&corev1.ConfigMap{})
+				s.Patience(time.Minute)
+			}})
+			s.stock("a")
+			s.reconciled.await(t, "a")
+			s.reconciled.awaitAfter(t, "a", func() { shopSteps["Secret"](s, "a", "rotated") })
+			s.quiet()
+			close(released)
+			awaitState(t, s.States, "Secret", audit.Woken)
+		},
 		"a delay within Patience": func(t *testing.T) {
 			s := stockedShop(t, shopWiring{secrets: delayingSecrets(1200 * time.Millisecond), prepare: func(s *shop) { s.Patience(3 * time.Second) }})
-			s.repeatUntilWoken("Secret", func() { shopSteps["Secret"](s, "a", fmt.Sprint(time.Now().UnixNano())) })
+			repeatUntilWoken(t, s.Summary, s.States, "Secret", func(value string) { shopSteps["Secret"](s, "a", value) })
 		},
 	}, func(t *testing.T, test func(*testing.T)) { test(t) })
 }

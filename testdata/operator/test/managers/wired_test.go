@@ -119,8 +119,7 @@ func TestAuditKnowsTheNewRelations(t *testing.T) {
 		create(t, obj)
 		s.reconciled.await(t, "a: create "+kind)
 		awaitVerdicts(t, kiosks.AuditSummary)
-		patch(t, obj, `{"metadata":{"labels":{"edited":"1"}}}`)
-		awaitState(t, kiosks.Auditor().States, kind, "Woken")
+		repeatUntilWoken(t, kiosks.AuditSummary, kiosks.Auditor().States, kind, func(value string) { patch(t, obj, `{"metadata":{"labels":{"edited":"`+value+`"}}}`) })
 	}
 }
 
@@ -141,8 +140,7 @@ func TestAuditOfUnstructuredWatches(t *testing.T) {
 	create(t, &shopv1.Booth{ObjectMeta: s.meta("a")})
 	s.reconciled.await(t, "a")
 	awaitVerdicts(t, booths.AuditSummary)
-	patch(t, service, `{"metadata":{"labels":{"edited":"1"}}}`)
-	awaitState(t, booths.Auditor().States, "Service", "Woken")
+	repeatUntilWoken(t, booths.AuditSummary, booths.Auditor().States, "Service", func(value string) { patch(t, service, `{"metadata":{"labels":{"edited":"`+value+`"}}}`) })
 }
 
 func TestAuditFindsWhatASecondCacheHides(t *testing.T) {
