@@ -32,7 +32,7 @@ func (a *Auditor) sweep(ctx context.Context) {
 		}
 		checks = append(checks, a.coverageChecks(r)...)
 		r.forget(func(c *change) bool { return !a.needsReconcile(c) && c.at.Add(skew).Before(a.calm) })
-		if len(r.changes) == 0 && r.forcedFor == nil && (!r.guarded || now.Sub(r.last.end) > 2*a.patience) {
+		if len(r.changes) == 0 && r.forcedFor == nil && (!r.guarded && !r.hasUnreportedWrite() || now.Sub(r.last.end) > 2*a.patience) {
 			if a.release(r); !later {
 				delete(a.busy, r)
 			}
@@ -243,7 +243,11 @@ func (a *Auditor) isOverdue(c *change, now time.Time) bool {
 // forceIfOverdue enqueues an idle request if its changes have had their time, and it is not just waiting for a worker.
 func (a *Auditor) forceIfOverdue(r *request, now time.Time) {
 	if r.forcedFor != nil {
-		if !r.forcedAt.IsZero() && a.calm.Sub(r.forcedAt) > a.patience { // Something around Audit's reconciler has turned it away.
+		switch {
+		case r.forcedAt.IsZero() || !a.calm.After(r.forcedAt):
+		case r.takenAt.Before(r.forcedAt):
+			r.takenAt = now
+		case now.Sub(r.takenAt) > a.patience: // Something around Audit's reconciler has turned it away.
 			r.giveUp()
 		}
 		return

@@ -41,6 +41,8 @@ type request struct {
 	// forcedFor holds the changes for which Audit enqueued the request at forcedAt. That is zero while a retry takes them over.
 	forcedFor []*change
 	forcedAt  time.Time
+	// takenAt is when Audit saw that the forced request had left the queue.
+	takenAt time.Time
 	// outrun says that changes did not pause for a forced reconcile with an effect, and that only
 	// its own writes have woken the request since. If that happens again, the changes are blamed.
 	outrun bool

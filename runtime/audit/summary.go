@@ -157,14 +157,19 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 	return union(sentences, nil)
 }
 
-// isWaiting reports whether a request has a change whose verdict is open, or a write that Audit's watch has yet to report.
-func (a *Auditor) isWaiting(r *request) bool {
+// hasUnreportedWrite reports whether Audit's watch has yet to report one of the request's writes.
+func (r *request) hasUnreportedWrite() bool {
 	for _, read := range r.readings {
 		if o := read.object; o.known && slices.ContainsFunc(read.writes, func(w *write) bool { return object.IsOlder(o.version, w.version) }) {
 			return true
 		}
 	}
-	return len(r.chain.held) > 0 || slices.ContainsFunc(r.changes, func(c *change) bool { return a.needsReconcile(c) && !r.isAnswered(c) })
+	return false
+}
+
+// isWaiting reports whether a request has a change whose verdict is open.
+func (a *Auditor) isWaiting(r *request) bool {
+	return len(r.chain.held) > 0 || r.hasUnreportedWrite() || slices.ContainsFunc(r.changes, func(c *change) bool { return a.needsReconcile(c) && !r.isAnswered(c) })
 }
 
 // isAnswered reports whether a reconcile that is yet to be judged came for a change by itself.

@@ -164,6 +164,28 @@ func TestAuditTellsChangesOfOnePathApart(t *testing.T) {
 	}, func(t *testing.T, test func(*testing.T)) { test(t) })
 }
 
+func TestAuditWaitsForAForcedReconcileThatStartsLate(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, kube.Config)
+	var isSlow atomic.Bool
+	a := audit.New(s.Manager, nil)
+	a.Patience(3 * time.Second)
+	audited := a.Reconciler(copyingTheSecret(s, a.Client(s.GetClient()), a.Reader(s.GetAPIReader())))
+	must(t, ctrl.NewControllerManagedBy(s.Manager).For(&plantv1.Pump{}).WatchesRawSource(a.Source()).Complete(reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+		if isSlow.Load() {
+			time.Sleep(1700 * time.Millisecond) // The second request waits for the first, and so for longer than Audit's patience.
+		}
+		return audited.Reconcile(ctx, request)
+	})))
+	_, secret := s.startPump()
+	create(t, &plantv1.Pump{ObjectMeta: s.meta("q"), Spec: plantv1.PumpSpec{Secret: "tls"}})
+	s.reconciled.await(t, "q")
+	awaitVerdicts(t, a.Summary)
+	isSlow.Store(true)
+	patch(t, secret, `{"stringData":{"key":"new"}}`)
+	awaitSummary(t, a.Summary, "2 Lost")
+}
+
 func TestAuditLogsEachDistinctFindingOnce(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)

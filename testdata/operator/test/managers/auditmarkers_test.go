@@ -260,6 +260,7 @@ func TestAuditComesToRest(t *testing.T) {
 		var findings lines
 		machines, machine := s.startMachine(&findings, test.work)
 		if test.child == nil {
+			awaitSummary(t, machines.AuditSummary, test.says)
 			s.quiet()
 			patch(t, machine, `{"spec":{"debug":true}}`)
 		}
