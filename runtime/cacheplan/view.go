@@ -8,12 +8,13 @@ import (
 	"reflect"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -101,22 +102,6 @@ func (v view) excluding(set labels.Set) (found labels.Selector) {
 	return found
 }
 
-// writeTo makes the view a kind's entry in ByObject, and keeps the entry's other settings.
-func (v view) writeTo(entries map[client.Object]cache.ByObject) {
-	key := v.entry
-	if key == nil {
-		key = &metav1.PartialObjectMetadata{} // The scheme need not know an optional kind.
-		key.GetObjectKind().SetGroupVersionKind(v.gvk)
-	}
-	entry := entries[key]
-	if v.namespaces == nil {
-		entry.Label, entry.Transform = v.everywhere.LabelSelector, v.everywhere.Transform
-	} else {
-		entry.Namespaces = maps.Clone(v.namespaces)
-	}
-	entries[key] = entry
-}
-
 // configOf returns the settings for a namespace, and reports whether the cache covers it.
 func (v view) configOf(namespace string) (config cache.Config, covered bool) {
 	if v.namespaces == nil {
@@ -149,6 +134,7 @@ const pageSize = 500
 
 // each visits the objects on the API server that the view and the namespace and selectors
 // of options admit, as they are before the user's transform. empty is a list to copy.
+// It may visit more, if the label selector is one that the API server would refuse.
 func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectList, options client.ListOptions, visit func(client.Object) error) error {
 	namespaces := []string{options.Namespace}
 	if options.Namespace == cache.AllNamespaces && v.namespaces != nil {
@@ -157,19 +143,26 @@ func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectL
 			namespaces = append(namespaces, namespace)
 		}
 	}
+	selector, mayMatch := validPart(options.LabelSelector)
 	for _, namespace := range namespaces {
 		if err := v.covers(namespace); err != nil {
 			return err
+		}
+		if !mayMatch || len(rest.IsValidPathSegmentName(namespace)) > 0 {
+			continue
 		}
 		config, _ := v.configOf(namespace)
 		for token, more := "", true; more; more = token != "" {
 			page := empty.DeepCopyObject().(client.ObjectList)
 			err := live.List(ctx, page, &client.ListOptions{
 				Namespace: namespace, Limit: pageSize, Continue: token,
-				LabelSelector: bothLabelSelectors(config.LabelSelector, options.LabelSelector),
+				LabelSelector: bothLabelSelectors(config.LabelSelector, selector),
 				FieldSelector: bothFieldSelectors(config.FieldSelector, options.FieldSelector),
 			})
-			if err != nil {
+			if apierrors.IsNotFound(err) {
+				// That is about the resource, and must not pass for a deletion. An optional relation takes this error for no objects.
+				return &apimeta.NoKindMatchError{GroupKind: v.gvk.GroupKind(), SearchedVersions: []string{v.gvk.Version}}
+			} else if err != nil {
 				return err
 			}
 			// An item that was not copied would keep its whole page alive.
@@ -187,6 +180,21 @@ func (v view) each(ctx context.Context, live client.Reader, empty client.ObjectL
 		}
 	}
 	return nil
+}
+
+// validPart returns the requirements of a selector, which may be nil, that the API server
+// takes. A cache takes any. mayMatch is false if one asks for a label that no object can have.
+func validPart(selector labels.Selector) (valid labels.Selector, mayMatch bool) {
+	valid = labels.Everything()
+	requirements, mayMatch := cmp.Or(selector, valid).Requirements()
+	for _, r := range requirements {
+		if _, err := labels.NewRequirement(r.Key(), r.Operator(), r.Values().List()); err == nil {
+			valid = valid.Add(r)
+		} else if r.Values().Len() <= 1 && !r.Matches(labels.Set{}) {
+			return nil, false
+		}
+	}
+	return valid, mayMatch
 }
 
 // byName returns the list of one object. Unlike a Get, it takes the user's
@@ -214,13 +222,22 @@ func (v view) transformed(obj client.Object) (client.Object, error) {
 // relabels reports whether a transform changes the labels of an object that holds only
 // metadata, and that nobody else has. If so, a selector means something else to the API server.
 func relabels(config cache.Config, sample client.Object) bool {
+	before := maps.Clone(sample.GetLabels())
+	result := tryTransform(config, sample)
+	return result != nil && !maps.Equal(before, result.GetLabels())
+}
+
+// tryTransform returns what a transform makes of such an object, or nil if there is none or it fails.
+func tryTransform(config cache.Config, sample client.Object) client.Object {
 	if config.Transform == nil {
-		return false
+		return nil
 	}
 	defer func() { _ = recover() }() // It may count on a field that the sample lacks.
-	before := maps.Clone(sample.GetLabels())
 	result, err := config.Transform(sample)
-	return err == nil && !maps.Equal(before, result.(client.Object).GetLabels())
+	if err != nil {
+		return nil
+	}
+	return unpack(result.(client.Object)) // The transform may be that of another plan.
 }
 
 // bothLabelSelectors takes two that may be nil.
