@@ -19,6 +19,7 @@ import (
 	"github.com/predicategen/predicate-gen/runtime/index"
 	"github.com/predicategen/predicate-gen/runtime/object"
 	"github.com/predicategen/predicate-gen/runtime/relation"
+	"github.com/predicategen/predicate-gen/runtime/split"
 	"github.com/predicategen/predicate-gen/runtime/whole"
 )
 
@@ -64,8 +65,14 @@ func (s Selection[R, T]) Selects(referrer R, target T) bool {
 
 // List returns the objects that referrer selects, sorted by namespace and name. It needs no index.
 // The objects are whole with metadataOnly=true too, and no older than the watch's last event.
+// With In as well, reader supplies them, and must be for that cache's cluster.
 func (s Selection[R, T]) List(ctx context.Context, reader client.Reader, referrer R) (targets []T, _ error) {
-	if reader = relation.ReaderOf(s.Base, reader); reader == nil {
+	if in := relation.ReaderOf(s.Base, nil); in != nil && s.rules.MetadataOnly {
+		reader = split.Reader(in, reader)
+	} else {
+		reader = relation.ReaderOf(s.Base, reader)
+	}
+	if reader == nil {
 		return nil, fmt.Errorf("listing %s: the reader is nil", s.rules.Target.Kind.GVK.Kind)
 	}
 	for _, written := range s.rules.selectorsOf(referrer) {

@@ -139,28 +139,40 @@ func (c *Controller[T]) Filter(p predicate.Predicate) *Controller[T] {
 	return c.configure("Filter", func() { c.narrow = filter.Both(c.narrow, p) })
 }
 
-// Watch adds relations, and returns c. Each replaces the one from the same marker, or from the same call of NewMapping.
+// Watch adds relations, and returns c. Each replaces its marker's own. A marker, or a call of NewMapping,
+// has one watch for each cache of In and namespace of InNamespace, which is the one that was passed last.
 func (c *Controller[T]) Watch(relations ...relation.Relation) *Controller[T] {
 	return c.configure("Watch", func() {
 		for _, added := range relations {
-			if at := c.indexOf(added); at >= 0 {
-				c.rules.Relations[at] = added
+			if at := slices.IndexFunc(c.rules.Relations, replacedBy(added)); at >= 0 {
+				c.rules.Relations[at] = watched{added}
 			} else if added != nil {
-				c.rules.Relations = append(c.rules.Relations, added)
+				c.rules.Relations = append(c.rules.Relations, watched{added})
 			}
 		}
 	})
 }
 
 // Without takes relations away, with their informers and indexes, and returns c.
+// One with In or InNamespace leaves those that Watch added for other caches and namespaces.
 func (c *Controller[T]) Without(relations ...relation.Relation) *Controller[T] {
 	return c.configure("Without", func() {
 		for _, removed := range relations {
-			if at := c.indexOf(removed); at >= 0 {
-				c.rules.Relations = slices.Delete(c.rules.Relations, at, at+1)
-			}
+			c.rules.Relations = slices.DeleteFunc(c.rules.Relations, func(other relation.Relation) bool {
+				return replacedBy(removed)(other) || relation.Same(removed, other) && relation.PlaceOf(removed) == relation.Place{}
+			})
 		}
 	})
+}
+
+// watched is a relation that was given to Watch.
+type watched struct{ relation.Relation }
+
+func replacedBy(r relation.Relation) func(relation.Relation) bool {
+	return func(other relation.Relation) bool {
+		_, isWatched := other.(watched)
+		return relation.Same(r, other) && (!isWatched || relation.PlaceOf(r) == relation.PlaceOf(other))
+	}
 }
 
 // Client returns a client for Reconcile, through which Audit and +kube:reads see
@@ -178,10 +190,6 @@ func (c *Controller[T]) Reader(inner client.Reader) client.Reader {
 		inner = c.rules.Observers[i].Reader(inner)
 	}
 	return inner
-}
-
-func (c *Controller[T]) indexOf(wanted relation.Relation) int {
-	return slices.IndexFunc(c.rules.Relations, func(other relation.Relation) bool { return relation.Same(wanted, other) })
 }
 
 func (c *Controller[T]) configure(method string, change func()) *Controller[T] {
