@@ -31,8 +31,8 @@ func (a *Auditor) sweep(ctx context.Context) {
 			continue
 		}
 		checks = append(checks, a.coverageChecks(r)...)
-		r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return !a.needsReconcile(c) && c.at.Add(skew).Before(a.calm) })
-		if len(r.changes) == 0 && r.forcedFor == nil && (!r.guarded || now.Sub(r.last.end) > 2*a.patience) {
+		r.forget(func(c *change) bool { return !a.needsReconcile(c) && c.at.Add(skew).Before(a.calm) })
+		if len(r.changes) == 0 && r.forcedFor == nil && (!r.guarded && !r.hasUnreportedWrite() || now.Sub(r.last.end) > 2*a.patience) {
 			if a.release(r); !later {
 				delete(a.busy, r)
 			}
@@ -76,15 +76,15 @@ func (a *Auditor) canJudge(ended *run, now time.Time) bool {
 	}
 	for read, seen := range ended.sights {
 		o := read.object
-		if o.known && (object.IsOlder(o.version, seen.version) || seen.missing && !read.noted.missing && !read.request.hasChange(read)) {
+		isBehind := object.IsOlder(o.version, seen.version) || seen.missing && !read.noted.missing && len(read.changes) == 0
+		if !o.known { // It may have changed between the first read and Audit's lookup.
+			isBehind = object.IsOlder(read.noted.version, seen.version) || seen != (sight{}) && seen.missing != read.noted.missing
+		}
+		if isBehind {
 			return now.Sub(ended.end) > a.patience
 		}
 	}
 	return true
-}
-
-func (r *request) hasChange(read *reading) bool {
-	return slices.ContainsFunc(r.changes, func(c *change) bool { return c.reading == read })
 }
 
 // judge tells what a reconcile shows about the changes before it.
@@ -100,23 +100,27 @@ func (a *Auditor) judge(ended *run) {
 		}
 	}
 	a.noteRound(ended, fresh)
+	// A change that an empty queue has outlasted did not enqueue the request.
+	outlasted := ended.calm.Add(-max(2*skew, a.declaredDelay) - a.markers.delay())
 	switch {
-	case ended.forcedFor != nil:
+	case ended.forced:
 		a.judgeForced(ended, fresh)
 	case ended.requeued || ended.retried || ended.guarded || ended.previousEnd.IsZero():
-	case len(wakers) == 0:
+	case !slices.ContainsFunc(wakers, func(c *change) bool { return c.at.After(outlasted) }):
 		// Something wakes this request that Audit does not follow, and may do so by chance just after a change.
 		r.noisyAt = ended.start
 	case ended.start.Sub(r.noisyAt) > a.patience && !slices.ContainsFunc(wakers, func(c *change) bool { return c.reading != wakers[0].reading || c.excused }):
-		wakers[0].reading.raise(Woken, wakers[0].probe)
+		// An update proves nothing beside a creation or a deletion.
+		wakers[max(slices.IndexFunc(wakers, (*change).changesExistence), 0)].prove(Woken)
 	}
-	r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
+	r.outrun = r.outrun && (ended.forced || slices.ContainsFunc(wakers, func(c *change) bool { return c.by != nil }))
+	r.forget(func(c *change) bool { return c.settled && c.at.Add(skew).Before(ended.calm) })
 	for _, c := range r.changes {
-		c.settled = c.settled || ended.saw(c)
+		c.settled = c.settled || !ended.unfinished && ended.saw(c)
 	}
 	// A change keeps the reconcile that made it, which must not keep the changes before.
 	if ended.judged, ended.forcedFor, ended.news = true, nil, nil; ended != r.last {
-		ended.sights = nil
+		ended.sights, ended.glances = nil, nil
 	}
 }
 
@@ -125,18 +129,23 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	var causes []*change
 	for _, c := range forced.forcedFor {
 		const maxTries = 3
-		if forced.saw(c) {
+		switch {
+		case forced.saw(c):
 			causes = append(causes, c)
-		} else if c.tries, c.triedAt = c.tries+1, forced.end; c.tries == maxTries { // The cache does not lag: it lacks the object.
-			c.settled, c.reading.hidden = true, true
-			c.reading.raise(Silent, c.probe)
+		case !forced.unfinished:
+			if c.tries, c.triedAt = c.tries+1, forced.end; c.tries == maxTries { // The cache does not lag: it lacks the object.
+				c.settled, c.reading.hidden = true, true
+				c.prove(Silent)
+			}
 		}
 	}
 	// A later change may have had its own event on the way, unless it too was overdue when a worker came.
-	overtaken := false
+	overtaken, outrun := slices.ContainsFunc(forced.forcedFor, func(c *change) bool { return c.overtaken }), false
 	for _, c := range fresh {
 		switch {
-		case !a.mayMatter(c) || slices.ContainsFunc(forced.forcedFor, c.repeats):
+		case !a.mayMatter(c):
+		case slices.ContainsFunc(forced.forcedFor, c.repeats):
+			outrun = outrun || c.mayStillPass() && forced.start.Sub(c.at) <= a.patience+a.markers.delay() && !slices.Contains(forced.forcedFor, c)
 		case !a.isOverdue(c, forced.start):
 			overtaken = true
 		case forced.saw(c) && c.reading.active:
@@ -153,8 +162,21 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 			return c.by == nil && c.reading.object.id == e.id && object.IsOlder(e.from, c.version) && object.IsOlder(c.version, e.to)
 		})
 	}
-	effects := a.realEffects(forced.effects)
-	if len(effects) > 0 && (forced.requeued && !forced.retried || forced.guarded || overtaken) {
+	r, effects := forced.request, a.realEffects(forced.effects)
+	switch {
+	case forced.unfinished:
+		for _, c := range forced.forcedFor {
+			c.overtaken = overtaken || outrun
+		}
+	case len(effects) == 0:
+	case forced.requeued && !forced.retried || forced.guarded:
+		return
+	case overtaken || outrun && !a.isStarved(forced.forcedFor, forced.start):
+		r.chain.unheard = nil
+		return
+	case forced.acceptedChanged || outrun && !r.outrun: // Either may happen every time, and so hide every loss.
+		r.chain.unheard, r.outrun = nil, outrun
+		a.ledger.leaveOpen(causes)
 		return
 	}
 
@@ -165,7 +187,7 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	for _, c := range causes {
 		switch {
 		case c.probe || len(effects) == 0 && c.by == nil:
-			c.reading.raise(Silent, c.probe)
+			c.prove(Silent)
 		case len(effects) == 0 || !ownOnly && c.by != nil:
 		case forced.retried && !c.changesExistence(): // The retry may have succeeded without it.
 		default:
@@ -175,7 +197,6 @@ func (a *Auditor) judgeForced(forced *run, fresh []*change) {
 	if len(blamed) == 0 {
 		return
 	}
-	r := forced.request
 	if r.chain.held = append(r.chain.held, loss{blamed, effects}); !ownOnly {
 		a.release(r)
 	}
@@ -190,10 +211,20 @@ func (a *Auditor) needsReconcile(c *change) bool {
 	return !c.settled && !c.excused && c.reading.active && a.mayMatter(c)
 }
 
-// repeats reports whether a change is of the same sort as another, so that the watches will treat it the same.
+// repeats reports whether a change is of the same sort as another, so that the watches are likely to treat it the same.
 func (c *change) repeats(other *change) bool {
 	return c.reading.object.id.kind == other.reading.object.id.kind && c.reading.role.relation == other.reading.role.relation &&
 		c.created == other.created && c.deleted == other.deleted && len(without(c.paths, other.paths)) == 0
+}
+
+// mayStillPass reports whether a predicate that looks at values may pass a change, although it dropped one of the same sort.
+func (c *change) mayStillPass() bool {
+	return c.by == nil && !c.probe && !c.isDropped()
+}
+
+// isStarved reports whether overdue changes have waited long enough for later ones of their sort to end.
+func (a *Auditor) isStarved(overdue []*change, now time.Time) bool {
+	return slices.ContainsFunc(overdue, func(c *change) bool { return now.Sub(c.at) > 4*a.patience+a.markers.delay() })
 }
 
 // waitFor returns how long a change's reconcile may take to be enqueued.
@@ -202,10 +233,7 @@ func (a *Auditor) waitFor(c *change) time.Duration {
 	if c.isDropped() || slices.ContainsFunc(c.reading.request.chain.unheard, c.repeats) {
 		wait = skew
 	}
-	if a.markers != nil {
-		wait += a.markers.delay()
-	}
-	return wait
+	return wait + a.markers.delay()
 }
 
 func (a *Auditor) isOverdue(c *change, now time.Time) bool {
@@ -215,7 +243,11 @@ func (a *Auditor) isOverdue(c *change, now time.Time) bool {
 // forceIfOverdue enqueues an idle request if its changes have had their time, and it is not just waiting for a worker.
 func (a *Auditor) forceIfOverdue(r *request, now time.Time) {
 	if r.forcedFor != nil {
-		if a.calm.Sub(r.forcedAt) > a.patience { // Something around Audit's reconciler has turned it away.
+		switch {
+		case r.forcedAt.IsZero() || !a.calm.After(r.forcedAt):
+		case r.takenAt.Before(r.forcedAt):
+			r.takenAt = now
+		case now.Sub(r.takenAt) > a.patience: // Something around Audit's reconciler has turned it away.
 			r.giveUp()
 		}
 		return
@@ -230,8 +262,10 @@ func (a *Auditor) forceIfOverdue(r *request, now time.Time) {
 			young = append(young, c)
 		}
 	}
+	hasYoungRepeat := slices.ContainsFunc(young, (*change).mayStillPass) || now.Sub(r.leftOutAt) <= a.patience+a.markers.delay()
 	switch {
-	case len(overdue) == 0 || slices.ContainsFunc(young, func(c *change) bool { return !slices.ContainsFunc(overdue, c.repeats) }):
+	case len(overdue) == 0 || hasYoungRepeat && !a.isStarved(overdue, now) ||
+		slices.ContainsFunc(young, func(c *change) bool { return !slices.ContainsFunc(overdue, c.repeats) }):
 		r.overdueAt = time.Time{}
 	case r.overdueAt.IsZero():
 		r.overdueAt, r.turn = now, a.ledger.reconciles+a.queue.Len()+1

@@ -32,7 +32,7 @@ func hideProbe(obj client.Object) {
 	}
 }
 
-// Probe answers for the objects that no test has changed. It annotates each, sees whether its requests
+// Probe answers for the objects that no test has updated. It annotates each, sees whether its requests
 // are woken, and takes the annotation off, also if ctx is cancelled. It is for tests only, while the manager runs.
 // Its answer is only a lead, and never a Finding: a right predicate may drop an annotation too.
 func (a *Auditor) Probe(ctx context.Context) error {
@@ -84,7 +84,12 @@ func (r *request) isUnsettled() bool {
 			return true
 		}
 	}
-	return len(r.changes) > 0
+	return len(r.changes)+len(r.unjudged) > 0 || r.running != nil
+}
+
+// needsProbe reports whether nothing is known of a reading, or only that a creation or a deletion wakes its request.
+func (r *reading) needsProbe() bool {
+	return r.active && !r.joined && (r.state == NotExercised || r.state == Woken && r.updates.state != Woken)
 }
 
 // nextBatch returns objects to probe at once: no request reads two of them. The
@@ -96,7 +101,7 @@ func (a *Auditor) nextBatch(done map[*followed]bool) (batch []*followed) {
 	var wanted []*reading
 	for _, o := range a.objects {
 		for read := range o.readers {
-			if read.active && read.state == NotExercised && o.known && !o.missing && !done[o] {
+			if read.needsProbe() && o.known && !o.missing && !done[o] {
 				wanted = append(wanted, read)
 			}
 		}
@@ -125,6 +130,9 @@ func (a *Auditor) probe(ctx context.Context, o *followed) (err error) {
 		defer a.mu.Unlock()
 		o.probing = probing
 	}
+	if a.waitOutNoise(ctx, o); ctx.Err() != nil {
+		return nil
+	}
 	setProbing(true)
 	defer setProbing(false)
 
@@ -137,6 +145,7 @@ func (a *Auditor) probe(ctx context.Context, o *followed) (err error) {
 		err = fmt.Errorf("probing %s: %w", o.id, err)
 	} else {
 		a.awaitAnswer(ctx, o, version)
+		a.waitOutNoise(ctx, o)
 	}
 	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
 		return err
@@ -152,6 +161,19 @@ func (a *Auditor) probe(ctx context.Context, o *followed) (err error) {
 	a.await(context.WithoutCancel(ctx), func() bool { return !object.IsOlder(o.version, version) })
 	a.awaitAnswer(ctx, o, version)
 	return err
+}
+
+// waitOutNoise waits until the unexplained reconciles so far no longer hide the answer for an object.
+func (a *Auditor) waitOutNoise(ctx context.Context, o *followed) {
+	var latest time.Time
+	a.mu.Lock()
+	for read := range o.readers {
+		if read.request.noisyAt.After(latest) {
+			latest = read.request.noisyAt
+		}
+	}
+	a.mu.Unlock()
+	a.await(ctx, func() bool { return time.Since(latest) > a.patience })
 }
 
 func (a *Auditor) annotate(ctx context.Context, id objectID, value string) (version string, err error) {

@@ -27,6 +27,14 @@ type sight struct {
 	missing bool
 }
 
+// then returns which of two reads counts: the first, unless only the second found the object, as after a cache miss.
+func (s sight) then(next sight) sight {
+	if s == (sight{}) || s.missing && next.version != "" {
+		return next
+	}
+	return s
+}
+
 // reading is one request's dependence on one object, which a reconcile has read or written.
 type reading struct {
 	request *request
@@ -39,6 +47,8 @@ type reading struct {
 	// noted is the state up to which the object's changes are in the request's.
 	noted  sight
 	writes []*write
+	// changes holds those of the request's that are the object's.
+	changes []*change
 	// written lists the paths that Reconcile sets, whose drift therefore matters.
 	written []string
 
@@ -47,13 +57,19 @@ type reading struct {
 	roleAt sight
 	// list is the last List that held the object, or nil if it was read by name.
 	list *listing
+	// expectedIn is the List that must return the object, by what the API server last said of it. It may be nil.
+	expectedIn *listing
+	// joined says that Audit found it for a List, and that no reconcile has read or written it since.
+	joined bool
 	// onlyMetadata says that no reconcile has asked for more than that.
 	onlyMetadata bool
 	coverage     coverage
 
-	state State
-	// probed says that Probe gave the state, and hidden that a forced reconcile did not get to see a change.
-	probed, hidden bool
+	verdict
+	// updates is the verdict without creations and deletions, which a predicate may pass while it drops every update.
+	updates verdict
+	// hidden says that the forced reconciles did not get to see a change.
+	hidden bool
 	// lostPaths lists those of the lost changes. lostUndropped says that one was lost although no marker dropped it.
 	lostPaths     []string
 	lostUndropped bool
@@ -61,11 +77,25 @@ type reading struct {
 	dropped drop
 }
 
-// raise gives the reading a state, unless it has one that fits before.
-func (r *reading) raise(state State, probed bool) {
+// verdict is a state, and whether Probe gave it.
+type verdict struct {
+	state  State
+	probed bool
+}
+
+// raise takes another verdict if that fits before.
+func (v *verdict) raise(other verdict) {
 	order := []State{NotExercised, Silent, Woken, Lost}
-	if slices.Index(order, state) > slices.Index(order, r.state) {
-		r.state, r.probed = state, probed
+	if slices.Index(order, other.state) > slices.Index(order, v.state) {
+		*v = other
+	}
+}
+
+// prove raises the verdicts of a change's reading.
+func (c *change) prove(state State) {
+	proved := verdict{state, c.probe}
+	if c.reading.raise(proved); !c.changesExistence() {
+		c.reading.updates.raise(proved)
 	}
 }
 
@@ -84,6 +114,8 @@ type change struct {
 	settled bool
 	// excused says that a reconcile was turned away, or is on its way for another reason, so that nothing can be learned from it.
 	excused bool
+	// overtaken says that another change came while its forced reconcile was being retried.
+	overtaken bool
 	// tries counts the forced reconciles that did not see it, the last of which ended at triedAt.
 	tries   int
 	triedAt time.Time
@@ -93,11 +125,11 @@ type change struct {
 func (a *Auditor) depend(r *request, id objectID, seen sight, body client.Object) *reading {
 	read := r.readings[id]
 	if read == nil {
-		read = &reading{request: r, noted: seen, state: NotExercised, onlyMetadata: true}
+		read = &reading{request: r, noted: seen, verdict: verdict{state: NotExercised}, updates: verdict{state: NotExercised}, onlyMetadata: true}
 		r.readings[id] = read
 		a.follow(id, read, body)
 	}
-	read.active, read.usedAt = true, time.Now()
+	read.active, read.joined, read.usedAt = true, false, time.Now()
 	return read
 }
 
@@ -106,9 +138,7 @@ func (a *Auditor) saw(current *run, id objectID, seen sight, body client.Object)
 	r := current.request
 	read := a.depend(r, id, seen, body)
 	read.depended = true
-	if current.sights[read] == (sight{}) {
-		current.sights[read] = seen
-	}
+	current.sights[read] = current.sights[read].then(seen)
 	if r.subject == nil && a.isSubject(r, id) || r.subject != nil && r.subject.object.id == id {
 		if r.subject, read.role = read, (role{relation: isSubject}); current.subject == nil && body != nil {
 			current.subject = body.DeepCopyObject().(client.Object)
@@ -177,20 +207,36 @@ func (a *Auditor) add(c *change) {
 	}
 	// Under a flood, a change stands for the object's previous one too.
 	const plenty = 256
-	for i := len(r.changes) - 1; len(r.changes) >= plenty && i >= 0; i-- {
-		if other := r.changes[i]; other.reading == read && other.by == c.by && other.settled == c.settled && !other.excused {
+	for i := len(read.changes) - 1; len(r.changes) >= plenty && i >= 0; i-- {
+		if other := read.changes[i]; other.by == c.by && other.settled == c.settled && !other.excused {
 			other.difference, other.version = other.merged(c.difference), c.version
 			return
 		}
 	}
-	r.changes, a.busy[r] = append(r.changes, c), true
+	r.changes, read.changes, a.busy[r] = append(r.changes, c), append(read.changes, c), true
+}
+
+// forget drops the changes that pass a test.
+func (r *request) forget(test func(*change) bool) {
+	r.changes = slices.DeleteFunc(r.changes, func(c *change) bool {
+		if !test(c) {
+			return false
+		}
+		c.reading.changes = slices.DeleteFunc(c.reading.changes, func(other *change) bool { return other == c })
+		return true
+	})
+}
+
+// isExpectedSince reports whether a List that must return the object has been made since some time.
+func (r *reading) isExpectedSince(start time.Time) bool {
+	return r.expectedIn != nil && !r.expectedIn.usedAt.Before(start)
 }
 
 // read reports whether a reconcile read the state after a change, and whether that can be told from what it read.
 func (current *run) read(c *change) (after, known bool) {
 	switch seen := current.sights[c.reading]; {
 	case seen == sight{}:
-		return false, false
+		return false, c.reading.isExpectedSince(current.start)
 	case seen.missing:
 		return c.deleted || c.reading.noted.missing && c.at.Before(current.start), true
 	default:

@@ -70,11 +70,15 @@ func (a *Auditor) writeTable(text *strings.Builder, groups map[groupKey]*group) 
 		_, _ = fmt.Fprintf(table, "%s\t%s: %s\n", heading, key.role, cmp.Or(strings.Join(counts, ", "), "always empty"))
 
 		// Objects that have only their kind in common do not answer for each other.
-		switch state := g.state(); {
+		switch state := g.states.state(); {
 		case state != Woken:
 			doubts = append(doubts, fmt.Sprintf("%s, %s: %s", key.kind.Kind, key.role, state))
 		case key.role.relation == isOther && g.states[NotExercised].count > 0:
 			doubts = append(doubts, fmt.Sprintf("%s, %s: some are %s", key.kind.Kind, key.role, NotExercised))
+		case g.updates.state() != Woken:
+			doubts = append(doubts, fmt.Sprintf("%s, %s: Woken by a creation or a deletion, but updates are %s", key.kind.Kind, key.role, g.updates.state()))
+		case key.role.relation == isOther && g.updates[NotExercised].count > 0:
+			doubts = append(doubts, fmt.Sprintf("%s, %s: updates of some are %s", key.kind.Kind, key.role, NotExercised))
 		}
 	}
 	var accepted []string
@@ -88,12 +92,9 @@ func (a *Auditor) writeTable(text *strings.Builder, groups map[groupKey]*group) 
 
 // remarks explains the table.
 func (a *Auditor) remarks(groups map[groupKey]*group) (sentences []string) {
-	for key, g := range groups {
-		if g.states[Silent].probed > 0 {
+	for _, g := range groups {
+		if g.updates[Silent].probed > 0 {
 			sentences = append(sentences, "Silent by Probe is only a lead: a right predicate may drop an annotation too.")
-		}
-		if g.hidden && g.state() != Woken {
-			sentences = append(sentences, "Reconcile does not get the "+key.kind.Kind+" that the API server has: a selector on the cache hides it, or it is read from another cluster.")
 		}
 	}
 	if a.markers != nil && a.markers.elsewhere.skipped.Load() {
@@ -121,25 +122,57 @@ func (a *Auditor) gaps(groups map[groupKey]*group) (sentences []string) {
 	case a.cluster.Load() == nil:
 		return []string{"Audit followed no object, since Sources knows no manager: call AuditIn in place of Audit."}
 	}
-	for kind, err := range a.ledger.failures {
-		if apierrors.IsForbidden(err) {
+	for unwatched, err := range a.ledger.failures {
+		if kind := unwatched.kind.Kind; apierrors.IsForbidden(err) {
 			sentences = append(sentences, "Audit has no permission to list and watch "+kind+".")
 		} else {
 			sentences = append(sentences, fmt.Sprintf("Audit cannot watch %s: %v.", kind, err))
 		}
 	}
+	for kind := range a.ledger.undecided {
+		if statesOf(groups)[kind] != Lost {
+			sentences = append(sentences, "An event of "+kind+" may be lost: the forced reconcile had an effect, but an accepted object or a later change may explain that.")
+		}
+	}
+	for key, g := range groups {
+		if g.hidden {
+			sentences = append(sentences, "Reconcile does not get the "+key.kind.Kind+" that the API server has: a selector on the cache hides it, or it is read from another cluster.")
+		}
+	}
 	if sentences = append(sentences, a.markers.gapsElsewhere(groups)...); a.ledger.strayCalls {
 		sentences = append(sentences, "Audit missed calls that had another context than their reconcile's.")
 	}
+	for _, r := range a.requests {
+		for _, list := range r.listings {
+			if list.full {
+				sentences = append(sentences, "Audit follows only some of the objects that Reconcile's List of "+list.kind.Kind+list.selection()+" does not return.")
+			}
+		}
+	}
 	for r := range a.busy {
-		if len(r.chain.held) > 0 || slices.ContainsFunc(r.changes, func(c *change) bool { return c.by == nil && a.needsReconcile(c) && !r.isAnswered(c) }) {
+		if a.isWaiting(r) {
 			sentences = append(sentences, "Some changes are still waiting for their reconcile.")
 		}
 	}
 	return union(sentences, nil)
 }
 
+// hasUnreportedWrite reports whether Audit's watch has yet to report one of the request's writes.
+func (r *request) hasUnreportedWrite() bool {
+	for _, read := range r.readings {
+		if o := read.object; o.known && slices.ContainsFunc(read.writes, func(w *write) bool { return object.IsOlder(o.version, w.version) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isWaiting reports whether a request has a change whose verdict is open.
+func (a *Auditor) isWaiting(r *request) bool {
+	return len(r.chain.held) > 0 || r.hasUnreportedWrite() || slices.ContainsFunc(r.changes, func(c *change) bool { return a.needsReconcile(c) && !r.isAnswered(c) })
+}
+
 // isAnswered reports whether a reconcile that is yet to be judged came for a change by itself.
 func (r *request) isAnswered(c *change) bool {
-	return slices.ContainsFunc(r.unjudged, func(ended *run) bool { return ended.forcedFor == nil && ended.saw(c) })
+	return slices.ContainsFunc(r.unjudged, func(ended *run) bool { return !ended.forced && ended.saw(c) })
 }
