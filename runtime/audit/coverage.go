@@ -55,6 +55,7 @@ func (a *Auditor) coverageChecks(r *request) (checks []func(context.Context)) {
 			case covered:
 			case r.running == nil && r.last == last && a.queue.Len() == 0:
 				read.coverage.uncovered = true
+				read.disown()
 				a.ledger.findings = append(a.ledger.findings, a.findingOf(read, difference{}, nil))
 			case !read.coverage.pending:
 				read.coverage, a.busy[r] = asked, true

@@ -42,7 +42,8 @@ type reading struct {
 	// written lists the paths that Reconcile sets, whose drift therefore matters.
 	written []string
 
-	role role
+	// role is the closest that the object has had, and presentRole the one that it had when it was last found.
+	role, presentRole role
 	// roleAt is the state from which the role was told.
 	roleAt sight
 	// list is the last List that held the object, or nil if it was read by name.
@@ -66,6 +67,16 @@ func (r *reading) raise(state State, probed bool) {
 	order := []State{NotExercised, Silent, Woken, Lost}
 	if slices.Index(order, state) > slices.Index(order, r.state) {
 		r.state, r.probed = state, probed
+	}
+}
+
+// disown takes a child's role from an object that has lost its owner. That it woke the request as a child says nothing now.
+func (r *reading) disown() {
+	if r.role.relation != isChild || r.presentRole.relation == isChild {
+		return
+	}
+	if r.role = r.presentRole; r.state == Woken {
+		r.state, r.probed = NotExercised, false
 	}
 }
 

@@ -65,6 +65,9 @@ func (a *Auditor) findRoles(ctx context.Context, current *run) {
 		if found.relation > read.role.relation {
 			read.role = found
 		}
+		if subject != nil && bodies[read] != nil {
+			read.presentRole = found
+		}
 		const maxPatterns = 1024
 		if found.relation == isChild && len(a.ledger.childNames) < maxPatterns {
 			a.ledger.childNames[namePattern(read)] = true
@@ -97,14 +100,12 @@ func (a *Auditor) roleOf(ctx context.Context, id objectID, body, subject client.
 			via = slices.Insert(via, 0, a.typeName(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)))
 		}
 	}
-	// A reference stays in its namespace.
-	if id.key.Namespace != "" && id.key.Namespace != subject.GetNamespace() {
-		return role{}
-	}
-	if path := names[id.key.Name]; path != "" {
+	// A reference stays in its namespace, unless a marker says otherwise.
+	isNear := id.key.Namespace == "" || id.key.Namespace == subject.GetNamespace()
+	if path := names[id.key.Name]; path != "" && (isNear || a.markers != nil && a.markers.names(subject, id)) {
 		return role{isNamed, path}
 	}
-	if body != nil {
+	if body != nil && isNear {
 		if path := a.namesIn(body, id.kind, "spec", "metadata.labels", "metadata.annotations")[subject.GetName()]; path != "" {
 			return role{namesSubject, path}
 		}

@@ -196,6 +196,21 @@ func TestAuditPrefersARelationToReads(t *testing.T) {
 	findings.want(t, 0, "confidential")
 }
 
+func TestAuditDoesNotAdviseOwnsForAFormerChild(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, kube.Config)
+	var findings lines
+	machines, machine := s.startMachine(&findings, func(ctx context.Context, c client.Client, machine *plantv1.Machine) error {
+		return client.IgnoreNotFound(c.Get(ctx, client.ObjectKeyFromObject(machine), &appsv1.Deployment{}))
+	})
+	child := create(t, ownedDeployment(machine))
+	awaitSummary(t, machines.AuditSummary, "owned: 1")
+	patch(t, child, `{"metadata":{"ownerReferences":null}}`)
+	findings.await(t, "read Deployment m, and no marker covers that.")
+	findings.want(t, 0, "+kube:owns")
+	awaitSummary(t, machines.AuditSummary, "Write +kube:reads:type=apps/v1.Deployment.")
+}
+
 func TestAuditSeesAnObjectJoinAListByAnIndex(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)

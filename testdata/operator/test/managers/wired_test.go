@@ -122,6 +122,8 @@ func TestAuditKnowsTheNewRelations(t *testing.T) {
 		patch(t, obj, `{"metadata":{"labels":{"edited":"1"}}}`)
 		awaitState(t, kiosks.Auditor().States, kind, "Woken")
 	}
+	// The Secret is in another namespace, and still a target.
+	awaitSummary(t, kiosks.AuditSummary, "named at spec.secret: 1 Woken")
 }
 
 func TestAuditOfUnstructuredWatches(t *testing.T) {
