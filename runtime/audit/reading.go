@@ -52,7 +52,8 @@ type reading struct {
 	// written lists the paths that Reconcile sets, whose drift therefore matters.
 	written []string
 
-	role role
+	// role is the closest that the object has had, and presentRole the one that it had when it was last found.
+	role, presentRole role
 	// roleAt is the state from which the role was told.
 	roleAt sight
 	// list is the last List that held the object, or nil if it was read by name.
@@ -96,6 +97,16 @@ func (c *change) prove(state State) {
 	proved := verdict{state, c.probe}
 	if c.reading.raise(proved); !c.changesExistence() {
 		c.reading.updates.raise(proved)
+	}
+}
+
+// disown takes a child's role from an object that has lost its owner. That it woke the request as a child says nothing now.
+func (r *reading) disown() {
+	if r.role.relation != isChild || r.presentRole.relation == isChild {
+		return
+	}
+	if r.role = r.presentRole; r.state == Woken {
+		r.state, r.probed = NotExercised, false
 	}
 }
 

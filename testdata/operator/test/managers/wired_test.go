@@ -121,6 +121,8 @@ func TestAuditKnowsTheNewRelations(t *testing.T) {
 		awaitVerdicts(t, kiosks.AuditSummary)
 		repeatUntilWoken(t, kiosks.AuditSummary, kiosks.Auditor().States, kind, func(value string) { patch(t, obj, `{"metadata":{"labels":{"edited":"`+value+`"}}}`) })
 	}
+	// The Secret is in another namespace, and still a target.
+	awaitSummary(t, kiosks.AuditSummary, "named at spec.secret: 1 Woken")
 }
 
 func TestAuditOfUnstructuredWatches(t *testing.T) {
