@@ -34,8 +34,8 @@ type Test struct {
 	// Text is the test as a user writes it. Words says in a sentence that it holds, and Opposite that it fails.
 	Text, Words, Opposite string
 	InMetadata            bool
-	// MeetsBulk says that the test reads what a cache plan drops from metadata. It is no part of an index's name.
-	MeetsBulk bool `json:"-"`
+	// MeetsBulk says that the test reads what a cache plan drops from metadata.
+	MeetsBulk bool
 	Steps     []Step
 	Negated   bool
 	Check     Check

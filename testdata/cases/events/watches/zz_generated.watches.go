@@ -2566,7 +2566,7 @@ func SampleByCount() Index[*events.Sample] {
 func SampleByEither() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/Either/5a172fac4bbb",
+		Name: "predicate-gen/by/Either/a9c8dfdaecd1",
 		Parts: []index.Part[*events.Sample]{{
 			When: object.Tests[*events.Sample]{
 				{Holds: func(obj *events.Sample) bool {
@@ -2754,7 +2754,7 @@ func SampleByRatio() Index[*events.Sample] {
 func SampleBySelectedPort() Index[*events.Sample] {
 	return index.New(index.Rules[*events.Sample]{
 		Kind: sampleKind,
-		Name: "predicate-gen/by/SelectedPort/b0fdbec8c715",
+		Name: "predicate-gen/by/SelectedPort/f9c13cd0ff40",
 		Parts: []index.Part[*events.Sample]{{
 			Keys: func(obj *events.Sample) (keys []string) {
 				for _, item := range obj.Spec.Items {

@@ -38,7 +38,7 @@ var wirings = map[string]func(*controller.WidgetReconciler, context.Context, ctr
 			watches.WidgetOwnsPod().Register(ctx, mgr.GetFieldIndexer()), // Reconcile lists through this index.
 			ctrl.NewControllerManagedBy(mgr).For(&widgetv1.Widget{}).
 				Owns(&appsv1.Deployment{}).Owns(&policyv1.PodDisruptionBudget{}).Owns(&corev1.ConfigMap{}).
-				Watches(&corev1.Secret{}, theWidget).Watches(&corev1.Pod{}, theWidget).
+				WatchesMetadata(&corev1.Secret{}, theWidget).Watches(&corev1.Pod{}, theWidget).
 				Complete(r))
 	},
 }

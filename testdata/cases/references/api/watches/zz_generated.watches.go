@@ -513,7 +513,7 @@ func ServerRefsTLS() Reference[*api.Server, *corev1.Secret] {
 	return ref.New(ref.Rules[*api.Server, *corev1.Secret]{
 		Name:     "ServerRefsTLS",
 		Referrer: serverKind,
-		Index:    "predicate-gen/ref/TLS/fd6da3724c64",
+		Index:    "predicate-gen/ref/TLS/9c859605eaa1",
 		Conditional: []ref.ConditionalNames[*api.Server]{{
 			When: object.Tests[*api.Server]{
 				{Holds: func(obj *api.Server) bool {

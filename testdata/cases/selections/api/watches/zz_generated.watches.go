@@ -392,7 +392,7 @@ func PolicySelectsEnforced() Selection[*api.Policy, *corev1.Pod] {
 	return selects.New(selects.Rules[*api.Policy, *corev1.Pod]{
 		Name:     "PolicySelectsEnforced",
 		Referrer: policyKind,
-		Index:    "predicate-gen/selects/Enforced/b89709b0a4a0",
+		Index:    "predicate-gen/selects/Enforced/1ec3e1a1861c",
 		Parts: []selects.Part[*api.Policy]{{
 			When: object.Tests[*api.Policy]{
 				{Holds: func(obj *api.Policy) bool {

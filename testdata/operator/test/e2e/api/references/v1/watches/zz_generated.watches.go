@@ -132,7 +132,7 @@ func SiteRefsSecret() Reference[*referencesv1.Site, *corev1.Secret] {
 	return ref.New(ref.Rules[*referencesv1.Site, *corev1.Secret]{
 		Name:     "SiteRefsSecret",
 		Referrer: siteKind,
-		Index:    "predicate-gen/ref/Secret/033f11a8bd99",
+		Index:    "predicate-gen/ref/Secret/ac42b1c80e2a",
 		Names: func(obj *referencesv1.Site) (names []types.NamespacedName) {
 			names = append(names, refname.Split(obj.ObjectMeta.Annotations["example.com/ca"]))
 			if obj.Spec.TLS != nil {

@@ -846,7 +846,7 @@ func KioskNamedByNotice() Naming[*shopv1.Kiosk, *corev1.ConfigMap] {
 		Name:    "KioskNamedByNotice",
 		Subject: kioskKind,
 		Path:    "data[\"kiosk\"]",
-		Index:   "predicate-gen/ref/Notice/21b95e4d9187",
+		Index:   "predicate-gen/ref/Notice/3d2255e0dfa4",
 		Conditional: []ref.ConditionalNames[*corev1.ConfigMap]{{
 			When: object.Tests[*corev1.ConfigMap]{
 				{Holds: func(obj *corev1.ConfigMap) bool {
