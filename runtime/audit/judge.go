@@ -31,8 +31,12 @@ func (a *Auditor) sweep(ctx context.Context) {
 			continue
 		}
 		checks = append(checks, a.coverageChecks(r)...)
+		// The guard's reconcile has left the queue while it asks the API server, and will be judged by these changes.
+		if r.guarded && now.Sub(r.last.end) <= 2*a.patience {
+			continue
+		}
 		r.changes = slices.DeleteFunc(r.changes, func(c *change) bool { return !a.needsReconcile(c) && c.at.Add(skew).Before(a.calm) })
-		if len(r.changes) == 0 && r.forcedFor == nil && (!r.guarded || now.Sub(r.last.end) > 2*a.patience) {
+		if len(r.changes) == 0 && r.forcedFor == nil {
 			if a.release(r); !later {
 				delete(a.busy, r)
 			}
@@ -102,6 +106,11 @@ func (a *Auditor) judge(ended *run) {
 	a.noteRound(ended, fresh)
 	switch {
 	case ended.forcedFor != nil:
+		a.ledger.forced++
+		a.judgeForced(ended, fresh)
+	case len(fresh) == 1 && ended.isOwedFor(fresh[0]):
+		// The guard sends no reconcile after one of its own, so a step that needs this one can stall.
+		ended.forcedFor, ended.guarded = fresh, false
 		a.judgeForced(ended, fresh)
 	case ended.requeued || ended.retried || ended.guarded || ended.previousEnd.IsZero():
 	case len(wakers) == 0:
@@ -120,8 +129,12 @@ func (a *Auditor) judge(ended *run) {
 	}
 }
 
+// isOwedFor reports whether the guard sent a reconcile for a change that the one before had made to the subject.
+func (current *run) isOwedFor(c *change) bool {
+	return c.reading == current.request.subject && c.version == current.owedFor && c.by != nil && c.by.end.Equal(current.previousEnd)
+}
+
 func (a *Auditor) judgeForced(forced *run, fresh []*change) {
-	a.ledger.forced++
 	var causes []*change
 	for _, c := range forced.forcedFor {
 		const maxTries = 3

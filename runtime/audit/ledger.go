@@ -102,7 +102,8 @@ func (l *ledger) count(groups map[groupKey]*group, read *reading) {
 		return
 	}
 	key := groupKey{read.object.id.kind, read.role}
-	if key.role.relation == isOther && read.noted.missing && l.childNames[namePattern(read)] {
+	// Reconcile may have found what Audit's watch has yet to report.
+	if key.role.relation == isOther && read.noted.missing && read.roleAt.version == "" && l.childNames[namePattern(read)] {
 		key.role.relation = isChild
 	}
 	if groups[key] == nil {

@@ -52,6 +52,8 @@ type run struct {
 	previousEnd time.Time
 	// forcedFor holds the changes for which Audit forced this reconcile, if it did.
 	forcedFor []*change
+	// owedFor is the version of a dropped update, if the guard sent this reconcile after one that wrote.
+	owedFor string
 	// requeued, retried and guarded each say that the reconcile would have run without an event.
 	requeued, retried, guarded bool
 	// requeueAt is the time that it asked for.
@@ -64,9 +66,14 @@ type run struct {
 	subject client.Object
 	bodies  map[*reading]client.Object
 	wrote   bool
-	// effects and news are filled only if the reconcile was forced. news holds what it read otherwise than the one before.
+	// effects and news are filled only if the reconcile is measured. news holds what it read otherwise than the one before.
 	effects []effect
 	news    []*reading
+}
+
+// isMeasured reports whether what a reconcile does may show that an event was lost.
+func (current *run) isMeasured() bool {
+	return current.forcedFor != nil || current.owedFor != ""
 }
 
 // begin returns nil if Audit is off, or if its source has not started.
@@ -90,6 +97,9 @@ func (a *Auditor) begin(key types.NamespacedName) *run {
 		if a.calm.After(last.end.Add(tick / 5)) { // A request that was woken while it ran is queued only afterwards.
 			current.calm = a.calm
 		}
+		if r.guarded && r.subject != nil && last.wrote && !last.failed {
+			current.owedFor = r.subject.dropped.version
+		}
 	}
 	r.requeues = slices.DeleteFunc(r.requeues, func(due time.Time) bool {
 		isDue := !due.After(current.start)
@@ -108,7 +118,7 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 	defer a.mu.Unlock()
 	r := current.request
 	current.end = time.Now()
-	if a.noteResult(current, result, err); current.forcedFor != nil {
+	if a.noteResult(current, result, err); current.isMeasured() {
 		current.news = current.newsSince(r.last)
 	}
 
@@ -162,7 +172,7 @@ func (a *Auditor) noteResult(current *run, result reconcile.Result, err error) {
 	}
 	current.requeueAt = current.end.Add(delay)
 	// Jitter is no news, so a requeue counts as sooner only by half.
-	if last := r.last; text != "" && current.forcedFor != nil && !last.failed && (last.requeueAt.IsZero() || 2*delay < last.requeueAt.Sub(current.end)) {
+	if last := r.last; text != "" && current.isMeasured() && !last.failed && (last.requeueAt.IsZero() || 2*delay < last.requeueAt.Sub(current.end)) {
 		current.effects = append(current.effects, effect{text: text})
 	}
 	const maxRequeues = 16 // A queue keeps the earliest or the latest.

@@ -55,7 +55,7 @@ func (a *Auditor) write(ctx context.Context, current *run, writer client.Client,
 	}
 	var before client.Object
 	var blind error
-	measures := current.forcedFor != nil && !c.creates()
+	measures := current.isMeasured() && !c.creates()
 	if measures {
 		before, blind = a.fetch(ctx, writer, id)
 	}
@@ -93,7 +93,7 @@ func (a *Auditor) write(ctx context.Context, current *run, writer client.Client,
 	if id.kind.Kind == "Event" || !a.running[current] || c.creates() && isIdle {
 		return nil
 	}
-	if current.wrote = current.wrote || !isIdle; hadEffect && current.forcedFor != nil {
+	if current.wrote = current.wrote || !isIdle; hadEffect && current.isMeasured() {
 		current.effects = append(current.effects, did)
 	}
 	if !a.accepts(id.kind) {
@@ -210,7 +210,7 @@ func (a *Auditor) liveReader(writer client.Client) client.Reader {
 
 // deleteAll runs do. In a forced reconcile, each object that it deletes is an effect.
 func (a *Auditor) deleteAll(ctx context.Context, current *run, writer client.Client, example client.Object, options *client.DeleteAllOfOptions, do func() error) error {
-	if current.forcedFor == nil || len(options.DryRun) > 0 {
+	if !current.isMeasured() || len(options.DryRun) > 0 {
 		return do()
 	}
 	kind := a.types.Of(example).GVK

@@ -211,6 +211,37 @@ func TestAuditDoesNotAdviseOwnsForAFormerChild(t *testing.T) {
 	awaitSummary(t, machines.AuditSummary, "Write +kube:reads:type=apps/v1.Deployment.")
 }
 
+// The reconcile that makes up for a stale read does the second step here, but only by luck: had it done the first, none would follow.
+func TestAuditSeesAStepThatOnlyTheGuardWakes(t *testing.T) {
+	t.Parallel()
+	together(t, map[string]bool{"after a status write": false, "after a write that passes, too": true}, func(t *testing.T, alsoLabels bool) {
+		s := newSite(t, kube.Config)
+		var findings lines
+		machines, machine := s.startMachine(&findings, func(ctx context.Context, c client.Client, machine *plantv1.Machine) error {
+			switch {
+			case !machine.Spec.Debug:
+				return nil
+			case machine.Status.Stage != "":
+				return client.IgnoreAlreadyExists(c.Create(ctx, ownedDeployment(machine)))
+			}
+			err := c.Status().Patch(ctx, machine, mergePatch(`{"status":{"stage":"Planned"}}`))
+			if alsoLabels {
+				err = errors.Join(err, c.Patch(ctx, machine, mergePatch(`{"metadata":{"labels":{"planned":"yes"}}}`)))
+			}
+			return err
+		})
+		awaitVerdicts(t, machines.AuditSummary)
+		patch(t, machine, `{"spec":{"debug":true}}`)
+		await(t, &appsv1.Deployment{ObjectMeta: s.meta("m")}, func() bool { return true })
+		if awaitVerdicts(t, machines.AuditSummary); alsoLabels {
+			findings.want(t, 0, "")
+			return
+		}
+		awaitSummary(t, machines.AuditSummary, "In place of +kube:predicate, write +kube:predicate:also=status.stage.")
+		awaitSummary(t, machines.AuditSummary, "of which it forced 0.")
+	})
+}
+
 func TestAuditSeesAnObjectJoinAListByAnIndex(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, kube.Config)
