@@ -38,8 +38,10 @@ type ledger struct {
 	accepted map[string]bool
 	// childNames holds the patterns by which children are named, so that a missing one is known as a child.
 	childNames map[kindPath]bool
-	// failures says why a kind is not being watched.
-	failures map[string]error
+	// failures says why a scope is not being watched.
+	failures map[scope]error
+	// undecided holds the kinds of the changes that may have been lost.
+	undecided map[string]bool
 	// strayCalls says that Audit could not tell which reconcile made a call.
 	strayCalls bool
 	// stamps holds the paths at which Reconcile has written nothing but the time, and loops those that keep reconciles going.
@@ -63,7 +65,8 @@ type groupKey struct {
 
 // group sums up the readings of one kind in one role.
 type group struct {
-	states map[State]tally
+	// updates counts the readings by their verdict on updates alone.
+	states, updates tallies
 	// whole says that more than metadata was read. The other flags, and the paths, are those of any reading.
 	whole, hidden, uncovered, lostUndropped bool
 	lostPaths, written                      []string
@@ -78,16 +81,45 @@ type tally struct {
 	example types.NamespacedName
 }
 
+type tallies map[State]tally
+
+func (all tallies) add(v verdict, key types.NamespacedName) {
+	t := all[v.state]
+	if t.count++; t.count == 1 || object.CompareKeys(key, t.example) < 0 {
+		t.example = key
+	}
+	if v.probed {
+		t.probed++
+	}
+	all[v.state] = t
+}
+
+func (all tallies) state() State {
+	if at := slices.IndexFunc(kindOrder, func(state State) bool { return all[state].count > 0 }); at >= 0 {
+		return kindOrder[at]
+	}
+	return NotExercised
+}
+
 func newLedger() ledger {
 	return ledger{
-		groups: map[groupKey]*group{}, lists: map[listKey]bool{}, accepted: map[string]bool{}, failures: map[string]error{},
-		stamps: pathSet{}, loops: pathSet{}, logged: map[string]bool{}, childNames: map[kindPath]bool{},
+		groups: map[groupKey]*group{}, lists: map[listKey]bool{}, accepted: map[string]bool{}, failures: map[scope]error{},
+		stamps: pathSet{}, loops: pathSet{}, logged: map[string]bool{}, childNames: map[kindPath]bool{}, undecided: map[string]bool{},
 	}
 }
 
 func (l *ledger) listed(list *listing, hasMember bool) {
 	key := listKey{list.kind, list.selection()}
 	l.lists[key] = l.lists[key] || hasMember
+}
+
+// leaveOpen notes changes whose forced reconcile had an effect that may have another cause.
+func (l *ledger) leaveOpen(changes []*change) {
+	for _, c := range changes {
+		if !c.probe {
+			l.undecided[c.reading.object.id.kind.Kind] = true
+		}
+	}
 }
 
 // unsafePaths lists the paths of a kind that no advice may have watched, since that would make a loop.
@@ -107,17 +139,11 @@ func (l *ledger) count(groups map[groupKey]*group, read *reading) {
 		key.role.relation = isChild
 	}
 	if groups[key] == nil {
-		groups[key] = &group{states: map[State]tally{}, dropped: map[string][]string{}}
+		groups[key] = &group{states: tallies{}, updates: tallies{}, dropped: map[string][]string{}}
 	}
 	g := groups[key]
-	t := g.states[read.state]
-	if t.count++; t.count == 1 || object.CompareKeys(read.object.id.key, t.example) < 0 {
-		t.example = read.object.id.key
-	}
-	if read.probed {
-		t.probed++
-	}
-	g.states[read.state] = t
+	g.states.add(read.verdict, read.object.id.key)
+	g.updates.add(read.updates, read.object.id.key)
 	g.whole, g.hidden, g.lostUndropped = g.whole || !read.onlyMetadata, g.hidden || read.hidden, g.lostUndropped || read.lostUndropped
 	g.lostPaths, g.written = union(g.lostPaths, read.lostPaths), union(g.written, read.written)
 	// A watch of the user's own may cover what no marker does.
@@ -129,19 +155,12 @@ func (l *ledger) count(groups map[groupKey]*group, read *reading) {
 	}
 }
 
-func (g *group) state() State {
-	if at := slices.IndexFunc(kindOrder, func(state State) bool { return g.states[state].count > 0 }); at >= 0 {
-		return kindOrder[at]
-	}
-	return NotExercised
-}
-
 // currentGroups returns the groups of all readings, past and present. A List that never had a member is an empty group.
 func (a *Auditor) currentGroups() map[groupKey]*group {
 	groups := map[groupKey]*group{}
 	for key, g := range a.ledger.groups {
 		copied := *g
-		copied.states, copied.dropped = maps.Clone(g.states), maps.Clone(g.dropped)
+		copied.states, copied.updates, copied.dropped = maps.Clone(g.states), maps.Clone(g.updates), maps.Clone(g.dropped)
 		groups[key] = &copied
 	}
 	for _, r := range a.requests {
@@ -164,6 +183,7 @@ func (a *Auditor) currentGroups() map[groupKey]*group {
 }
 
 // States returns the state of each kind that was read, and is not accepted.
+// Kinds of one name in different API groups share an entry, which is Woken only if each is.
 func (a *Auditor) States() map[string]State {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -171,11 +191,19 @@ func (a *Auditor) States() map[string]State {
 }
 
 func statesOf(groups map[groupKey]*group) map[string]State {
-	states := map[string]State{}
+	kinds, names := map[schema.GroupKind]State{}, map[string]State{}
 	for key, g := range groups {
-		if known, ok := states[key.kind.Kind]; !ok || slices.Index(kindOrder, g.state()) < slices.Index(kindOrder, known) {
-			states[key.kind.Kind] = g.state()
-		}
+		keepFirst(kinds, key.kind.GroupKind(), g.states.state(), kindOrder)
 	}
-	return states
+	for kind, state := range kinds {
+		keepFirst(names, kind.Kind, state, []State{Lost, Silent, NotExercised, Woken})
+	}
+	return names
+}
+
+// keepFirst stores a state, unless the key has one that comes before it in order.
+func keepFirst[K comparable](states map[K]State, key K, state State, order []State) {
+	if known, ok := states[key]; !ok || slices.Index(order, state) < slices.Index(order, known) {
+		states[key] = state
+	}
 }

@@ -8,12 +8,18 @@ import (
 	"time"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/predicategen/predicate-gen/runtime/object"
 )
+
+// maxUnreturned is how many objects Audit follows that should be in a List, and that it has not returned.
+const maxUnreturned = 32
 
 // listing is one request's dependence on which objects a List returns. Each of those is a reading too.
 type listing struct {
@@ -23,8 +29,14 @@ type listing struct {
 	fields fields.Selector
 	stream *stream
 	active bool
+	// whole says that it has asked for more than metadata.
+	whole bool
 	// since is when it last became active.
 	since, usedAt time.Time
+
+	// joined holds the members that only Audit has seen. full says that it left more out.
+	joined []*reading
+	full   bool
 
 	// repeat is set if only the List's reader can tell the members, as with the index of a cache.
 	repeat repeater
@@ -83,7 +95,11 @@ func (a *Auditor) listed(current *run, kind schema.GroupVersionKind, result clie
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if current.ended.Load() {
+		return
+	}
 	if a.accepts(list.kind) {
+		current.glanceAt(objectID{kind, client.ObjectKey{Name: name + options.Continue}}, sightOfAll(items))
 		return
 	}
 	r := current.request
@@ -96,17 +112,23 @@ func (a *Auditor) listed(current *run, kind schema.GroupVersionKind, result clie
 		}
 		a.enlist(list, name)
 	}
+	_, onlyMetadata := result.(*metav1.PartialObjectMetadataList)
+	list.whole = list.whole || !onlyMetadata
 	wasActive := list.active
 	if list.active, list.usedAt = true, time.Now(); !wasActive {
 		list.since = list.usedAt
 	}
 	a.ledger.listed(list, len(items) > 0)
+	joinedAt := current.start
+	if list.full {
+		joinedAt = r.leftOutAt
+	}
 	for _, item := range items {
 		id := objectID{list.kind, client.ObjectKeyFromObject(item)}
 		isNew := r.readings[id] == nil
 		read := a.saw(current, id, sight{version: item.GetResourceVersion()}, item)
 		if read.list = list; isNew && wasActive { // Its event may be what woke this reconcile.
-			a.add(&change{reading: read, difference: difference{created: true}, version: item.GetResourceVersion(), at: current.start})
+			a.add(&change{reading: read, difference: difference{created: true}, version: item.GetResourceVersion(), at: joinedAt})
 		}
 	}
 }
@@ -134,8 +156,14 @@ func (a *Auditor) enlist(list *listing, name string) {
 		list.request.listings = map[string]*listing{}
 	}
 	list.stream = a.streamFor(list.scope)
-	list.request.listings[name], list.stream.listings[list], list.stream.unsyncedLists[list] = list, true, true
-	list.stream.signal()
+	list.request.listings[name], list.stream.listings[list] = list, true
+	list.resync()
+}
+
+// resync has the stream look for the members that Audit lacks.
+func (l *listing) resync() {
+	l.full, l.stream.unsyncedLists[l] = false, true
+	l.stream.signal()
 }
 
 func (a *Auditor) unlist(list *listing) {
@@ -144,16 +172,37 @@ func (a *Auditor) unlist(list *listing) {
 	a.closeIfUnused(list.stream)
 }
 
+// selects reports whether an object has the namespace and the labels of the List.
+func (l *listing) selects(obj client.Object) bool {
+	return (l.namespace == "" || l.namespace == obj.GetNamespace()) && l.labels.Matches(labels.Set(obj.GetLabels()))
+}
+
+// expect notes whether the reading's List must return an object, which is nil if it is missing.
+func (r *reading) expect(obj client.Object) {
+	if r.expectedIn = nil; obj != nil && r.list != nil && r.list.repeat == nil && r.list.selects(obj) {
+		r.expectedIn = r.list
+	}
+}
+
 // offer shows a listing an object that has changed, and may have joined it.
 func (a *Auditor) offer(list *listing, id objectID, obj client.Object) {
-	switch read := list.request.readings[id]; {
-	case !list.active || read != nil && read.active:
-	case list.namespace != "" && list.namespace != id.key.Namespace || !list.labels.Matches(labels.Set(obj.GetLabels())):
+	switch read, o := list.request.readings[id], a.objects[id]; {
+	case !list.active || read != nil && read.active || !list.selects(obj):
+	case o != nil && object.IsOlder(obj.GetResourceVersion(), o.version):
 	case list.repeat != nil:
 		list.stirredAt, a.busy[list.request] = time.Now(), true
+	case list.full || list.unreturned() >= maxUnreturned:
+		list.full, list.request.leftOutAt = true, time.Now()
 	default:
 		a.join(list, id, obj)
+		list.joined = append(list.joined, list.request.readings[id])
 	}
+}
+
+// unreturned counts the joined objects that the List has yet to return.
+func (l *listing) unreturned() int {
+	l.joined = slices.DeleteFunc(l.joined, func(read *reading) bool { return !read.joined || !read.active || read.expectedIn != l })
+	return len(l.joined)
 }
 
 func (a *Auditor) join(list *listing, id objectID, obj client.Object) {
@@ -163,11 +212,13 @@ func (a *Auditor) join(list *listing, id objectID, obj client.Object) {
 		return
 	}
 	read := a.depend(r, id, seen, obj)
-	if read.list, read.depended = list, true; known == nil {
+	if read.list, read.depended, read.joined = list, true, true; known == nil {
 		read.role = role{relation: isListed}
 	}
+	read.onlyMetadata = read.onlyMetadata && !list.whole
+	read.expect(obj)
 	a.ledger.listed(list, true)
-	if !slices.ContainsFunc(r.changes, func(c *change) bool { return c.reading == read && c.version == seen.version }) {
+	if !slices.ContainsFunc(read.changes, func(c *change) bool { return c.version == seen.version }) {
 		a.add(&change{reading: read, difference: difference{created: true}, version: seen.version})
 	}
 }
@@ -188,13 +239,15 @@ func (a *Auditor) syncList(ctx context.Context, list *listing) error {
 		a.mu.Lock()
 		for _, obj := range itemsOf(page) {
 			id := objectID{list.kind, client.ObjectKeyFromObject(obj)}
-			if a.offer(list, id, obj); a.objects[id] != nil {
-				delete(a.objects[id].stream.unsynced, a.objects[id])
-				a.observe(a.objects[id], obj, obj.GetResourceVersion())
+			o := a.objects[id] // One that joins is looked up by itself, since the stream may have passed over its deletion.
+			if a.offer(list, id, obj); o != nil {
+				delete(o.stream.unsynced, o)
+				a.observe(o, obj, obj.GetResourceVersion())
 			}
 		}
+		full := list.full
 		a.mu.Unlock()
-		if next = page.GetContinue(); next == "" {
+		if next = page.GetContinue(); next == "" || full {
 			return nil
 		}
 	}
@@ -203,6 +256,9 @@ func (a *Auditor) syncList(ctx context.Context, list *listing) error {
 // stirred returns the listings to repeat now, and whether any will be later. A cache gets Audit's patience to show a new member.
 func (a *Auditor) stirred(r *request, now time.Time) (due []*listing, later bool) {
 	for _, list := range r.listings {
+		if list.full && list.unreturned() == 0 {
+			list.resync()
+		}
 		if !list.active || list.stirredAt.IsZero() || list.repeatedAt.After(list.stirredAt.Add(a.patience)) {
 			continue
 		}

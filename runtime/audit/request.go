@@ -3,6 +3,7 @@ package audit
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -31,13 +32,20 @@ type request struct {
 	guarded bool
 	// noisyAt is the start of the last reconcile that nothing explains.
 	noisyAt time.Time
+	// leftOutAt is when a full listing last left an object out.
+	leftOutAt time.Time
 
 	// A request whose changes are overdue since overdueAt is forced when the queue has been empty, or has served turn reconciles.
 	overdueAt time.Time
 	turn      int
-	// forcedFor holds the changes for which Audit enqueued the request at forcedAt.
+	// forcedFor holds the changes for which Audit enqueued the request at forcedAt. That is zero while a retry takes them over.
 	forcedFor []*change
 	forcedAt  time.Time
+	// takenAt is when Audit saw that the forced request had left the queue.
+	takenAt time.Time
+	// outrun says that changes did not pause for a forced reconcile with an effect, and that only
+	// its own writes have woken the request since. If that happens again, the changes are blamed.
+	outrun bool
 
 	chain chain
 }
@@ -50,7 +58,9 @@ type run struct {
 	calm time.Time
 	// previousEnd is when the reconcile before this one ended. It is zero for the first.
 	previousEnd time.Time
-	// forcedFor holds the changes for which Audit forced this reconcile, if it did.
+	// forced says that Audit forced it, for the changes in forcedFor. Only forced and ended may be read without the lock.
+	forced    bool
+	ended     atomic.Bool
 	forcedFor []*change
 	// owedFor is the version of a dropped update, if the guard sent this reconcile after one that wrote.
 	owedFor string
@@ -59,9 +69,13 @@ type run struct {
 	// requeueAt is the time that it asked for.
 	requeueAt      time.Time
 	failed, judged bool
+	// unfinished says that it was forced, and failed without an effect. Its retry takes its place, so it is never the request's last.
+	unfinished bool
 
 	// sights holds the first version that it read of each object. It is dropped once the next reconcile has been judged.
 	sights map[*reading]sight
+	// glances is the same for the accepted kinds.
+	glances map[objectID]glance
 	// subject and bodies are copies of the request's own object, and of those that are new to the request.
 	subject client.Object
 	bodies  map[*reading]client.Object
@@ -69,11 +83,13 @@ type run struct {
 	// effects and news are filled only if the reconcile is measured. news holds what it read otherwise than the one before.
 	effects []effect
 	news    []*reading
+	// acceptedChanged is news of the accepted kinds.
+	acceptedChanged bool
 }
 
-// isMeasured reports whether what a reconcile does may show that an event was lost.
+// isMeasured reports whether what a reconcile does may show that an event was lost. It needs no lock.
 func (current *run) isMeasured() bool {
-	return current.forcedFor != nil || current.owedFor != ""
+	return current.forced || current.owedFor != ""
 }
 
 // begin returns nil if Audit is off, or if its source has not started.
@@ -106,7 +122,7 @@ func (a *Auditor) begin(key types.NamespacedName) *run {
 		current.requeued = current.requeued || isDue && due.Add(skew).After(current.calm)
 		return isDue
 	})
-	current.forcedFor = r.forcedFor
+	current.forced, current.forcedFor = r.forcedFor != nil, r.forcedFor
 	r.running, r.guarded, r.forcedFor, r.overdueAt = current, false, nil, time.Time{}
 	a.running[current] = true
 	a.ledger.reconciles++
@@ -119,21 +135,29 @@ func (a *Auditor) finish(current *run, result reconcile.Result, err error) {
 	r := current.request
 	current.end = time.Now()
 	if a.noteResult(current, result, err); current.isMeasured() {
-		current.news = current.newsSince(r.last)
+		current.news, current.acceptedChanged = current.newsSince(r.last), current.acceptedChangedSince(r.last)
 	}
 
 	// A reconcile that fails has not read all that it depends on.
 	isGone := r.subject != nil && current.sights[r.subject].missing
 	if !current.failed || isGone {
 		for _, read := range r.readings {
-			read.active = read.active && !isGone && !read.usedAt.Before(current.start)
+			read.active = read.active && !isGone && (!read.usedAt.Before(current.start) || read.isExpectedSince(current.start))
 		}
 		for _, list := range r.listings {
 			list.active = !isGone && !list.usedAt.Before(current.start)
 		}
 	}
 	delete(a.running, current)
-	r.running, r.last, r.unjudged, a.busy[r] = nil, current, append(r.unjudged, current), true
+	current.ended.Store(true)
+	r.running, r.unjudged, a.busy[r] = nil, append(r.unjudged, current), true
+
+	cameAnyway := current.requeued || current.retried || current.guarded
+	if current.unfinished = current.forced && current.failed && !cameAnyway && len(a.realEffects(current.effects)) == 0; current.unfinished {
+		r.forcedFor, r.forcedAt, r.requeues = current.forcedFor, time.Time{}, r.requeues[:len(r.requeues)-1]
+	} else {
+		r.last = current
+	}
 }
 
 // newsSince returns the objects that others changed between the reads of two reconciles, or that joined or left a List.
@@ -212,7 +236,7 @@ func (a *Auditor) prune(now time.Time) {
 			}
 		}
 		for id, read := range r.readings {
-			if !read.active && now.Sub(read.usedAt) > retention && !r.hasChange(read) {
+			if !read.active && now.Sub(read.usedAt) > retention && len(read.changes) == 0 {
 				delete(r.readings, id)
 				a.ledger.count(a.ledger.groups, read)
 				a.unfollow(read)

@@ -21,6 +21,10 @@ import (
 
 // source returns the kind in the form whose informer says what exists.
 func (t *tiers) source() *object.Kind {
+	if t.isWidening.Load() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+	}
 	if t.isWhole.Load() {
 		return t.kind.Kind
 	}
@@ -31,11 +35,14 @@ func (t *tiers) source() *object.Kind {
 func (t *tiers) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
 	f, held := formOf(obj), t.source().New()
 	if f == typedForm && formOf(held) == typedForm {
-		return t.cache.main.Get(ctx, key, obj, opts...)
+		return t.holder().Get(ctx, key, obj, opts...)
 	}
-	if err := t.cache.main.Get(ctx, key, held); apierrors.IsNotFound(err) && key.Name == index.ImpossibleName {
+	if err := t.holder().Get(ctx, key, held); apierrors.IsNotFound(err) && key.Name == index.ImpossibleName {
 		return whole.MarkCurrent(notFound(t.kind.GVK, key.Name))
 	} else if err != nil {
+		return err
+	}
+	if err := t.checkStripped(ctx, held); err != nil {
 		return err
 	}
 	switch found, err := t.inForm(ctx, f, []client.Object{unpack(held)}, nil); {
@@ -60,25 +67,34 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 		return err
 	}
 	if f == typedForm && isWhole {
-		return t.cache.main.List(ctx, list, opts...)
+		return t.holder().List(ctx, list, opts...)
 	}
 	query.FieldSelector = options.FieldSelector
 	if !isWhole && t.relabels.Load() {
 		query.LabelSelector, query.Limit = nil, 0
 	}
-	held, next, err := t.listHeld(ctx, source, query, terms)
-	if err != nil {
-		return err
+	// Some of what the limit let through may be gone, or match no more.
+	for ; ; query.Limit *= 2 {
+		held, next, err := t.listHeld(ctx, source, query, terms)
+		if err != nil {
+			return err
+		}
+		for i := range held {
+			held[i] = unpack(held[i])
+		}
+		found, err := t.inForm(ctx, f, held, &query)
+		if err != nil {
+			return err
+		}
+		if items := t.itemsOf(found, options, terms); query.Limit <= 0 || int64(len(held)) < query.Limit || int64(len(items)) == options.Limit {
+			list.SetContinue(next)
+			return apimeta.SetList(list, items)
+		}
 	}
-	for i := range held {
-		held[i] = unpack(held[i])
-	}
-	found, err := t.inForm(ctx, f, held, &query)
-	if err != nil {
-		return err
-	}
+}
 
-	// A body may be newer than its metadata, or transformed, so it is tested again.
+// itemsOf returns the items of a List. A body may be newer than its metadata, or transformed, so it is tested again.
+func (t *tiers) itemsOf(found []client.Object, options client.ListOptions, terms []term) []runtime.Object {
 	items := make([]runtime.Object, 0, len(found))
 	for _, obj := range found {
 		switch {
@@ -91,8 +107,7 @@ func (t *tiers) List(ctx context.Context, list client.ObjectList, opts ...client
 			items = append(items, copyOf(obj, t.kind.GVK))
 		}
 	}
-	list.SetContinue(next)
-	return apimeta.SetList(list, items)
+	return items
 }
 
 // listHeld returns the shared, and perhaps packed, objects that one of main's informers has for a query, and the list's continue token.
@@ -113,7 +128,7 @@ func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.
 	if source == t.partial && (selector != nil || terms != nil) { // The informer sees neither packed labels nor exact keys.
 		query.LabelSelector, query.Limit = nil, 0
 	}
-	if err := t.cache.main.List(ctx, list, &query); err != nil {
+	if err := t.holder().List(ctx, list, &query); err != nil {
 		return nil, "", err
 	}
 	err = apimeta.EachListItem(list, func(item runtime.Object) error {
@@ -122,7 +137,7 @@ func (t *tiers) listHeld(ctx context.Context, source *object.Kind, query client.
 		if (limit <= 0 || int64(len(held)) < limit) && matches(selector, obj) && !slices.ContainsFunc(terms, lacks) {
 			held = append(held, obj)
 		}
-		return nil
+		return t.checkStripped(ctx, obj)
 	})
 	return held, list.GetContinue(), err
 }
@@ -147,7 +162,7 @@ func (t *tiers) termsOf(ctx context.Context, f form, selector fields.Selector, i
 		found, exists := t.indexes.Load(name)
 		if !exists {
 			// A kind that cannot be read at all, such as one without its CRD, says so first.
-			if err := t.cache.main.Get(ctx, client.ObjectKey{}, t.source().New()); client.IgnoreNotFound(err) != nil && !index.IsOutsideCache(err) {
+			if err := t.holder().Get(ctx, client.ObjectKey{}, t.source().New()); client.IgnoreNotFound(err) != nil && !index.IsOutsideCache(err) {
 				return nil, err
 			}
 			return nil, missingIndex(requirement.Field)

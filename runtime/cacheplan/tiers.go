@@ -1,14 +1,15 @@
 package cacheplan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"reflect"
+	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -37,10 +38,12 @@ type tiers struct {
 	lists    flights[string, bodies]
 
 	// isWhole says that main's typed informer answers for both forms. mu guards its change, and the rest.
-	isWhole   atomic.Bool
-	mu        sync.Mutex
-	warm      atomic.Pointer[warmBodies]
-	listeners map[*listener]bool
+	isWhole atomic.Bool
+	// isWidening is set while a listener may get that informer's events, and isWhole is not set yet.
+	isWidening atomic.Bool
+	mu         sync.Mutex
+	warm       atomic.Pointer[warmBodies]
+	listeners  map[*listener]bool
 	// isListenedTo says that tier 1 was handed out for a watch.
 	isListenedTo bool
 }
@@ -79,38 +82,63 @@ func newTiers(c *plannedCache, kind Kind, v view) *tiers {
 	return t
 }
 
-// stripMetadata gives main the transform for tier 1. The user's may know only whole objects,
-// so it is left for what leaves tier 1, and for the informer of a kind that was widened.
-func (t *tiers) stripMetadata(config *cache.Config) {
-	users, typeMeta := *config, t.partial.Object.(*metav1.PartialObjectMetadata).TypeMeta // All objects share its strings.
-	config.Transform = func(in any) (any, error) {
-		partial, ok := in.(*metav1.PartialObjectMetadata)
-		switch {
-		case !ok && users.Transform == nil:
-			return in, nil
-		case !ok:
-			return users.Transform(in)
-		case strings.HasPrefix(partial.SelfLink, packMark):
-			return in, nil // Older informers transform an object again, while others read it.
-		case !t.kind.AllMetadata:
-			dropBulk(partial)
-		}
-		t.cache.store.forgetOtherVersions(partial)
-		if users.Transform != nil && !t.relabels.Load() && relabels(users, t.sampleOf(partial)) {
-			t.relabels.Store(true)
-		}
-		pack(partial, typeMeta)
-		return partial, nil
-	}
+// holder returns the cache that has tier 1, and the informer of the kind once it is widened.
+func (t *tiers) holder() cache.Cache {
+	return t.cache.holder(t.kind.GVK)
 }
 
-// sampleOf returns a copy of some metadata, in a form that the user's transform would get without the plan.
-func (t *tiers) sampleOf(partial *metav1.PartialObjectMetadata) client.Object {
-	if t.kind.AsMetadata {
-		return partial.DeepCopy()
+// strip makes an object of tier 1.
+func (t *tiers) strip(partial *metav1.PartialObjectMetadata) {
+	if _, _, isPacked := partsOf(partial); isPacked {
+		return // Older informers transform an object again, while others read it.
 	}
+	if !t.cache.allMetadata[t.kind.GVK] {
+		dropBulk(partial)
+	}
+	t.cache.store.forgetOtherVersions(partial)
+	if users, _ := t.view.configOf(partial.Namespace); users.Transform != nil && !t.relabels.Load() {
+		if relabels(users, t.sampleOf(partial)) || t.kind.AsMetadata && relabels(users, partial.DeepCopy()) {
+			t.relabels.Store(true)
+		}
+	}
+	pack(partial, t.partial.Object.(*metav1.PartialObjectMetadata).TypeMeta) // All objects share its strings.
+}
+
+var errWidened = errors.New("the kind was widened during the read")
+
+// checkStripped widens the kind, and returns errWidened, if an object of tier 1 shows that
+// NewCache has put a transform in place of the plan's. Only that cache can apply it to a body.
+func (t *tiers) checkStripped(ctx context.Context, held client.Object) error {
+	if _, _, isPacked := partsOf(held); isPacked || !t.cache.hasNewCache || formOf(held) != metadataForm {
+		return nil
+	}
+	return cmp.Or(t.widen(ctx, "the cache from NewCache does not use the plan's transform. Set transforms in Options.Cache"), errWidened)
+}
+
+// sampleOf returns a typed object that holds a copy of some metadata.
+func (t *tiers) sampleOf(partial *metav1.PartialObjectMetadata) client.Object {
 	return t.kind.WithMetadata(*partial.ObjectMeta.DeepCopy())
 }
+
+// rewritten returns unpacked metadata as the user's transform leaves it in a typed object, and whether that differs.
+// The transform may do otherwise when it has the other fields, so a caller must allow for both.
+func (t *tiers) rewritten(held client.Object) (_ client.Object, differs bool) {
+	partial, isPartial := held.(*metav1.PartialObjectMetadata)
+	config, _ := t.view.configOf(held.GetNamespace())
+	if !isPartial || config.Transform == nil {
+		return held, false
+	}
+	result, ok := object.MetadataAs[*metav1.PartialObjectMetadata](tryTransform(config, t.sampleOf(partial)))
+	if !ok || reflect.DeepEqual(result.ObjectMeta, partial.ObjectMeta) {
+		return held, false
+	}
+	result.TypeMeta = partial.TypeMeta
+	return result, true
+}
+
+// This annotation stands in for kubectl's. With none, a patch that removes the other annotations would remove them
+// all. With kubectl's key and an empty value, a copy of the annotations would overwrite the real one.
+const omittedKey, omittedValue = "predicate-gen/omitted", "last-applied-configuration"
 
 // dropBulk drops managedFields, and kubectl's copy of the whole object, which holds a Secret's data.
 // An object that cannot be packed may be transformed again, so only a real change is written.
@@ -120,9 +148,8 @@ func dropBulk(partial *metav1.PartialObjectMetadata) {
 		partial.ManagedFields = nil
 	}
 	if _, has := partial.Annotations[lastApplied]; has {
-		if delete(partial.Annotations, lastApplied); len(partial.Annotations) == 0 {
-			partial.Annotations = nil // An empty map is a third of such an object.
-		}
+		delete(partial.Annotations, lastApplied)
+		partial.Annotations[omittedKey] = omittedValue
 	}
 }
 
@@ -130,7 +157,7 @@ func dropBulk(partial *metav1.PartialObjectMetadata) {
 func (t *tiers) transformed(obj client.Object) (client.Object, error) {
 	before := maps.Clone(obj.GetLabels())
 	obj, err := t.view.transformed(obj)
-	if err == nil && !maps.Equal(before, obj.GetLabels()) {
+	if err == nil && !maps.Equal(before, unpack(obj).GetLabels()) {
 		t.relabels.Store(true)
 	}
 	return obj, err
@@ -152,6 +179,14 @@ func (t *tiers) metadataOf(held client.Object) (client.Object, error) {
 func (t *tiers) indexField(ctx context.Context, f form, field string, keys client.IndexerFunc) error {
 	added := &fieldIndex{keys: keys, held: func(held client.Object) []string { return keys(unpack(held)) }}
 	switch {
+	case object.MetadataSuffices(ctx) && f == typedForm:
+		added.held = func(held client.Object) []string {
+			held = unpack(held)
+			if other, differs := t.rewritten(held); differs {
+				return slices.Concat(keys(held), keys(other))
+			}
+			return keys(held)
+		}
 	case object.MetadataSuffices(ctx):
 	case f == typedForm:
 		if err := t.widen(ctx, fmt.Sprintf("the field index %q may read any field. The List of a +kube:owns finds children without an index of your own", field)); err != nil {
@@ -173,7 +208,7 @@ func (t *tiers) indexField(ctx context.Context, f form, field string, keys clien
 	if _, exists := t.indexes.Load(name); exists {
 		return fmt.Errorf("indexer conflict: the cache of %s has an index %q already", t.kind.GVK.Kind, field)
 	}
-	if err := t.cache.main.IndexField(object.WithMetadataSufficing(ctx, false), on.New(), name, stored); err != nil {
+	if err := t.holder().IndexField(object.WithMetadataSufficing(ctx, false), on.New(), name, stored); err != nil {
 		return err
 	}
 	t.indexes.Store(name, added)
@@ -185,7 +220,7 @@ func (t *tiers) carryOver(ctx context.Context, name string, found *fieldIndex) e
 	if found.isOnWhole.Load() {
 		return nil
 	}
-	err := index.Definition{Kind: t.kind.Kind, Name: name, Keys: found.held}.Register(ctx, t.cache.main)
+	err := index.Definition{Kind: t.kind.Kind, Name: name, Keys: found.held}.Register(ctx, t.holder())
 	if err == nil {
 		found.isOnWhole.Store(true)
 	}
@@ -211,7 +246,7 @@ func (t *tiers) getInformer(ctx context.Context, f form, opts ...cache.InformerG
 			return nil, err
 		}
 	}
-	inner, err := t.cache.main.GetInformer(object.WithMetadataSufficing(ctx, false), source.New(), opts...)
+	inner, err := t.holder().GetInformer(object.WithMetadataSufficing(ctx, false), source.New(), opts...)
 	if err != nil || isWhole && f == typedForm {
 		return inner, err
 	}
@@ -249,6 +284,9 @@ func (t *tiers) widen(ctx context.Context, why string) error {
 		return nil
 	}
 	// The listeners join before a read is answered from there, or they could miss what follows that read.
+	// Reads wait meanwhile, since tier 1 may be behind the events of those that have joined.
+	t.isWidening.Store(true)
+	defer t.isWidening.Store(false)
 	for l := range t.listeners {
 		if err := l.join(ctx); err != nil {
 			return err
@@ -260,7 +298,7 @@ func (t *tiers) widen(ctx context.Context, why string) error {
 		return nil
 	}
 	// Only an index can have asked for tier 1. If that failed for want of a CRD, so does this.
-	_ = t.cache.main.RemoveInformer(ctx, t.partial.New())
+	_ = t.holder().RemoveInformer(ctx, t.partial.New())
 	return nil
 }
 
@@ -268,9 +306,9 @@ func (t *tiers) widen(ctx context.Context, why string) error {
 func (t *tiers) remove(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	err := t.cache.main.RemoveInformer(ctx, t.partial.New())
+	err := t.holder().RemoveInformer(ctx, t.partial.New())
 	if t.isWhole.Swap(t.kind.Whole) {
-		err = errors.Join(err, t.cache.main.RemoveInformer(ctx, t.kind.New()))
+		err = errors.Join(err, t.holder().RemoveInformer(ctx, t.kind.New()))
 	}
 	if t.warm.Swap(nil) != nil {
 		err = errors.Join(err, t.cache.labelled.RemoveInformer(ctx, t.kind.New()))
@@ -279,6 +317,9 @@ func (t *tiers) remove(ctx context.Context) error {
 		t.indexes.Delete(name)
 		return true
 	})
+	for l := range t.listeners {
+		err = errors.Join(err, l.leave())
+	}
 	clear(t.listeners)
 	return err
 }
