@@ -41,7 +41,7 @@ type Setup struct {
 	// Extra holds the observers' own sources.
 	Extra []source.Source
 
-	// Dropped is told of an update that is dropped as unchanged.
+	// Dropped is told of an update that is dropped as unchanged, even if the guard then passes it.
 	Dropped func(watch *relation.Watch, after client.Object)
 	// Guarded is told when the guard turns a request away, or passes a dropped update after all.
 	Guarded func(types.NamespacedName)
@@ -180,10 +180,11 @@ func (s *Setup) ownUpdatePasses(e event.UpdateEvent) bool {
 		return true
 	}
 	isOwed := s.guard.dropped(e.ObjectOld, e.ObjectNew)
+	if reason == filter.ReasonUnchanged && s.Dropped != nil {
+		s.Dropped(s.Own, e.ObjectNew)
+	}
 	if isOwed {
 		s.guarded(client.ObjectKeyFromObject(e.ObjectNew))
-	} else if reason == filter.ReasonUnchanged && s.Dropped != nil {
-		s.Dropped(s.Own, e.ObjectNew)
 	}
 	return isOwed
 }
