@@ -73,7 +73,9 @@ func (a *Auditor) plainAdvice(key groupKey, g *group, unsafe []string) string {
 	case isSubject:
 		return fmt.Sprintf("The predicates of For(%s) must pass %s.", example, event)
 	case isChild:
-		need = "Owns(" + example + ")"
+		if need = "Owns(" + example + ")"; key.role == sharedChild {
+			need = "Owns(" + example + ", builder.MatchEveryOwner)"
+		}
 	default:
 		need = fmt.Sprintf("Watches(%s, handler.EnqueueRequestsFromMapFunc(...)), with a function from the old and the new %s to each object that %s", example, kind, [...]string{
 			isOther: "reads it", isListed: "lists it", namesSubject: "it names at " + key.role.path,
@@ -94,7 +96,9 @@ func (a *Auditor) markerFor(key groupKey, g *group, unsafe []string) string {
 	marker := &markerArguments{name: "+kube:reads", arguments: []string{"type=" + a.typeName(key.kind)}}
 	switch key.role.relation {
 	case isChild:
-		marker.name = "+kube:owns"
+		if marker.name = "+kube:owns"; key.role == sharedChild {
+			marker.set("controller", []string{"false"})
+		}
 	case isDescendant:
 		marker.name = "+kube:owns"
 		marker.set("via", strings.Split(key.role.path, ","))

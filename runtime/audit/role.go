@@ -33,10 +33,12 @@ type role struct {
 	path string
 }
 
+var sharedChild = role{isChild, ", not controlled"}
+
 func (r role) String() string {
 	return [...]string{
 		isOther: "read by name", isListed: "listed" + r.path, namesSubject: "names the object at " + r.path, isNamed: "named at " + r.path,
-		isDescendant: "owned through " + r.path, isChild: "owned", isSubject: "the object itself",
+		isDescendant: "owned through " + r.path, isChild: "owned" + r.path, isSubject: "the object itself",
 	}[r.relation]
 }
 
@@ -88,8 +90,11 @@ func (a *Auditor) roleOf(ctx context.Context, id objectID, body, subject client.
 		return role{}
 	}
 	if body != nil {
-		if slices.ContainsFunc(body.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == subject.GetUID() }) {
+		if metav1.IsControlledBy(body, subject) {
 			return role{relation: isChild}
+		}
+		if slices.ContainsFunc(body.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == subject.GetUID() }) {
+			return sharedChild
 		}
 		const maxDepth = 3
 		var via []string

@@ -101,7 +101,7 @@ func (g *guard) around(next reconcile.Reconciler) reconcile.Reconciler {
 		was, isBlind := g.prepare(ctx, key)
 		admitted, exists, passed := g.admit(ctx, key, was)
 		if !admitted {
-			g.setup.guarded(key)
+			g.setup.Guarded(key)
 			return reconcile.Result{Requeue: was.retrying}, nil //nolint:staticcheck // Nothing else keeps the count of failures.
 		}
 		failed, requeued := true, false // They stay so after a panic.
@@ -109,7 +109,7 @@ func (g *guard) around(next reconcile.Reconciler) reconcile.Reconciler {
 			g.with(key, func(s *subject) {
 				s.passed = s.passed || failed && passed // The retry is for the same event.
 				if s.retrying = failed || requeued; s.suspect && was.retrying && !s.retrying {
-					g.setup.guarded(key)
+					g.setup.Guarded(key)
 					g.setup.Enqueue(key)
 				}
 			})

@@ -40,7 +40,7 @@ var podKey = types.NamespacedName{Namespace: "ns", Name: "a"}
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, live: 1, cached: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "a", ResourceVersion: "1"}}}
 	w.guard = &guard{
-		setup:    &Setup{Kind: &object.Kind{Object: &corev1.Pod{}}, Manager: w, causes: &causeLog{}},
+		setup:    &Setup{Kind: &object.Kind{Object: &corev1.Pod{}}, Manager: w, causes: &causeLog{}, Guarded: func(types.NamespacedName) {}},
 		matches:  func(obj client.Object) bool { return obj.GetLabels()["paused"] == "" },
 		subjects: map[types.NamespacedName]*subject{},
 	}

@@ -42,7 +42,7 @@ type Setup struct {
 	Dropped func(watch *relation.Watch, after client.Object)
 	// Guarded is told when the guard turns a request away, or passes a dropped update after all.
 	Guarded func(types.NamespacedName)
-	// Deleted is told when one of the controller's own objects leaves the cache. All three may be nil.
+	// Deleted is told when one of the controller's own objects leaves the cache. It and Dropped may be nil.
 	Deleted func(types.NamespacedName)
 
 	name string
@@ -75,12 +75,6 @@ func (s *Setup) IsGone(ctx context.Context, key types.NamespacedName) bool {
 	}
 	err := s.Manager.GetCache().Get(ctx, key, s.Kind.New())
 	return apierrors.IsNotFound(err) || index.IsOutsideCache(err)
-}
-
-func (s *Setup) guarded(key types.NamespacedName) {
-	if s.Guarded != nil {
-		s.Guarded(key)
-	}
 }
 
 // Starting is what each source calls when it starts.
@@ -181,7 +175,7 @@ func (s *Setup) ownUpdatePasses(e event.UpdateEvent) bool {
 		s.Dropped(s.Own, e.ObjectNew)
 	}
 	if isOwed {
-		s.guarded(client.ObjectKeyFromObject(e.ObjectNew))
+		s.Guarded(client.ObjectKeyFromObject(e.ObjectNew))
 	}
 	return isOwed
 }

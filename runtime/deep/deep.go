@@ -30,7 +30,7 @@ func Equal[T any](a, b *T) bool {
 	if !ok {
 		known, _ = plans.LoadOrStore(t, planner{}.planFor(t))
 	}
-	return known.(*plan).equal(unsafe.Pointer(a), unsafe.Pointer(b))
+	return known.(*plan).equal(unsafe.Pointer(a), unsafe.Pointer(b), 1)
 }
 
 // plans holds the plan for each type that Equal has compared.
@@ -41,19 +41,13 @@ var plans sync.Map
 type plan struct {
 	size                      uintptr
 	texts, oneByte, fourBytes []uintptr
-	pointers, slices          []indirect
-	others                    []other
+	pointers, slices, others  []field
 }
 
-// indirect is a pointer or a slice, and the plan for what it points at.
-type indirect struct {
+// field is a pointer or a slice with the plan for what it points at, or a field that has a function of its own.
+type field struct {
 	offset uintptr
 	elem   *plan
-}
-
-// other is a field that has a function of its own.
-type other struct {
-	offset uintptr
 	equal  func(a, b unsafe.Pointer) bool
 }
 
@@ -62,49 +56,65 @@ func at[V any](base unsafe.Pointer, offset uintptr) V {
 	return *(*V)(unsafe.Add(base, offset))
 }
 
-func (p *plan) equal(a, b unsafe.Pointer) bool {
+// equal compares two arrays of count values. It takes one field of all values at a time, which keeps the loops tight.
+func (p *plan) equal(a, b unsafe.Pointer, count int) bool {
+	end := uintptr(count) * p.size
 	for _, offset := range p.texts {
-		if x, y := at[string](a, offset), at[string](b, offset); len(x)+len(y) > 0 && x != y {
-			return false
-		}
-	}
-	for _, offset := range p.oneByte {
-		if at[uint8](a, offset) != at[uint8](b, offset) {
-			return false
-		}
-	}
-	for _, offset := range p.fourBytes {
-		if at[uint32](a, offset) != at[uint32](b, offset) {
-			return false
+		for ; offset < end; offset += p.size {
+			x, y := at[slice](a, offset), at[slice](b, offset)
+			// Most names are short, and their first and last bytes say all without a call.
+			switch n := uintptr(x.length); {
+			case x.length != y.length:
+				return false
+			case n == 0, n >= 4 && n <= 8 && sameEnds[[4]byte](x.items, y.items, n-4), n > 8 && n <= 16 && sameEnds[[8]byte](x.items, y.items, n-8):
+			case at[string](a, offset) != at[string](b, offset):
+				return false
+			}
 		}
 	}
 	for _, field := range p.pointers {
-		if x, y := at[unsafe.Pointer](a, field.offset), at[unsafe.Pointer](b, field.offset); x != y && (x == nil || y == nil || !field.elem.equal(x, y)) {
-			return false
+		for offset := field.offset; offset < end; offset += p.size {
+			if x, y := at[unsafe.Pointer](a, offset), at[unsafe.Pointer](b, offset); x != y && (x == nil || y == nil || !field.elem.equal(x, y, 1)) {
+				return false
+			}
 		}
 	}
 	for _, field := range p.slices {
-		// Every slice has the header of a []byte.
-		if x, y := at[[]byte](a, field.offset), at[[]byte](b, field.offset); len(x) != len(y) || len(x) > 0 && !field.elem.equalItems(x, y) {
-			return false
+		for offset := field.offset; offset < end; offset += p.size {
+			if x, y := at[slice](a, offset), at[slice](b, offset); x.length != y.length || x.length > 0 && !field.elem.equal(x.items, y.items, x.length) {
+				return false
+			}
 		}
 	}
 	for _, field := range p.others {
-		if !field.equal(unsafe.Add(a, field.offset), unsafe.Add(b, field.offset)) {
-			return false
+		for offset := field.offset; offset < end; offset += p.size {
+			if !field.equal(unsafe.Add(a, offset), unsafe.Add(b, offset)) {
+				return false
+			}
+		}
+	}
+	return sameAt[uint8](a, b, p.oneByte, p.size, end) && sameAt[uint32](a, b, p.fourBytes, p.size, end)
+}
+
+func sameAt[V comparable](a, b unsafe.Pointer, offsets []uintptr, step, end uintptr) bool {
+	for _, offset := range offsets {
+		for ; offset < end; offset += step {
+			if at[V](a, offset) != at[V](b, offset) {
+				return false
+			}
 		}
 	}
 	return true
 }
 
-func (p *plan) equalItems(a, b []byte) bool {
-	firstA, firstB := unsafe.Pointer(unsafe.SliceData(a)), unsafe.Pointer(unsafe.SliceData(b))
-	for i := range uintptr(len(a)) {
-		if !p.equal(unsafe.Add(firstA, i*p.size), unsafe.Add(firstB, i*p.size)) {
-			return false
-		}
-	}
-	return true
+func sameEnds[V comparable](a, b unsafe.Pointer, last uintptr) bool {
+	return at[V](a, 0) == at[V](b, 0) && at[V](a, last) == at[V](b, last)
+}
+
+// slice is how every slice and string begins.
+type slice struct {
+	items  unsafe.Pointer
+	length int
 }
 
 // planner holds each plan from when it is begun, so that a type may contain itself.
@@ -123,7 +133,7 @@ func (p planner) add(to *plan, t reflect.Type, offset uintptr) {
 	kind := t.Kind()
 	switch compare := functionFor(t); {
 	case compare != nil:
-		to.others = append(to.others, other{offset, compare})
+		to.others = append(to.others, field{offset: offset, equal: compare})
 	case kind == reflect.String:
 		to.texts = append(to.texts, offset)
 	case kind == reflect.Bool, kind == reflect.Uint8:
@@ -133,15 +143,15 @@ func (p planner) add(to *plan, t reflect.Type, offset uintptr) {
 	case kind == reflect.Int64:
 		to.fourBytes = append(to.fourBytes, offset, offset+4)
 	case kind == reflect.Pointer:
-		to.pointers = append(to.pointers, indirect{offset, p.planFor(t.Elem())})
+		to.pointers = append(to.pointers, field{offset: offset, elem: p.planFor(t.Elem())})
 	case kind == reflect.Slice:
-		to.slices = append(to.slices, indirect{offset, p.planFor(t.Elem())})
+		to.slices = append(to.slices, field{offset: offset, elem: p.planFor(t.Elem())})
 	case kind == reflect.Struct && (len(shape.APIFields(t)) == t.NumField() || !shape.HasHiddenState(t)):
-		for _, field := range shape.APIFields(t) {
-			p.add(to, field.Type, offset+field.Offset)
+		for _, inner := range shape.APIFields(t) {
+			p.add(to, inner.Type, offset+inner.Offset)
 		}
 	default:
-		to.others = append(to.others, other{offset, func(a, b unsafe.Pointer) bool {
+		to.others = append(to.others, field{offset: offset, equal: func(a, b unsafe.Pointer) bool {
 			return reflect.DeepEqual(reflect.NewAt(t, a).Interface(), reflect.NewAt(t, b).Interface())
 		}})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -195,6 +196,20 @@ func TestOtherFormsLoseNoChange(t *testing.T) {
 		a, b := tree{Children: []tree{{}, {}}}, tree{Children: []tree{{}, changed}}
 		if deep.Equal(&a, &b) || !deep.Equal(&b, &tree{Children: []tree{{}, changed}}) {
 			t.Errorf("%+v is misjudged", changed)
+		}
+	}
+}
+
+func TestEveryByteOfATextCounts(t *testing.T) {
+	for length := range 20 {
+		text := strings.Repeat("a", length)
+		if same := strings.Clone(text); !deep.Equal(&corev1.EnvVar{Name: text}, &corev1.EnvVar{Name: same}) {
+			t.Errorf("%q differs from itself", text)
+		}
+		for at := range length {
+			if other := text[:at] + "b" + text[at+1:]; deep.Equal(&corev1.EnvVar{Name: text}, &corev1.EnvVar{Name: other}) {
+				t.Errorf("%q equals %q", text, other)
+			}
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -199,6 +200,23 @@ func TestAuditPrefersARelationToReads(t *testing.T) {
 	create(t, &corev1.LimitRange{ObjectMeta: metav1.ObjectMeta{Namespace: kube.Namespace(t), Name: "far"}})
 	awaitSummary(t, machines.AuditSummary, "Reconcile does not get the LimitRange")
 	awaitSummary(t, machines.AuditSummary, "Write +kube:reads:type=core/v1.LimitRange.")
+}
+
+func TestAuditAdvisesEveryOwnerForAChildThatItDoesNotControl(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, kube.Config)
+	var findings lines
+	_, machine := s.startMachine(&findings, func(ctx context.Context, c client.Client, machine *plantv1.Machine) error {
+		if !machine.Spec.Debug {
+			return nil
+		}
+		return c.Get(ctx, client.ObjectKeyFromObject(machine), &corev1.ConfigMap{})
+	})
+	shared := &corev1.ConfigMap{ObjectMeta: s.meta(machine.Name)}
+	must(t, controllerutil.SetOwnerReference(machine, shared, s.GetScheme()))
+	create(t, shared)
+	patch(t, machine, `{"spec":{"debug":true}}`)
+	findings.await(t, "Write +kube:owns:type=core/v1.ConfigMap,controller=false.")
 }
 
 func TestAuditDoesNotAdviseOwnsForAFormerChild(t *testing.T) {

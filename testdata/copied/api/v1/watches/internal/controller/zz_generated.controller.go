@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -211,7 +212,7 @@ func SetupOf[T client.Object](c *Controller[T]) *Setup {
 func (c *Controller[T]) setUp(mgr manager.Manager, informers cache.Cache) *Setup {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := &Setup{Kind: c.rules.Kind, Manager: mgr, name: c.rules.Name, narrow: c.narrow, causes: &c.causes}
+	s := &Setup{Kind: c.rules.Kind, Manager: mgr, name: c.rules.Name, narrow: c.narrow, causes: &c.causes, Guarded: func(types.NamespacedName) {}}
 	for _, each := range c.rules.Relations {
 		s.add(relation.NewSource(each, informers))
 	}
