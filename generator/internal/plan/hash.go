@@ -46,7 +46,7 @@ type MarkedStruct struct {
 	Fields []HashRule
 }
 
-// StructName is the name by which the support code knows a struct.
+// StructName is the name by which the runtime knows a struct.
 type StructName struct {
 	// Type is the struct, or the named type in which an anonymous one stands.
 	// It is nil if that cannot be spelled, and then Text starts with its import path and name.

@@ -72,7 +72,7 @@ type Quote struct {
 	Field string
 }
 
-// Flag turns on a bool in the support code. An argument that needs no more than
+// Flag turns on a bool in the runtime. An argument that needs no more than
 // that has no code of its own in this package, in emit or in report.
 type Flag struct {
 	// Field is the name of the bool.

@@ -15,7 +15,7 @@ type Relation struct {
 	// Via lists the kinds that are watched on the way there, from the subject down.
 	Via          []*Kind
 	MetadataOnly bool
-	// Flags are fields of the relation's own rules in the support code, such as ownershipRules.
+	// Flags are fields of the relation's own rules in the runtime, such as owns.Rules.
 	Flags []Flag
 }
 
