@@ -49,9 +49,11 @@ func Read(ctx context.Context, kind *object.Kind, reader client.Reader, namespac
 
 // Await waits until a reader's typed objects in a namespace are no older than the form that is watched.
 func Await(ctx context.Context, reader client.Reader, watched, typed *object.Kind, namespace string) error {
-	_, isMetadata := watched.Object.(object.Metadata)
-	if isMetadata && !mayLagMetadata(ctx, reader, watched, namespace) ||
-		!index.ReadsFromCache(ctx, reader, watched, namespace) || !index.ReadsFromCache(ctx, reader, typed, namespace) {
+	mayLag := index.ReadsFromCache
+	if _, isMetadata := watched.Object.(object.Metadata); isMetadata {
+		mayLag = mayLagMetadata
+	}
+	if !mayLag(ctx, reader, watched, namespace) || !index.ReadsFromCache(ctx, reader, typed, namespace) {
 		return nil
 	}
 	versions := func(form *object.Kind) (map[types.NamespacedName]string, error) {
